@@ -1,0 +1,157 @@
+package dev.dunlin.agent.process;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.dunlin.api.Channel;
+import dev.dunlin.protocol.wire.IoErrors;
+import java.io.File;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** Starts processes with {@link ProcessBuilder}. It cannot measure memory, or follow a process whose parent died unseen. */
+final class PortableLauncher implements Launcher {
+    private static final boolean WINDOWS = File.separatorChar == '\\';
+
+    @Override
+    public Child launch(List<String> command, Path directory, Map<String, String> environment) throws LaunchException {
+        // Windows finds programs by their endings, which only it knows.
+        Path program =
+                WINDOWS ? Path.of(command.getFirst()) : Programs.find(command.getFirst(), directory, environment);
+        List<String> resolved = new ArrayList<>(command);
+        resolved.set(0, program.toString());
+        ProcessBuilder builder = new ProcessBuilder(resolved).directory(directory.toFile());
+        builder.environment().clear();
+        builder.environment().putAll(environment);
+        try {
+            Process process = builder.start();
+            process.getOutputStream().close();
+            return new PortableChild(process);
+        } catch (IOException e) {
+            throw Programs.explain(program, directory, IoErrors.describe(e));
+        }
+    }
+
+    @Override
+    public void close() {}
+
+    private static final class PortableChild implements Child {
+        /** No bytes mark the end of a stream. */
+        private record Piece(Channel channel, byte[] bytes) {}
+
+        private final Process process;
+        private final BlockingQueue<Piece> pieces = new ArrayBlockingQueue<>(4);
+        private final Set<ProcessHandle> tree = new LinkedHashSet<>();
+        private final List<Thread> readers;
+        private int openStreams = 2;
+        private long cpuMicros;
+        private @Nullable Exit exit;
+
+        PortableChild(Process process) {
+            this.process = process;
+            tree.add(process.toHandle());
+            readers = List.of(
+                    read(process.getInputStream(), Channel.STDOUT), read(process.getErrorStream(), Channel.STDERR));
+        }
+
+        private Thread read(InputStream stream, Channel channel) {
+            return Thread.ofPlatform().name("dunlin-" + channel).daemon().start(() -> {
+                try {
+                    try (stream) {
+                        byte[] buffer = new byte[64 << 10];
+                        for (int count; (count = stream.read(buffer)) > 0; ) {
+                            pieces.put(new Piece(channel, Arrays.copyOf(buffer, count)));
+                        }
+                    } catch (IOException e) {
+                        // A stream that breaks has ended.
+                    }
+                    pieces.put(new Piece(channel, new byte[0]));
+                } catch (InterruptedException closed) {
+                    // No one reads any more.
+                }
+            });
+        }
+
+        @Override
+        public boolean await(int millis, @Nullable Sink sink) {
+            Piece piece = null;
+            try {
+                if (sink != null && !drained()) {
+                    piece = pieces.poll(millis, TimeUnit.MILLISECONDS);
+                } else if (exit == null) {
+                    process.waitFor(millis, TimeUnit.MILLISECONDS);
+                } else {
+                    Thread.sleep(millis);
+                }
+            } catch (InterruptedException e) {
+                throw new IllegalStateException("slots are never interrupted", e);
+            }
+            if (exit == null && !process.isAlive()) {
+                exit = new Exit(process.exitValue(), 0, cpuMicros);
+            }
+            if (piece != null && piece.bytes().length == 0) {
+                openStreams--;
+            } else if (piece != null) {
+                requireNonNull(sink).write(piece.channel(), ByteBuffer.wrap(piece.bytes()));
+            }
+            return piece != null;
+        }
+
+        @Override
+        public @Nullable Exit exit() {
+            return exit;
+        }
+
+        @Override
+        public boolean drained() {
+            return openStreams == 0;
+        }
+
+        @Override
+        public boolean mayHaveSurvivors() {
+            return tree.size() > 1;
+        }
+
+        @Override
+        public boolean alive() {
+            tree.removeIf(member -> !member.isAlive());
+            return !tree.isEmpty();
+        }
+
+        @Override
+        public void signal(boolean force) {
+            sample(true);
+            tree.forEach(force ? ProcessHandle::destroyForcibly : ProcessHandle::destroy);
+        }
+
+        @Override
+        public void sample(boolean descendantsToo) {
+            process.info().totalCpuDuration().ifPresent(cpu -> cpuMicros = cpu.toNanos() / 1000);
+            if (descendantsToo && alive()) {
+                List<ProcessHandle> roots = process.isAlive() ? List.of(process.toHandle()) : List.copyOf(tree);
+                roots.forEach(root -> root.descendants().forEach(tree::add));
+            }
+        }
+
+        @Override
+        public @Nullable Long peakMemoryBytes() {
+            return null;
+        }
+
+        @Override
+        public void close() {
+            readers.forEach(Thread::interrupt);
+        }
+    }
+}

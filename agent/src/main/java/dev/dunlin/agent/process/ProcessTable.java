@@ -1,0 +1,88 @@
+package dev.dunlin.agent.process;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.io.File;
+import java.io.FileInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** The machine's processes at one moment, as {@code /proc} lists them. */
+final class ProcessTable {
+    /** @param startTicks with the pid, this names a process for good */
+    record Entry(int pid, int parent, int group, int session, long startTicks, boolean zombie) {}
+
+    private final long takenAtNanos = System.nanoTime();
+    private final Map<Integer, List<Entry>> children = new HashMap<>();
+    private final long costNanos;
+
+    ProcessTable() {
+        for (String name : requireNonNullElse(new File("/proc").list(), new String[0])) {
+            String stat = Character.isDigit(name.charAt(0)) ? read(name + "/stat") : "";
+            // The program's name comes second, in brackets, and may itself hold spaces and brackets.
+            String[] fields = stat.substring(stat.lastIndexOf(')') + 1).split(" ", 22);
+            if (fields.length == 22) {
+                // A process whose first thread has ended shows as a zombie while its other threads run on.
+                boolean zombie = fields[1].equals("Z") && fields[18].equals("1");
+                Entry entry = new Entry(
+                        Integer.parseInt(name),
+                        Integer.parseInt(fields[2]),
+                        Integer.parseInt(fields[3]),
+                        Integer.parseInt(fields[4]),
+                        Long.parseLong(fields[20]),
+                        zombie);
+                children.computeIfAbsent(entry.parent(), _ -> new ArrayList<>()).add(entry);
+            }
+        }
+        costNanos = System.nanoTime() - takenAtNanos;
+    }
+
+    long takenAtNanos() {
+        return takenAtNanos;
+    }
+
+    long costNanos() {
+        return costNanos;
+    }
+
+    List<Entry> children(int pid) {
+        return children.getOrDefault(pid, List.of());
+    }
+
+    List<Entry> descendants(int pid) {
+        List<Entry> found = new ArrayList<>(children(pid));
+        for (int i = 0; i < found.size(); i++) {
+            found.addAll(children(found.get(i).pid()));
+        }
+        return found;
+    }
+
+    /** 0 if the process is gone. */
+    static long peakResidentBytes(int pid) {
+        String status = read(pid + "/status");
+        int start = status.indexOf("\nVmHWM:");
+        return start < 0
+                ? 0
+                : Long.parseLong(status.substring(start + 7, status.indexOf(" kB", start))
+                                .strip())
+                        << 10;
+    }
+
+    /** The variables that the process started with. */
+    static List<String> environment(int pid) {
+        return List.of(read(pid + "/environ").split("\0", -1));
+    }
+
+    private static String read(String file) {
+        try (InputStream content = new FileInputStream("/proc/" + file)) {
+            return new String(content.readNBytes(1 << 20), StandardCharsets.ISO_8859_1);
+        } catch (IOException gone) {
+            return "";
+        }
+    }
+}

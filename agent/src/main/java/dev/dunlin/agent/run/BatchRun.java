@@ -1,0 +1,185 @@
+package dev.dunlin.agent.run;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.dunlin.agent.process.Child;
+import dev.dunlin.agent.work.Ticket;
+import dev.dunlin.agent.worker.WorkerWire;
+import dev.dunlin.api.Attempt;
+import dev.dunlin.api.Cause;
+import dev.dunlin.api.Channel;
+import dev.dunlin.api.Units;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+
+/**
+ * Follows one batch through a worker. The worker reports each task the moment it ends, so if it dies, the first task
+ * without a report is the one to blame, and those after it have not started.
+ */
+final class BatchRun {
+    private static final int PAUSE_MILLIS = 20;
+
+    /** After this, tasks that have not started are taken back, so that a slow one does not hold them up. */
+    private static final long PATIENCE_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
+
+    /** With more tasks than this to come, we nap instead of being woken for each. */
+    private static final int NAP_FROM_TASKS = 8;
+
+    private static final long LONGEST_NAP_NANOS = TimeUnit.MILLISECONDS.toNanos(2);
+
+    private final RunningJob job;
+    private final Slot slot;
+    private final Worker worker;
+    private final Workers workers;
+    private final long nanosPerTask;
+    private final long beganAtNanos = System.nanoTime();
+    private final List<Attempt> ended = new ArrayList<>();
+    private List<Ticket> tickets;
+    private int position;
+    private Recording current;
+    private boolean askedBack;
+    private long killAtNanos = Long.MAX_VALUE;
+    private boolean spoilt;
+
+    BatchRun(RunningJob job, Slot slot, Worker worker, Workers workers, List<Ticket> tickets, long nanosPerTask) {
+        this.job = job;
+        this.slot = slot;
+        this.worker = worker;
+        this.workers = workers;
+        this.tickets = tickets;
+        this.nanosPerTask = nanosPerTask;
+        current = begin();
+    }
+
+    private Recording begin() {
+        Recording recording = new Recording(job, tickets.get(position), slot);
+        recording.start(System.nanoTime());
+        return recording;
+    }
+
+    /** Returns how many tasks it ran, which is at least one. The worker is then released or closed. */
+    int run() {
+        try {
+            worker.send(job, tickets);
+            follow();
+        } catch (IOException gone) {
+            ended.add(bury());
+            keepOnly(++position);
+            spoilt = true;
+        }
+        // The worker must be free before the server hears, or the next task would start a new one.
+        if (spoilt) {
+            worker.close();
+        } else {
+            workers.release(worker);
+        }
+        slot.ended(ended);
+        return position;
+    }
+
+    private void follow() throws IOException {
+        boolean busy = false;
+        while (position < tickets.size()) {
+            int remaining = tickets.size() - position;
+            if (!slot.awaitRoom(PAUSE_MILLIS)) {
+                tend();
+                continue;
+            }
+            boolean nap = remaining > NAP_FROM_TASKS && !busy;
+            if (nap) {
+                LockSupport.parkNanos(Math.min(remaining * nanosPerTask, LONGEST_NAP_NANOS));
+            }
+            worker.receive(nap || busy ? 0 : PAUSE_MILLIS);
+            // What native code and subprocesses write goes around the worker's reports, through its own pipes.
+            busy = false;
+            for (int reads = 0; reads < 16 && worker.child().await(0, current); reads++) {
+                busy = true;
+            }
+            for (WorkerWire.Report report; position < tickets.size() && (report = worker.nextReport()) != null; ) {
+                handle(report);
+                busy |= report instanceof WorkerWire.Wrote wrote
+                        && wrote.bytes().limit() > 1024;
+            }
+            if (position < tickets.size()) {
+                tend();
+            }
+        }
+    }
+
+    private void handle(WorkerWire.Report report) {
+        switch (report) {
+            case WorkerWire.Wrote(Channel channel, ByteBuffer bytes) -> current.write(channel, bytes);
+            case WorkerWire.Kept(int count) -> keepOnly(count);
+            case WorkerWire.Done done -> {
+                var usage = new Recording.Usage(done.durationMicros(), done.cpuMicros(), worker.peakMemoryBytes());
+                current.ticket().markStarted(done.startedAtMillis());
+                boolean interrupted = killAtNanos != Long.MAX_VALUE;
+                ended.add(
+                        interrupted
+                                ? current.stopped(null, usage)
+                                : current.finish(done.cause(), null, done.message(), usage));
+                // After running out of memory, a JVM may have lost threads or half-initialised classes.
+                spoilt |= done.cause() == Cause.MEMORY;
+                killAtNanos = Long.MAX_VALUE;
+                if (++position < tickets.size()) {
+                    current = begin();
+                }
+            }
+        }
+    }
+
+    private void keepOnly(int count) {
+        List<Ticket> unstarted = tickets.subList(count, tickets.size());
+        tickets = tickets.subList(0, count);
+        if (!unstarted.isEmpty()) {
+            slot.putBack(unstarted);
+        }
+    }
+
+    private void tend() throws IOException {
+        long now = System.nanoTime();
+        boolean mayGoOn = current.tend();
+        boolean slow = now - beganAtNanos > PATIENCE_NANOS;
+        if (slow && !ended.isEmpty()) {
+            slot.ended(List.copyOf(ended));
+            ended.clear();
+        }
+        if (!askedBack && (slow || !mayGoOn) && position + 1 < tickets.size()) {
+            askedBack = true;
+            worker.tell(WorkerWire.Order.GIVE_BACK, position);
+        }
+        if (!mayGoOn && killAtNanos == Long.MAX_VALUE) {
+            killAtNanos = now + TimeUnit.MILLISECONDS.toNanos(job.options().graceMillis());
+            worker.tell(WorkerWire.Order.INTERRUPT, position);
+        }
+        if (now >= killAtNanos) {
+            // Reports that are already on their way are still read, up to the end of the stream.
+            worker.child().signal(true);
+        }
+    }
+
+    private Attempt bury() {
+        Child child = worker.child();
+        for (int pauses = 0; child.exit() == null && pauses < 100; pauses++) {
+            child.await(PAUSE_MILLIS, current);
+        }
+        child.stop(0, current);
+        Child.Exit exit = requireNonNull(child.exit());
+        var usage = new Recording.Usage(current.elapsedMicros(), 0, child.peakMemoryBytes());
+        if (current.ticket().stop() != null) {
+            return current.stopped(null, usage);
+        }
+        return exit.code() == WorkerWire.OUT_OF_MEMORY_STATUS
+                ? current.finish(
+                        Cause.MEMORY,
+                        null,
+                        "It ran out of memory, with a heap of "
+                                + Units.formatBytes(worker.kind().heapBytes()) + ".",
+                        usage)
+                : current.finish(Cause.EXIT, exit.code(), "Its JVM " + exit.describe() + ".", usage);
+    }
+}

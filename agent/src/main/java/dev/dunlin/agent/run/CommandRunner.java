@@ -1,0 +1,117 @@
+package dev.dunlin.agent.run;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.dunlin.agent.process.Child;
+import dev.dunlin.agent.process.LaunchException;
+import dev.dunlin.agent.process.Launcher;
+import dev.dunlin.agent.process.Programs;
+import dev.dunlin.agent.work.Ticket;
+import dev.dunlin.api.Attempt;
+import dev.dunlin.api.Cause;
+import dev.dunlin.protocol.CommandTemplate;
+import dev.dunlin.protocol.Sweep;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Runs each task as a process, and watches it from the slot's own thread. */
+final class CommandRunner implements Runner {
+    /** How soon a request to stop is noticed. */
+    private static final int PAUSE_MILLIS = 50;
+
+    private static final long FIRST_SAMPLE_MICROS = 10_000;
+    private static final long LONGEST_SAMPLE_GAP_MICROS = 1_000_000;
+    private static final long DESCENDANTS_FROM_MICROS = 30_000;
+
+    /** After the exit, a filter such as {@code >(tee log)} gets this long to finish writing before it is stopped. */
+    private static final long STRAGGLER_MICROS = 1_000_000;
+
+    /** What {@code env} and shells exit with when they find no program. */
+    private static final int NOT_FOUND = 127;
+
+    private final RunningJob job;
+    private final Launcher launcher;
+    private final Sweep sweep;
+    private final CommandTemplate template;
+
+    CommandRunner(RunningJob job, Launcher launcher) {
+        this.job = job;
+        this.launcher = launcher;
+        sweep = new Sweep(job.definition());
+        template = new CommandTemplate(job.definition());
+    }
+
+    @Override
+    public int descriptors() {
+        return 5;
+    }
+
+    @Override
+    public void run(Slot slot, Map<String, String> shared) {
+        Map<String, String> environment = new HashMap<>(shared);
+        environment.put("DUNLIN_JOB", Long.toString(job.id()));
+        for (List<Ticket> batch = slot.take(1); !batch.isEmpty(); batch = slot.take(1)) {
+            Ticket ticket = batch.getFirst();
+            environment.put("DUNLIN_TASK", Integer.toString(ticket.task()));
+            environment.put("DUNLIN_ATTEMPT", Integer.toString(ticket.attempt()));
+            slot.ended(List.of(attempt(new Recording(job, ticket, slot), slot, environment)));
+        }
+    }
+
+    private Attempt attempt(Recording recording, Slot slot, Map<String, String> environment) {
+        Ticket ticket = recording.ticket();
+        List<String> command = template.fill(sweep.values(ticket.task(), ticket.input()));
+        try (Child child = RunningJob.startPatiently(ticket, () -> {
+            long before = System.nanoTime();
+            Child started = launcher.launch(command, job.directory(), environment);
+            recording.start(before);
+            return started;
+        })) {
+            boolean exited = awaitExit(child, recording, slot);
+            long ranMicros = recording.elapsedMicros();
+            while (exited && !child.drained() && recording.elapsedMicros() - ranMicros < STRAGGLER_MICROS) {
+                child.await(PAUSE_MILLIS, recording);
+            }
+            if (!exited || !child.drained() || child.mayHaveSurvivors()) {
+                child.stop(job.options().graceMillis(), recording);
+            }
+            Child.Exit exit = requireNonNull(child.exit());
+            var usage = new Recording.Usage(recording.elapsedMicros(), exit.cpuMicros(), child.peakMemoryBytes());
+            if (!exited) {
+                return recording.stopped(exit.code(), usage);
+            }
+            if (exit.code() == NOT_FOUND) {
+                Programs.checkLineEnds(command.getFirst(), job.directory(), environment);
+            }
+            return exit.code() == 0
+                    ? recording.finish(null, 0, null, usage)
+                    : recording.finish(Cause.EXIT, exit.code(), "It " + exit.describe() + ".", usage);
+        } catch (LaunchException e) {
+            return recording.notLaunched(String.valueOf(e.getMessage()));
+        }
+    }
+
+    /** Returns false if the attempt must be stopped instead. */
+    private static boolean awaitExit(Child child, Recording recording, Slot slot) {
+        long sampleAtMicros = FIRST_SAMPLE_MICROS;
+        boolean writing = false;
+        while (child.exit() == null) {
+            if (!recording.tend()) {
+                return false;
+            }
+            long elapsedMicros = recording.elapsedMicros();
+            if (elapsedMicros >= sampleAtMicros) {
+                child.sample(elapsedMicros >= DESCENDANTS_FROM_MICROS);
+                sampleAtMicros = elapsedMicros + Math.min(elapsedMicros, LONGEST_SAMPLE_GAP_MICROS);
+            }
+            int pause = Math.clamp((sampleAtMicros - elapsedMicros) / 1000, 1, PAUSE_MILLIS);
+            if (writing && !slot.awaitRoom(pause)) {
+                child.await(0, null);
+            } else {
+                writing = child.await(pause, recording);
+            }
+        }
+        return true;
+    }
+}

@@ -1,0 +1,53 @@
+package dev.dunlin.agent.run;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.dunlin.agent.process.LaunchException;
+import dev.dunlin.agent.work.Ticket;
+import dev.dunlin.api.JobSpec;
+import dev.dunlin.api.Options;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A job as this agent runs it. */
+record RunningJob(long id, JobSpec definition, String agent) {
+    private static final Logger LOG = LoggerFactory.getLogger(RunningJob.class);
+    private static final Duration SHORTAGE_PAUSE = Duration.ofMillis(200);
+    private static final AtomicLong WARNED_AT_MINUTE = new AtomicLong();
+
+    interface Start<T> {
+        T start() throws LaunchException;
+    }
+
+    Options options() {
+        return definition.options();
+    }
+
+    Path directory() {
+        return Path.of(System.getProperty("user.home"))
+                .resolve(requireNonNullElse(options().directory(), ""));
+    }
+
+    /** A shortage on this machine is no fault of the task, which waits it out unless it is stopped. */
+    static <T> T startPatiently(Ticket ticket, Start<T> start) throws LaunchException {
+        while (true) {
+            try {
+                return start.start();
+            } catch (LaunchException e) {
+                if (!e.shortage() || ticket.stop() != null) {
+                    throw e;
+                }
+                long minute = TimeUnit.MILLISECONDS.toMinutes(System.currentTimeMillis());
+                if (WARNED_AT_MINUTE.getAndSet(minute) != minute) {
+                    LOG.warn("Tasks wait to start, because {}.", e.getMessage());
+                }
+                LockSupport.parkNanos(SHORTAGE_PAUSE.toNanos());
+            }
+        }
+    }
+}

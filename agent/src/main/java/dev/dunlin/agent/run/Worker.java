@@ -1,0 +1,208 @@
+package dev.dunlin.agent.run;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.dunlin.agent.process.Child;
+import dev.dunlin.agent.process.LaunchException;
+import dev.dunlin.agent.process.Launcher;
+import dev.dunlin.agent.work.Ticket;
+import dev.dunlin.agent.worker.WorkerMain;
+import dev.dunlin.agent.worker.WorkerWire;
+import dev.dunlin.api.RemoteCallable;
+import dev.dunlin.protocol.wire.IoErrors;
+import dev.dunlin.protocol.wire.Values;
+import java.io.BufferedOutputStream;
+import java.io.Closeable;
+import java.io.DataOutputStream;
+import java.io.EOFException;
+import java.io.File;
+import java.io.IOException;
+import java.net.StandardProtocolFamily;
+import java.net.URI;
+import java.net.UnixDomainSocketAddress;
+import java.nio.ByteBuffer;
+import java.nio.channels.Channels;
+import java.nio.channels.SelectionKey;
+import java.nio.channels.Selector;
+import java.nio.channels.ServerSocketChannel;
+import java.nio.channels.SocketChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The agent's end of one worker JVM. For one thread at a time. See {@link WorkerWire} for what they say. */
+final class Worker implements AutoCloseable {
+    private static final Duration START_TIMEOUT = Duration.ofMinutes(2);
+    private static final long SAMPLE_GAP_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
+    private static final int BUFFER_BYTES = 64 << 10;
+
+    /** Tasks share a worker only if all of this is the same. */
+    record Kind(List<String> classPath, Path directory, Map<String, String> environment, long heapBytes, int cpus) {}
+
+    private final Kind kind;
+    private final Child child;
+    private final List<Closeable> handles = new ArrayList<>();
+    private final DataOutputStream tasks;
+    private final DataOutputStream control;
+    private final SocketChannel reports;
+    private final Selector selector;
+    private final ByteBuffer inbox =
+            ByteBuffer.allocate(2 * WorkerWire.MAX_FRAME_BYTES).flip();
+    private long batch;
+    private long job = -1;
+    private long sampledAtNanos = System.nanoTime() - SAMPLE_GAP_NANOS;
+
+    static Worker start(Launcher launcher, Kind kind, List<Path> classPath) throws LaunchException {
+        try {
+            Path folder = Files.createTempDirectory("dunlin"); // which only this user can enter
+            Path socket = folder.resolve("worker");
+            try (ServerSocketChannel door = ServerSocketChannel.open(StandardProtocolFamily.UNIX)) {
+                door.bind(UnixDomainSocketAddress.of(socket)).configureBlocking(false);
+                return new Worker(
+                        kind,
+                        launcher.launch(command(kind, socket), kind.directory(), kind.environment()),
+                        door,
+                        classPath);
+            } finally {
+                Files.deleteIfExists(socket);
+                Files.delete(folder);
+            }
+        } catch (IOException e) {
+            throw new LaunchException("its worker JVM did not start: " + IoErrors.describe(e));
+        }
+    }
+
+    private static List<String> command(Kind kind, Path socket) {
+        String ownClassPath = Stream.of(WorkerMain.class, Values.class, RemoteCallable.class)
+                .map(type -> Path.of(URI.create(type.getProtectionDomain()
+                                .getCodeSource()
+                                .getLocation()
+                                .toString()))
+                        .toString())
+                .collect(Collectors.joining(File.pathSeparator));
+        return List.of(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-Xmx" + (kind.heapBytes() >> 10) + "k",
+                "-XX:ActiveProcessorCount=" + kind.cpus(),
+                "-XX:-UsePerfData",
+                "-cp",
+                ownClassPath,
+                WorkerMain.class.getName(),
+                socket.toString());
+    }
+
+    private Worker(Kind kind, Child child, ServerSocketChannel door, List<Path> classPath) throws IOException {
+        this.kind = kind;
+        this.child = child;
+        try {
+            tasks = output(accept(door));
+            control = output(accept(door));
+            reports = accept(door);
+            selector = Selector.open();
+            handles.add(selector);
+            reports.configureBlocking(false).register(selector, SelectionKey.OP_READ);
+            WorkerWire.writeClassPath(tasks, classPath);
+        } catch (IOException e) {
+            close();
+            throw e;
+        }
+    }
+
+    private SocketChannel accept(ServerSocketChannel door) throws IOException {
+        StringBuilder said = new StringBuilder();
+        long giveUpAt = System.nanoTime() + START_TIMEOUT.toNanos();
+        while (System.nanoTime() < giveUpAt && !(child.exit() != null && child.drained())) {
+            SocketChannel socket = door.accept();
+            if (socket != null) {
+                handles.add(socket);
+                return socket;
+            }
+            child.await(2, (_, bytes) -> said.append(UTF_8.decode(bytes)));
+        }
+        throw new IOException(
+                said.isEmpty() ? "it did not answer" : said.toString().strip());
+    }
+
+    private static DataOutputStream output(SocketChannel socket) {
+        return new DataOutputStream(new BufferedOutputStream(Channels.newOutputStream(socket), BUFFER_BYTES));
+    }
+
+    Kind kind() {
+        return kind;
+    }
+
+    Child child() {
+        return child;
+    }
+
+    /** Drops what threads that earlier tasks left behind have written since, and returns whether the JVM still lives. */
+    boolean usable() {
+        child.await(0, (_, _) -> {});
+        return child.exit() == null;
+    }
+
+    void send(RunningJob running, List<Ticket> tickets) throws IOException {
+        byte[] function = running.id() == job
+                ? null
+                : requireNonNull(running.definition().java()).function();
+        WorkerWire.writeBatch(
+                tasks,
+                new WorkerWire.Batch(
+                        ++batch,
+                        running.id() != job,
+                        function,
+                        tickets.stream().map(Ticket::input).toList()));
+        job = running.id();
+    }
+
+    void tell(WorkerWire.Order order, int index) throws IOException {
+        WorkerWire.writeControl(control, new WorkerWire.Control(order, batch, index));
+    }
+
+    /** Waits at most this long for more reports. Throws once the worker is gone and all of them were read. */
+    void receive(int millis) throws IOException {
+        if (millis > 0) {
+            selector.select(_ -> {}, millis);
+        }
+        int count = reports.read(inbox.compact());
+        inbox.flip();
+        if (count < 0) {
+            throw new EOFException();
+        }
+    }
+
+    /** The next whole report among those received. */
+    WorkerWire.@Nullable Report nextReport() {
+        return WorkerWire.readReport(inbox);
+    }
+
+    @Nullable
+    Long peakMemoryBytes() {
+        if (System.nanoTime() - sampledAtNanos >= SAMPLE_GAP_NANOS) {
+            child.sample(false);
+            sampledAtNanos = System.nanoTime();
+        }
+        return child.peakMemoryBytes();
+    }
+
+    @Override
+    public void close() {
+        for (Closeable handle : handles) {
+            try {
+                handle.close();
+            } catch (IOException e) {
+                // The worker is killed next in any case.
+            }
+        }
+        child.stop(0, (_, _) -> {});
+        child.close();
+    }
+}

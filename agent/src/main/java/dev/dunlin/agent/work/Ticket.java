@@ -1,0 +1,53 @@
+package dev.dunlin.agent.work;
+
+import dev.dunlin.api.Cause;
+import org.jspecify.annotations.Nullable;
+
+/** An attempt that the agent was given. Its runner and the agent's link share it without a lock. */
+public final class Ticket {
+    private final int task;
+    private final int attempt;
+    private final byte[] input;
+    private volatile long startedAtMillis;
+    private volatile @Nullable Cause stop;
+    boolean announced;
+
+    Ticket(int task, int attempt, byte[] input) {
+        this.task = task;
+        this.attempt = attempt;
+        this.input = input;
+    }
+
+    public int task() {
+        return task;
+    }
+
+    public int attempt() {
+        return attempt;
+    }
+
+    public byte[] input() {
+        return input;
+    }
+
+    public void markStarted(long atMillis) {
+        startedAtMillis = atMillis;
+    }
+
+    /** 0 until it has started. */
+    public long startedAtMillis() {
+        return startedAtMillis;
+    }
+
+    /** Why it should stop, if it should. */
+    public @Nullable Cause stop() {
+        return stop;
+    }
+
+    /** The first reason counts. */
+    public synchronized void requestStop(Cause cause) {
+        if (stop == null) {
+            stop = cause;
+        }
+    }
+}

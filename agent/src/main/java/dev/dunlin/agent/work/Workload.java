@@ -1,0 +1,120 @@
+package dev.dunlin.agent.work;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.dunlin.api.Attempt;
+import dev.dunlin.api.Cause;
+import dev.dunlin.protocol.AgentProfile;
+import dev.dunlin.protocol.FromAgent;
+import dev.dunlin.protocol.ToAgent;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/**
+ * All that an agent holds. A ticket is in one place at a time: a lane's queue, a slot, or the outbox as ended or
+ * returned. Methods that return a boolean say whether the outbox should be sent without waiting for more.
+ */
+public final class Workload {
+    private final Map<Long, Lane> lanes = new LinkedHashMap<>();
+    private final Outbox outbox = new Outbox();
+
+    public Outbox outbox() {
+        return outbox;
+    }
+
+    public Lane assign(ToAgent.Assign assign) {
+        Lane lane = lanes.computeIfAbsent(assign.job(), Lane::new);
+        lane.assign(assign);
+        tidy(lane);
+        return lane;
+    }
+
+    /** Whether to start one more runner for the lane, which must end with {@link #closeSlot}. */
+    public boolean openSlot(Lane lane) {
+        return lane.openSlot();
+    }
+
+    public List<Ticket> take(Lane lane, int most) {
+        return lane.take(most);
+    }
+
+    public void closeSlot(Lane lane) {
+        lane.closeSlot();
+        tidy(lane);
+    }
+
+    public boolean ended(Lane lane, List<Attempt> attempts) {
+        outbox.add(new FromAgent.Ended(lane.job(), attempts));
+        return lane.ended(attempts);
+    }
+
+    public boolean putBack(Lane lane, List<Ticket> unstarted) {
+        lane.putBack(unstarted);
+        return shed(lane);
+    }
+
+    /** Always worth sending at once: reports that have not gone out yet may be why the server sees a backlog. */
+    public void recall(ToAgent.Recall recall) {
+        Lane lane = lanes.get(recall.job());
+        if (lane != null) {
+            lane.recall(recall.keep());
+            shed(lane);
+        }
+    }
+
+    public void stop(ToAgent.Stop stop) {
+        Lane lane = lanes.get(stop.job());
+        if (lane != null) {
+            lane.stop(IntStream.of(stop.tasks()).boxed().collect(Collectors.toSet())::contains, Cause.CANCELLED);
+            shed(lane);
+        }
+    }
+
+    /** Stops or returns everything, at no cost to any task's retries. */
+    public void abandon() {
+        for (Lane lane : List.copyOf(lanes.values())) {
+            lane.stop(_ -> true, Cause.LOST);
+            shed(lane);
+        }
+    }
+
+    private boolean shed(Lane lane) {
+        int[] tasks = lane.shed();
+        if (tasks.length > 0) {
+            outbox.add(new FromAgent.Returned(lane.job(), tasks));
+        }
+        tidy(lane);
+        return tasks.length > 0;
+    }
+
+    private void tidy(Lane lane) {
+        if (lane.empty()) {
+            lanes.remove(lane.job(), lane);
+        }
+    }
+
+    public boolean idle() {
+        return lanes.isEmpty();
+    }
+
+    public void announceStarts() {
+        lanes.values().forEach(lane -> lane.announceStarts(outbox::add));
+    }
+
+    public void reported() {
+        lanes.values().forEach(Lane::reported);
+    }
+
+    /** The first message on a new link. */
+    public FromAgent.Hello hello(AgentProfile profile) {
+        Map<Long, Map<Integer, Integer>> ended = outbox.rewind();
+        List<FromAgent.Held> held = new ArrayList<>();
+        lanes.forEach((job, lane) -> held.add(lane.introduce(requireNonNullElse(ended.remove(job), Map.of()))));
+        ended.forEach((job, attempts) -> held.add(new FromAgent.Held(job, 0, Map.of(), attempts)));
+        return new FromAgent.Hello(profile, held);
+    }
+}

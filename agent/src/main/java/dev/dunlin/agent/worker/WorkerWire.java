@@ -1,0 +1,168 @@
+package dev.dunlin.agent.worker;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.dunlin.api.Cause;
+import dev.dunlin.api.Channel;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.net.URI;
+import java.net.URL;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What an agent and its worker say to each other, over three sockets that the worker opens in this order: batches of
+ * tasks, orders about the batch under way, and the worker's reports.
+ */
+public final class WorkerWire {
+    /** Output and results are cut into pieces of this size. */
+    static final int PIECE_BYTES = 60 << 10;
+
+    public static final int MAX_FRAME_BYTES = 64 << 10;
+
+    /** The exit status of a worker that has too little memory left even to report it. */
+    public static final int OUT_OF_MEMORY_STATUS = 211;
+
+    private static final int MESSAGE_CHARS = 4000;
+    private static final byte WROTE = 0;
+    private static final byte KEPT = 1;
+    private static final byte DONE = 2;
+    private static final Cause[] CAUSES = Cause.values();
+    private static final Channel[] CHANNELS = Channel.values();
+
+    /** @param function for a new job, what is applied to each input; null if the inputs are themselves to be called */
+    public record Batch(long serial, boolean newJob, byte @Nullable [] function, List<byte[]> inputs) {}
+
+    public enum Order {
+        /** Start no further task of the batch. */
+        GIVE_BACK,
+        /** Interrupt the task at this index, if it is still the current one. */
+        INTERRUPT
+    }
+
+    public record Control(Order order, long batch, int index) {}
+
+    public sealed interface Report {}
+
+    /** The bytes are valid until the next report is read. */
+    public record Wrote(Channel channel, ByteBuffer bytes) implements Report {}
+
+    /** Only the first so many tasks of the batch will run. */
+    public record Kept(int count) implements Report {}
+
+    public record Done(
+            @Nullable Cause cause, @Nullable String message, long startedAtMillis, long durationMicros, long cpuMicros)
+            implements Report {}
+
+    private WorkerWire() {}
+
+    public static void writeClassPath(DataOutputStream out, List<Path> jars) throws IOException {
+        out.writeInt(jars.size());
+        for (Path jar : jars) {
+            out.writeUTF(jar.toUri().toString());
+        }
+        out.flush();
+    }
+
+    static URL[] readClassPath(DataInputStream in) throws IOException {
+        URL[] jars = new URL[in.readInt()];
+        for (int i = 0; i < jars.length; i++) {
+            jars[i] = URI.create(in.readUTF()).toURL();
+        }
+        return jars;
+    }
+
+    public static void writeBatch(DataOutputStream out, Batch batch) throws IOException {
+        out.writeLong(batch.serial());
+        out.writeBoolean(batch.newJob());
+        out.writeBoolean(batch.function() != null);
+        if (batch.function() != null) {
+            writeBytes(out, batch.function());
+        }
+        out.writeInt(batch.inputs().size());
+        for (byte[] input : batch.inputs()) {
+            writeBytes(out, input);
+        }
+        out.flush();
+    }
+
+    static Batch readBatch(DataInputStream in) throws IOException {
+        long serial = in.readLong();
+        boolean newJob = in.readBoolean();
+        byte[] function = in.readBoolean() ? readBytes(in) : null;
+        byte[][] inputs = new byte[in.readInt()][];
+        for (int i = 0; i < inputs.length; i++) {
+            inputs[i] = readBytes(in);
+        }
+        return new Batch(serial, newJob, function, Arrays.asList(inputs));
+    }
+
+    private static void writeBytes(DataOutputStream out, byte[] bytes) throws IOException {
+        out.writeInt(bytes.length);
+        out.write(bytes);
+    }
+
+    private static byte[] readBytes(DataInputStream in) throws IOException {
+        byte[] bytes = new byte[in.readInt()];
+        in.readFully(bytes);
+        return bytes;
+    }
+
+    public static void writeControl(DataOutputStream out, Control control) throws IOException {
+        out.writeUTF(control.order().name());
+        out.writeLong(control.batch());
+        out.writeInt(control.index());
+        out.flush();
+    }
+
+    static Control readControl(DataInputStream in) throws IOException {
+        return new Control(Order.valueOf(in.readUTF()), in.readLong(), in.readInt());
+    }
+
+    /** Appends a frame of at most {@link #MAX_FRAME_BYTES}. */
+    static void writeReport(ByteBuffer out, Report report) {
+        int start = out.position();
+        out.putInt(0);
+        if (report instanceof Wrote wrote) {
+            out.put(WROTE).put((byte) wrote.channel().ordinal()).put(wrote.bytes());
+        } else if (report instanceof Kept kept) {
+            out.put(KEPT).putInt(kept.count());
+        } else if (report instanceof Done done) {
+            out.put(DONE).put((byte) (done.cause() == null ? -1 : done.cause().ordinal()));
+            out.putLong(done.startedAtMillis()).putLong(done.durationMicros()).putLong(done.cpuMicros());
+            if (done.message() != null) {
+                out.put(done.message()
+                        .substring(0, Math.min(done.message().length(), MESSAGE_CHARS))
+                        .getBytes(UTF_8));
+            }
+        }
+        out.putInt(start, out.position() - start - Integer.BYTES);
+    }
+
+    /** Takes the next report from the buffer; null if it is not all there yet. */
+    public static @Nullable Report readReport(ByteBuffer in) {
+        if (in.remaining() < Integer.BYTES || in.remaining() < Integer.BYTES + in.getInt(in.position())) {
+            return null;
+        }
+        int length = in.getInt();
+        ByteBuffer frame = in.slice(in.position(), length);
+        in.position(in.position() + length);
+        return switch (frame.get()) {
+            case WROTE -> new Wrote(CHANNELS[frame.get()], frame);
+            case KEPT -> new Kept(frame.getInt());
+            default -> {
+                byte cause = frame.get();
+                long startedAtMillis = frame.getLong();
+                long durationMicros = frame.getLong();
+                long cpuMicros = frame.getLong();
+                String message = frame.hasRemaining() ? UTF_8.decode(frame).toString() : null;
+                yield new Done(cause < 0 ? null : CAUSES[cause], message, startedAtMillis, durationMicros, cpuMicros);
+            }
+        };
+    }
+}

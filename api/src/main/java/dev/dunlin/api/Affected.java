@@ -1,0 +1,9 @@
+package dev.dunlin.api;
+
+/**
+ * The answer to a cancel or a retry.
+ *
+ * @param tasks how many it applied to
+ * @param cursor the job's updates after this one are what came of it
+ */
+public record Affected(long tasks, long cursor) {}

@@ -1,0 +1,21 @@
+package dev.dunlin.api;
+
+import com.fasterxml.jackson.annotation.JsonValue;
+import java.util.Locale;
+
+public enum AgentState {
+    AVAILABLE,
+    /** All of its CPUs are taken. */
+    BUSY,
+    /** Its link is down, but its lease still runs and its attempts are still its own. */
+    UNREACHABLE,
+    /** It was silent past its lease, and its tasks went back to the queue. */
+    LOST,
+    STOPPED;
+
+    @JsonValue
+    @Override
+    public String toString() {
+        return name().toLowerCase(Locale.ROOT);
+    }
+}

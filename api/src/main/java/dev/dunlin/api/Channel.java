@@ -1,0 +1,18 @@
+package dev.dunlin.api;
+
+import com.fasterxml.jackson.annotation.JsonValue;
+import java.util.Locale;
+
+/** The streams of bytes that an attempt produces. */
+public enum Channel {
+    STDOUT,
+    STDERR,
+    /** What a Java function returned or threw, serialised. */
+    RESULT;
+
+    @JsonValue
+    @Override
+    public String toString() {
+        return name().toLowerCase(Locale.ROOT);
+    }
+}

@@ -1,0 +1,115 @@
+package dev.dunlin.api;
+
+import static dev.dunlin.api.DunlinException.badInput;
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A submission: a command or Java code, and the sweep that makes tasks of it. Start from {@link #command} or
+ * {@link #shell}.
+ *
+ * @param array indexes as for {@link IndexRanges}: a task for each, with {@code {index}}
+ * @param params a task for each combination of values, with {@code {name}}; the last name changes fastest
+ * @param columns the placeholders that each row fills. The empty name is {@code {}}.
+ * @param rows a task for each, times the combinations of {@code params}
+ * @param inputs a task for each, in a Java job
+ * @param embedded whether only the agent that {@code dunlin run} starts for this job may run it
+ */
+@JsonInclude(JsonInclude.Include.NON_EMPTY)
+public record JobSpec(
+        List<String> command,
+        boolean shell,
+        @Nullable JavaCode java,
+        @Nullable String array,
+        Map<String, List<String>> params,
+        List<String> columns,
+        List<List<String>> rows,
+        List<byte[]> inputs,
+        Options options,
+        boolean embedded) {
+
+    /** What JSON leaves out arrives as null. */
+    public JobSpec {
+        command = requireNonNullElse(command, List.of());
+        params = requireNonNullElse(params, Map.of());
+        columns = requireNonNullElse(columns, List.of());
+        rows = requireNonNullElse(rows, List.of());
+        inputs = requireNonNullElse(inputs, List.of());
+        options = requireNonNullElse(options, Options.DEFAULTS);
+    }
+
+    public static JobSpec command(String program, String... arguments) {
+        return command(Stream.concat(Stream.of(program), Stream.of(arguments)).toList());
+    }
+
+    public static JobSpec command(List<String> command) {
+        return single(List.copyOf(command), false);
+    }
+
+    /** A script for {@code /bin/sh}. The values of its placeholders stay data, however they are quoted. */
+    public static JobSpec shell(String script) {
+        return single(List.of(script), true);
+    }
+
+    private static JobSpec single(List<String> command, boolean shell) {
+        return new JobSpec(
+                command, shell, null, null, Map.of(), List.of(), List.of(), List.of(), Options.DEFAULTS, false);
+    }
+
+    public static JobSpec java(JavaCode code, List<byte[]> inputs, Options options) {
+        return new JobSpec(List.of(), false, code, null, Map.of(), List.of(), List.of(), inputs, options, false);
+    }
+
+    public JobSpec array(String indexes) {
+        return new JobSpec(command, shell, java, indexes, params, columns, rows, inputs, options, embedded);
+    }
+
+    public JobSpec param(String name, List<String> values) {
+        Map<String, List<String>> more = new LinkedHashMap<>(params);
+        if (more.put(name, List.copyOf(values)) != null) {
+            throw badInput("The parameter '" + name + "' is given twice.");
+        }
+        return new JobSpec(command, shell, java, array, more, columns, rows, inputs, options, embedded);
+    }
+
+    /** A task for each value, with {@code {}}. */
+    public JobSpec each(Collection<String> values) {
+        return table(List.of(""), values.stream().map(List::of).toList());
+    }
+
+    public JobSpec table(List<String> columns, List<List<String>> rows) {
+        return new JobSpec(command, shell, java, array, params, columns, rows, inputs, options, embedded);
+    }
+
+    public JobSpec options(Options options) {
+        return new JobSpec(command, shell, java, array, params, columns, rows, inputs, options, embedded);
+    }
+
+    public JobSpec embedded(boolean embedded) {
+        return new JobSpec(command, shell, java, array, params, columns, rows, inputs, options, embedded);
+    }
+
+    /** What is the same for all tasks. Rows and inputs are stored, and travel, with their own tasks. */
+    public JobSpec definition() {
+        return new JobSpec(command, shell, java, array, params, columns, List.of(), List.of(), options, embedded);
+    }
+
+    /** Whether tasks can be added after submission. */
+    public boolean appendable() {
+        return java != null && java.function() == null;
+    }
+
+    /** Refuses text that no process could receive. */
+    public static void checkText(String what, String text) {
+        if (text.indexOf('\0') >= 0) {
+            throw badInput(what + " contains a NUL character, which cannot be passed to a program.");
+        }
+    }
+}

@@ -1,0 +1,19 @@
+package dev.dunlin.api;
+
+import com.fasterxml.jackson.annotation.JsonValue;
+import java.util.Locale;
+
+/** A summary of the states of a job's tasks; see {@link Counts#state()}. */
+public enum JobState {
+    WAITING,
+    RUNNING,
+    SUCCEEDED,
+    FAILED,
+    CANCELLED;
+
+    @JsonValue
+    @Override
+    public String toString() {
+        return name().toLowerCase(Locale.ROOT);
+    }
+}

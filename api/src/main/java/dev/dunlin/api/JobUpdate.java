@@ -1,0 +1,21 @@
+package dev.dunlin.api;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What happened to a job since the previous update, as it was stored.
+ *
+ * @param cursor hand it back to go on after this update, also after a restart of the server
+ * @param counts null while older updates are still to come
+ */
+public record JobUpdate(
+        long job,
+        long cursor,
+        List<Attempt> attempts,
+        List<Dropped> dropped,
+        @Nullable Counts counts) {
+
+    /** Tasks that ended while they waited. {@code tasks} is written as for {@link IndexRanges}. */
+    public record Dropped(TaskState state, String tasks) {}
+}

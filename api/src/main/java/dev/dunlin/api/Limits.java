@@ -1,0 +1,43 @@
+package dev.dunlin.api;
+
+import java.util.Locale;
+
+/** Every limit on what users hand in. docs/limits.md repeats them for users. */
+public final class Limits {
+    public static final int TASKS_PER_JOB = 100_000_000;
+
+    /** Rows, inputs and the indexes of stepped ranges cost memory one by one, unlike plain ranges. */
+    public static final int LISTED_TASKS = 10_000_000;
+
+    public static final int REQUEST_BYTES = 256 << 20;
+
+    /** A job without its rows and inputs: the command or function, the parameters and the environment. */
+    public static final int DEFINITION_BYTES = 32 << 20;
+
+    /** One row of a table, or one serialised argument or function. */
+    public static final int INPUT_BYTES = 32 << 20;
+
+    public static final int RESULT_BYTES = 256 << 20;
+    public static final long DEFAULT_OUTPUT_BYTES = 256L << 20;
+    public static final long CLASS_PATH_ENTRY_BYTES = 4L << 30;
+    public static final int RETRIES = 1000;
+    public static final int NAME_CHARS = 200;
+    public static final int PAGE_SIZE = 10_000;
+
+    private Limits() {}
+
+    public static void checkBytes(String what, long bytes, long limit) {
+        if (bytes > limit) {
+            throw new DunlinException(
+                    DunlinException.Code.TOO_LARGE, what + " is over the limit of " + Units.formatBytes(limit) + ".");
+        }
+    }
+
+    public static void checkTasks(String what, long tasks, long limit) {
+        if (tasks > limit) {
+            throw new DunlinException(
+                    DunlinException.Code.TOO_LARGE,
+                    String.format(Locale.ROOT, "%s has more than the limit of %,d tasks. Split it.", what, limit));
+        }
+    }
+}

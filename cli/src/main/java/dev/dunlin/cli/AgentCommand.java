@@ -1,0 +1,93 @@
+package dev.dunlin.cli;
+
+import static dev.dunlin.api.DunlinException.badInput;
+
+import dev.dunlin.agent.Agent;
+import dev.dunlin.agent.AgentSettings;
+import dev.dunlin.agent.run.Machine;
+import dev.dunlin.api.DunlinException;
+import dev.dunlin.protocol.AgentProfile;
+import dev.dunlin.protocol.Resources;
+import dev.dunlin.protocol.wire.FileLocks;
+import dev.dunlin.protocol.wire.Home;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "agent",
+        sortOptions = false,
+        header = "Offer this machine to the pool and run its tasks.",
+        description =
+                "The agent dials the server, and dials again if the link breaks. When it is stopped, it hands its tasks back.")
+final class AgentCommand implements Callable<Integer> {
+    @Option(names = "--name", paramLabel = "NAME", description = "Its name in the pool (default: the host's).")
+    @Nullable
+    String name;
+
+    @Option(names = "--cpus", paramLabel = "N", description = "CPUs to offer (default: all).")
+    @Nullable
+    Double cpus;
+
+    @Option(
+            names = "--memory",
+            paramLabel = "SIZE",
+            converter = Arguments.Memory.class,
+            description = "Memory to offer, as in 8G (default: all).")
+    @Nullable
+    Long memoryBytes;
+
+    @Option(
+            names = "--resource",
+            paramLabel = "NAME=N",
+            description = "A counted resource to offer, as in gpu=2. NVIDIA GPUs are found without it.")
+    List<String> resources = new ArrayList<>();
+
+    private record Claim(String name, Closeable lock) {}
+
+    @Override
+    public Integer call() throws IOException {
+        Map<String, Long> named = Arguments.resources(resources);
+        named.putIfAbsent(Resources.GPU, (long) Machine.gpus());
+        Resources offer = Resources.of(
+                cpus == null ? Machine.cpus() : cpus, memoryBytes == null ? Machine.memoryBytes() : memoryBytes, named);
+        Home home = Home.fromEnvironment();
+        home.configuredServer(); // a malformed address is refused before anything starts
+        Claim claim = claimName(home);
+        CompletableFuture<Optional<DunlinException>> stop = new CompletableFuture<>();
+        Signals.onStop(() -> stop.complete(Optional.empty()));
+        try (Closeable _ = claim.lock();
+                Agent agent = new Agent(new AgentSettings(claim.name(), offer, home, home::server, 0))) {
+            Optional<DunlinException> refusal = stop.applyToEither(
+                            agent.refusal().thenApply(Optional::of), reason -> reason)
+                    .join();
+            if (refusal.isPresent()) {
+                throw refusal.get();
+            }
+        }
+        return Main.SUCCESS;
+    }
+
+    /** Several agents on one machine number themselves, and one that is started again gets its name back. */
+    private Claim claimName(Home home) throws IOException {
+        for (int number = 1; ; number++) {
+            String candidate = name != null ? name : Machine.hostName() + (number == 1 ? "" : "-" + number);
+            AgentProfile.checkName(candidate);
+            Optional<Closeable> lock = FileLocks.tryLock(home.folder("locks").resolve("agent-" + candidate));
+            if (lock.isPresent()) {
+                return new Claim(candidate, lock.get());
+            }
+            if (name != null) {
+                throw badInput("An agent named '" + name + "' is already running here. Choose another --name.");
+            }
+        }
+    }
+}

@@ -1,0 +1,62 @@
+package dev.dunlin.cli;
+
+import static dev.dunlin.api.DunlinException.badInput;
+
+import dev.dunlin.api.Units;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import picocli.CommandLine;
+
+/** Reads the values that several commands take. */
+final class Arguments {
+    private Arguments() {}
+
+    static class Size implements CommandLine.ITypeConverter<Long> {
+        @Override
+        public Long convert(String text) {
+            return Main.convert(Units::parseBytes, text);
+        }
+    }
+
+    /** Other schedulers read a bare number as megabytes. Taking it for bytes would be a silent mistake. */
+    static final class Memory extends Size {
+        @Override
+        public Long convert(String text) {
+            long bytes = super.convert(text);
+            if (bytes > 0 && bytes < 1 << 20 && text.strip().matches("[\\d.]+")) {
+                throw new CommandLine.TypeConversionException(
+                        "'" + text + "' needs a unit, as in " + text + "M or " + text + "G.");
+            }
+            return bytes;
+        }
+    }
+
+    static Map<String, Long> resources(List<String> pairs) {
+        Map<String, Long> resources = new TreeMap<>();
+        for (String pair : pairs) {
+            Matcher parts =
+                    Pattern.compile("\\s*([^=\\s]+)\\s*=\\s*(\\d{1,15})\\s*").matcher(pair);
+            if (!parts.matches()) {
+                throw badInput("'" + pair + "' is not a resource. Write a name and a whole number, as in gpu=1.");
+            }
+            if (resources.put(parts.group(1).toLowerCase(Locale.ROOT), Long.parseLong(parts.group(2))) != null) {
+                throw badInput("The resource '" + parts.group(1) + "' is given twice.");
+            }
+        }
+        return resources;
+    }
+
+    /** The launcher may change the locale's variables to make Java read UTF-8, and then passes on the user's own. */
+    static String ownVariable(String name) {
+        String value = System.getProperty("dunlin.env." + name, System.getenv(name));
+        if (value == null) {
+            throw badInput("--env " + name + " passes on a variable that is not set. Set it, or write --env " + name
+                    + "=VALUE.");
+        }
+        return value;
+    }
+}

@@ -1,0 +1,203 @@
+package dev.dunlin.cli;
+
+import static dev.dunlin.api.DunlinException.badInput;
+
+import dev.dunlin.api.JobSpec;
+import dev.dunlin.api.Limits;
+import dev.dunlin.api.Options;
+import dev.dunlin.cli.input.SweepTable;
+import dev.dunlin.cli.input.TextFile;
+import dev.dunlin.cli.show.Terminal;
+import dev.dunlin.protocol.CommandTemplate;
+import dev.dunlin.protocol.Submissions;
+import dev.dunlin.protocol.Sweep;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** The options with which {@code run} and {@code submit} describe a job. */
+final class JobOptions {
+    @Option(
+            names = "--array",
+            paramLabel = "RANGES",
+            description = "A task for each index, as in 1-1000, 0-100:5 or 1,4,7-9; fills {index}.")
+    @Nullable
+    String array;
+
+    @Option(
+            names = "--each-line",
+            paramLabel = "FILE",
+            description = "A task for each line that is not blank; fills {}. Use - for standard input.")
+    @Nullable
+    String eachLine;
+
+    @Option(
+            names = "--each-row",
+            paramLabel = "FILE.csv",
+            description = "A task for each row under the header; fills {column}.")
+    @Nullable
+    String eachRow;
+
+    @Option(
+            names = "--param",
+            paramLabel = "NAME=A,B,C",
+            description = "A task for each value; fills {NAME}. Repeat it for the cross product.")
+    List<String> params = new ArrayList<>();
+
+    @Option(
+            names = "--decimal-comma",
+            paramLabel = "point|keep",
+            description = "What to make of a table's numbers such as 0,5.")
+    SweepTable.@Nullable DecimalComma decimalComma;
+
+    @Option(names = "--shell", description = "Run the command as a /bin/sh script. Values stay data.")
+    boolean shell;
+
+    @Option(
+            names = "--env",
+            paramLabel = "NAME[=VALUE]",
+            description = "Set a variable for the tasks, or pass on your own.")
+    List<String> env = new ArrayList<>();
+
+    @Option(names = "--cpus", paramLabel = "N", description = "CPUs for each task, fractions too (default: 1).")
+    double cpus = 1;
+
+    @Option(
+            names = "--memory",
+            paramLabel = "SIZE",
+            converter = Arguments.Memory.class,
+            description = "Memory to set aside for each task, as in 512M or 8G.")
+    long memoryBytes;
+
+    @Option(names = "--resource", paramLabel = "NAME=N", description = "A counted resource for each task, as in gpu=1.")
+    List<String> resources = new ArrayList<>();
+
+    @Option(names = "--priority", paramLabel = "N", description = "Higher runs first (default: 0).")
+    int priority;
+
+    @Option(
+            names = "--retries",
+            paramLabel = "N",
+            description = "Further attempts after a failure, with back-off (default: 0).")
+    int retries;
+
+    @Option(names = "--time-limit", paramLabel = "TIME", description = "Stop an attempt that runs longer, as in 10m.")
+    Duration timeLimit = Duration.ZERO;
+
+    @Option(names = "--grace", paramLabel = "TIME", description = "Time between SIGTERM and SIGKILL (default: 5s).")
+    Duration grace = Duration.ofMillis(Options.DEFAULTS.graceMillis());
+
+    @Option(names = "--ttl", paramLabel = "TIME", description = "Expire the tasks that have not started by then.")
+    Duration ttl = Duration.ZERO;
+
+    @Option(
+            names = "--max-output",
+            paramLabel = "SIZE",
+            converter = Arguments.Size.class,
+            description = "Output to keep of each stream of each attempt (default: 256M).")
+    long maxOutputBytes = Limits.DEFAULT_OUTPUT_BYTES;
+
+    @Option(names = "--name", paramLabel = "TEXT", description = "What lists call the job (default: its command).")
+    @Nullable
+    String name;
+
+    @Parameters(
+            paramLabel = "-- COMMAND ARG...",
+            hideParamSyntax = true,
+            description = "The program and its arguments, with placeholders.")
+    List<String> command = new ArrayList<>();
+
+    /** Whatever follows the program's name is the program's, even without {@code --}. */
+    @CommandLine.Spec(CommandLine.Spec.Target.MIXEE)
+    void stopAtCommand(CommandLine.Model.CommandSpec owner) {
+        owner.parser().stopAtPositional(true);
+    }
+
+    JobSpec toSpec() {
+        if (command.isEmpty()) {
+            throw badInput("There is no command to run. Put it after --, as in: dunlin run -- echo hello");
+        }
+        JobSpec spec =
+                sweep((shell ? JobSpec.shell(String.join(" ", command)) : JobSpec.command(command)).options(options()));
+        Submissions.check(spec);
+        warnOfUnusedPlaceholders(spec);
+        return spec;
+    }
+
+    private Options options() {
+        Options.Builder options = Options.builder()
+                .cpus(cpus)
+                .memoryBytes(memoryBytes)
+                .priority(priority)
+                .retries(retries)
+                .timeLimit(timeLimit)
+                .grace(grace)
+                .ttl(ttl)
+                .maxOutputBytes(maxOutputBytes)
+                .directory(Path.of("").toAbsolutePath().toString());
+        if (name != null) {
+            options.name(name);
+        }
+        Arguments.resources(resources).forEach(options::resource);
+        for (String variable : env) {
+            String[] parts = variable.split("=", 2);
+            options.env(parts[0], parts.length == 2 ? parts[1] : Arguments.ownVariable(variable));
+        }
+        return options.build();
+    }
+
+    private JobSpec sweep(JobSpec single) {
+        if (Stream.of(array, eachLine, eachRow).filter(Objects::nonNull).count() > 1) {
+            throw badInput("Choose one of --array, --each-line and --each-row.");
+        }
+        JobSpec spec = array == null ? single : single.array(array);
+        for (String param : params) {
+            String[] parts = param.split("=", 2);
+            if (parts.length < 2 || parts[0].isBlank() || parts[1].isEmpty()) {
+                throw badInput("'" + param + "' is not a parameter. Write it as name=a,b,c.");
+            }
+            spec = spec.param(
+                    parts[0].strip(),
+                    Stream.of(parts[1].split("(?<!\\\\),", -1))
+                            .map(value -> value.replace("\\,", ","))
+                            .toList());
+        }
+        if (eachLine != null) {
+            return spec.each(TextFile.read(eachLine).lines());
+        }
+        if (eachRow != null) {
+            SweepTable table = SweepTable.read(
+                    TextFile.read(eachRow), command, spec.params().keySet(), decimalComma);
+            return spec.table(table.columns(), table.rows());
+        }
+        return spec;
+    }
+
+    /** Not an error, since a task can also go by DUNLIN_TASK, or a sweep may just repeat a command. */
+    private void warnOfUnusedPlaceholders(JobSpec spec) {
+        CommandTemplate template = new CommandTemplate(spec);
+        List<String> names = new Sweep(spec).names();
+        List<String> unused = IntStream.range(0, names.size())
+                .filter(i -> !template.uses(i))
+                .mapToObj(i -> "{" + names.get(i) + "}")
+                .toList();
+        Set<String> unknown = new LinkedHashSet<>(SweepTable.placeholders(command));
+        names.forEach(unknown::remove);
+        if (!unused.isEmpty() && !unknown.isEmpty()) {
+            Terminal.say("Note: {" + unknown.iterator().next()
+                    + "} is not a placeholder of this job, and stays as it is. Unused: " + String.join(" ", unused));
+        } else if (!unused.isEmpty() && array == null && eachRow == null) {
+            Terminal.say("Note: the command does not use " + String.join(" ", unused) + ".");
+        }
+    }
+}

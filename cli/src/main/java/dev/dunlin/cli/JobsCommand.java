@@ -1,0 +1,72 @@
+package dev.dunlin.cli;
+
+import static dev.dunlin.api.DunlinException.badInput;
+
+import dev.dunlin.api.JobStatus;
+import dev.dunlin.cli.show.Table;
+import dev.dunlin.cli.show.Terminal;
+import dev.dunlin.cli.show.Words;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(name = "jobs", header = "List jobs, oldest first.")
+final class JobsCommand implements Callable<Integer> {
+    private static final int USUAL_ROWS = 50;
+
+    @Option(names = "--last", paramLabel = "N", description = "Only the newest N (default: 50; with --json, all).")
+    @Nullable
+    Integer last;
+
+    @Mixin
+    JsonOption json;
+
+    @Override
+    public Integer call() {
+        int wanted = last != null ? last : json.wanted ? Integer.MAX_VALUE : USUAL_ROWS;
+        if (wanted < 1) {
+            throw badInput("--last must be at least 1, not " + wanted + ".");
+        }
+        List<JobStatus> jobs = newest(wanted).reversed();
+        if (json.wanted) {
+            json.printAll(jobs.stream());
+        } else if (jobs.isEmpty()) {
+            Terminal.say("There are no jobs yet. Start one with 'dunlin run'.");
+        } else {
+            new Table<JobStatus>()
+                    .number("JOB", JobStatus::id)
+                    .text("STATE", JobStatus::state)
+                    .number("TASKS", job -> Words.count(job.counts().total()))
+                    .number("RUNNING", job -> Words.count(job.counts().running()))
+                    .number("SUCCEEDED", job -> Words.count(job.counts().succeeded()))
+                    .number("FAILED", job -> Words.count(job.counts().failed()))
+                    .text("SUBMITTED", job -> Words.time(job.submittedAtMillis()))
+                    .number("TIME", Words::elapsed)
+                    .text("NAME", job -> Words.shorten(job.name(), 60))
+                    .print(jobs.stream());
+            if (last == null && jobs.size() == USUAL_ROWS && jobs.getFirst().id() > 1) {
+                Terminal.say("These are the newest " + USUAL_ROWS + "; --last N shows more.");
+            }
+        }
+        return Main.SUCCESS;
+    }
+
+    private static List<JobStatus> newest(int wanted) {
+        try (PoolAccess pool = PoolAccess.open()) {
+            List<JobStatus> jobs = new ArrayList<>();
+            boolean more = true;
+            while (more && jobs.size() < wanted) {
+                int limit = Math.min(wanted - jobs.size(), 1000);
+                List<JobStatus> page = pool.api()
+                        .jobs(jobs.isEmpty() ? Long.MAX_VALUE : jobs.getLast().id(), limit);
+                jobs.addAll(page);
+                more = page.size() == limit;
+            }
+            return jobs;
+        }
+    }
+}

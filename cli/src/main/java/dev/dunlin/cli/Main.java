@@ -1,0 +1,149 @@
+package dev.dunlin.cli;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.dunlin.api.DunlinException;
+import dev.dunlin.api.Units;
+import dev.dunlin.cli.show.Terminal;
+import dev.dunlin.protocol.wire.IoErrors;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.UnmatchedArgumentException;
+
+/** Parses the command line, runs the subcommand, and turns every refusal into one message and an exit status. */
+@Command(
+        name = "dunlin",
+        synopsisSubcommandLabel = "COMMAND",
+        description = "Runs commands and Java code on a pool of machines, and loses none of it.",
+        footer = {
+            "",
+            "Try:  dunlin run --array 1-5 -- echo task {index}",
+            "Help: dunlin COMMAND --help",
+            "",
+            "DUNLIN_HOME holds all state (default: ~/.dunlin). DUNLIN_SERVER and DUNLIN_TOKEN point to a server elsewhere.",
+            "Exit status: 0 all succeeded; 1 some task did not; 2 bad usage or input; 3 no server, or not allowed."
+        })
+public final class Main {
+    static final int SUCCESS = 0;
+    static final int TASK_FAILED = 1;
+    static final int BAD_INPUT = 2;
+    static final int NO_SERVER = 3;
+
+    /** As a shell reports a process that SIGPIPE ended. */
+    private static final int PIPE_CLOSED = 141;
+
+    private static final int HELP_WIDTH = 110;
+
+    private static final Map<String, Supplier<Object>> COMMANDS = commands();
+
+    @Option(
+            names = {"-h", "--help"},
+            usageHelp = true,
+            scope = CommandLine.ScopeType.INHERIT,
+            description = "Show this help.")
+    boolean help;
+
+    @Option(names = "--version", versionHelp = true, description = "Show the version.")
+    boolean version;
+
+    private Main() {}
+
+    private static Map<String, Supplier<Object>> commands() {
+        Map<String, Supplier<Object>> commands = new LinkedHashMap<>();
+        commands.put("run", RunCommand::new);
+        commands.put("submit", SubmitCommand::new);
+        commands.put("wait", WaitCommand::new);
+        commands.put("jobs", JobsCommand::new);
+        commands.put("status", StatusCommand::new);
+        commands.put("tasks", TasksCommand::new);
+        commands.put("logs", LogsCommand::new);
+        commands.put("cancel", CancelCommand::new);
+        commands.put("retry", RetryCommand::new);
+        commands.put("agents", AgentsCommand::new);
+        commands.put("server", ServerCommand::new);
+        commands.put("agent", AgentCommand::new);
+        commands.put("classpath", ClasspathCommand::new);
+        return commands;
+    }
+
+    public static void main(String[] args) {
+        Logging.configure(args.length > 0 && Set.of("server", "agent").contains(args[0]));
+        System.exit(execute(args));
+    }
+
+    static int execute(String... args) {
+        CommandLine line = new CommandLine(new Main());
+        // Reading a command's annotations takes time, so only the one that is called is read.
+        COMMANDS.forEach((name, command) -> {
+            if (args.length == 0 || !COMMANDS.containsKey(args[0]) || name.equals(args[0])) {
+                line.addSubcommand(name, command.get());
+            }
+        });
+        line.getCommandSpec()
+                .version("dunlin "
+                        + requireNonNullElse(Main.class.getPackage().getImplementationVersion(), "(unpackaged)"));
+        return line.setExpandAtFiles(false) // an argument such as @file belongs to the user's command
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .setUsageHelpWidth(HELP_WIDTH)
+                .setUsageHelpLongOptionsMaxWidth(26)
+                .registerConverter(Duration.class, text -> convert(Units::parseDuration, text))
+                .setParameterExceptionHandler(Main::badUsage)
+                .setExecutionExceptionHandler((failure, _, _) -> failed(failure))
+                .execute(args.length == 0 ? new String[] {"--help"} : args);
+    }
+
+    static <T> T convert(Function<String, T> parser, String text) {
+        try {
+            return parser.apply(text);
+        } catch (DunlinException e) {
+            throw new CommandLine.TypeConversionException(e.getMessage());
+        }
+    }
+
+    private static int badUsage(ParameterException mistake, String[] args) {
+        String command = mistake.getCommandLine().getCommandSpec().qualifiedName();
+        String message = String.valueOf(mistake.getMessage());
+        if (mistake instanceof UnmatchedArgumentException unmatched
+                && !unmatched.getUnmatched().isEmpty()) {
+            String word = unmatched.getUnmatched().getFirst();
+            String kind = word.startsWith("-") ? "option" : command.equals("dunlin") ? "command" : "argument";
+            message = "Unknown " + kind + " '" + word + "'."
+                    + unmatched.getSuggestions().stream()
+                            .findFirst()
+                            .map(best -> " Did you mean '" + best + "'?")
+                            .orElse("");
+        }
+        Terminal.say(
+                "dunlin: " + message + (message.matches("(?s).*[.?]") ? "" : ".") + " See '" + command + " --help'.");
+        return BAD_INPUT;
+    }
+
+    private static int failed(Exception failure) throws Exception {
+        if (failure instanceof UncheckedIOException unwritable) {
+            // The reader of our output has had enough, as 'head' does.
+            if ("Broken pipe".equals(requireNonNull(unwritable.getCause()).getMessage())) {
+                return PIPE_CLOSED;
+            }
+            Terminal.say("dunlin: Cannot write the output: " + IoErrors.describe(unwritable.getCause()) + ".");
+            return BAD_INPUT;
+        }
+        if (!(failure instanceof DunlinException refusal)) {
+            throw failure;
+        }
+        Terminal.say("dunlin: " + refusal.getMessage());
+        return switch (refusal.code()) {
+            case BAD_INPUT, TOO_LARGE, NOT_FOUND -> BAD_INPUT;
+            case NOT_ALLOWED, UNAVAILABLE, INTERNAL -> NO_SERVER;
+        };
+    }
+}

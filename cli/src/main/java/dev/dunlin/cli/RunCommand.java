@@ -1,0 +1,52 @@
+package dev.dunlin.cli;
+
+import dev.dunlin.api.Accepted;
+import dev.dunlin.api.IndexRanges;
+import dev.dunlin.api.JobSpec;
+import dev.dunlin.cli.show.Terminal;
+import dev.dunlin.protocol.Resources;
+import dev.dunlin.protocol.Sweep;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
+@Command(
+        name = "run",
+        sortOptions = false,
+        abbreviateSynopsis = true,
+        header = "Run a command or a sweep, show its output, and wait for it.",
+        description = "With no server configured or running, it runs on this machine, and is stored just the same."
+                + " Ctrl-C cancels the job.",
+        footerHeading = "%nExamples:%n",
+        footer = {
+            "  dunlin run --each-line files.txt -- sha256sum {}",
+            "  dunlin run --param lr=0.1,0.01 --param seed=1,2,3 --retries 2 -- ./train {lr} {seed}",
+            "  dunlin run --array 1-100 --shell -- 'gzip -c part{index}.csv > part{index}.gz'"
+        })
+final class RunCommand implements Callable<Integer> {
+    @Mixin
+    JobOptions job;
+
+    @Mixin
+    RunOptions run;
+
+    @Override
+    public Integer call() {
+        JobSpec spec = job.toSpec();
+        try (PoolAccess pool = PoolAccess.open()) {
+            Resources local = pool.locate().embedded() ? LocalAgent.offer(run.slots, spec.options()) : null;
+            if (local == null && run.slots != null) {
+                Terminal.say("--slots has no effect, because a server is running and its agents set the slots.");
+            }
+            Interruption interruption = new Interruption(pool.api());
+            Accepted accepted = pool.api().submit(spec.embedded(local != null));
+            interruption.cancels(accepted.id());
+            accepted.warnings().forEach(Terminal::say);
+            JobRun running = new JobRun(pool, accepted.id(), local);
+            IndexRanges tasks = new Sweep(spec).tasks();
+            // With retries, live output could be that of an attempt that fails, and spoil what is redirected.
+            boolean live = tasks.size() == 1 && spec.options().retries() == 0;
+            return live ? running.showLive(tasks.ranges().getFirst().first()) : running.show(0, run.unordered);
+        }
+    }
+}

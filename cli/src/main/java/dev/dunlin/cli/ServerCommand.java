@@ -1,0 +1,96 @@
+package dev.dunlin.cli;
+
+import static dev.dunlin.api.DunlinException.badInput;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.dunlin.cli.show.Terminal;
+import dev.dunlin.protocol.wire.Endpoint;
+import dev.dunlin.protocol.wire.Home;
+import dev.dunlin.server.Server;
+import dev.dunlin.server.ServerSettings;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CountDownLatch;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "server",
+        header = "Run the server, which holds the queue. It runs no tasks itself.",
+        description = "It writes its address and token to DUNLIN_HOME, where agents and clients find them.")
+final class ServerCommand implements Callable<Integer> {
+    private static final Duration LOCK_PAUSE = Duration.ofMillis(100);
+
+    /** A server that was just killed may hold its lock a moment longer. */
+    private static final int TRIES_BEFORE_JUDGING = 20;
+
+    @Option(
+            names = "--listen",
+            paramLabel = "HOST:PORT",
+            description = "A loopback address (default: 127.0.0.1:7717, or a free port if that is taken).")
+    @Nullable
+    String listen;
+
+    @Option(
+            names = "--lease",
+            paramLabel = "TIME",
+            description = "How long an agent may be silent before its tasks go to others (default: 60s).")
+    Duration lease = ServerSettings.DEFAULT_LEASE;
+
+    @Override
+    public Integer call() throws InterruptedException {
+        ServerSettings settings =
+                new ServerSettings(Home.fromEnvironment(), listen == null ? null : address(listen), lease, false);
+        try (Server server = start(settings)) {
+            CountDownLatch stop = new CountDownLatch(1);
+            Signals.onStop(stop::countDown);
+            LoggerFactory.getLogger(ServerCommand.class)
+                    .info(
+                            "Listening on {}, with its state in {}",
+                            server.endpoint(),
+                            settings.home().path());
+            stop.await();
+        }
+        return Main.SUCCESS;
+    }
+
+    private static InetSocketAddress address(String text) {
+        Matcher parts = Pattern.compile("(?:(.*):)?(\\d{1,5})").matcher(text.strip());
+        if (!parts.matches() || Integer.parseInt(parts.group(2)) > 65_535) {
+            throw badInput("'" + text + "' is not an address to listen on. Write it as 127.0.0.1:7717.");
+        }
+        int port = Integer.parseInt(parts.group(2));
+        String host = requireNonNullElse(parts.group(1), "");
+        return host.isEmpty()
+                ? new InetSocketAddress(InetAddress.getLoopbackAddress(), port)
+                : new InetSocketAddress(host, port);
+    }
+
+    private static Server start(ServerSettings settings) throws InterruptedException {
+        for (int tries = 1; ; tries++) {
+            Optional<Server> server = Server.tryStart(settings);
+            if (server.isPresent()) {
+                return server.get();
+            }
+            Optional<Endpoint> other = settings.home().announcedServer();
+            if (tries >= TRIES_BEFORE_JUDGING
+                    && other.isPresent()
+                    && !other.get().embedded()) {
+                throw badInput(
+                        "A server is already running in " + settings.home().path() + ", at " + other.get() + ".");
+            }
+            if (tries == TRIES_BEFORE_JUDGING) {
+                Terminal.say("Waiting for the 'dunlin run' that uses "
+                        + settings.home().path() + " to end.");
+            }
+            Thread.sleep(LOCK_PAUSE);
+        }
+    }
+}

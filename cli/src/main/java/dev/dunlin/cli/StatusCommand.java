@@ -1,0 +1,45 @@
+package dev.dunlin.cli;
+
+import dev.dunlin.api.JobStatus;
+import dev.dunlin.cli.show.Summary;
+import dev.dunlin.cli.show.Terminal;
+import dev.dunlin.cli.show.Words;
+import java.util.List;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
+@Command(name = "status", header = "Show how far a job is, and why tasks failed.")
+final class StatusCommand implements Callable<Integer> {
+    @Mixin
+    JobArgument job;
+
+    @Mixin
+    JsonOption json;
+
+    @Override
+    public Integer call() {
+        try (PoolAccess pool = PoolAccess.open()) {
+            JobStatus status = pool.api().status(job.id);
+            if (json.wanted) {
+                json.print(status);
+                return Main.SUCCESS;
+            }
+            Terminal.print("Job        " + status.id());
+            Terminal.print("Name       " + Words.plain(status.name()));
+            Terminal.print("State      " + status.state());
+            Terminal.print("Tasks      " + Words.counts(status.counts()));
+            Terminal.print("Submitted  " + Words.time(status.submittedAtMillis()));
+            Terminal.print((status.counts().finished() ? "Took       " : "So far     ") + Words.elapsed(status));
+            List<String> failures = Summary.failures(pool.api(), status);
+            if (!failures.isEmpty()) {
+                Terminal.print("");
+                failures.forEach(Terminal::print);
+            }
+            if (LocalAgent.abandoned(pool.api(), status)) {
+                Terminal.say(LocalAgent.howToResume(job.id));
+            }
+        }
+        return Main.SUCCESS;
+    }
+}

@@ -1,0 +1,53 @@
+package dev.dunlin.cli.input;
+
+import static dev.dunlin.api.DunlinException.badInput;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.dunlin.api.Limits;
+import dev.dunlin.protocol.wire.IoErrors;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.util.List;
+
+/** @param name as messages call it */
+public record TextFile(String name, String text) {
+
+    /** Reads UTF-8 from a file, or from standard input for {@code -}. */
+    public static TextFile read(String path) {
+        String name = path.equals("-") ? "standard input" : path;
+        try (InputStream in = path.equals("-") ? System.in : Files.newInputStream(Path.of(path))) {
+            Limits.checkBytes(name, path.equals("-") ? 0 : Files.size(Path.of(path)), Limits.REQUEST_BYTES);
+            byte[] bytes = in.readNBytes(Limits.REQUEST_BYTES + 1);
+            Limits.checkBytes(name, bytes.length, Limits.REQUEST_BYTES);
+            String text = UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
+            if (text.indexOf('\0') >= 0) {
+                throw badInput(
+                        name
+                                + " holds NUL characters, so it is not plain text. Save it as UTF-8, with one entry on each line.");
+            }
+            return new TextFile(name, text.startsWith("\uFEFF") ? text.substring(1) : text);
+        } catch (CharacterCodingException e) {
+            throw badInput(name + " is not UTF-8 text. Save it as UTF-8; a spreadsheet calls that 'CSV UTF-8'.");
+        } catch (IOException | InvalidPathException e) {
+            throw badInput("Cannot read " + name + ": " + IoErrors.describe(e) + ".");
+        }
+    }
+
+    /** The lines that are not blank, otherwise exactly as they are. */
+    public List<String> lines() {
+        List<String> lines = text.lines()
+                .filter(line -> !line.isBlank())
+                .limit(Limits.LISTED_TASKS + 1L)
+                .toList();
+        Limits.checkTasks(name, lines.size(), Limits.LISTED_TASKS);
+        if (lines.isEmpty()) {
+            throw badInput(name + " has no lines, so there is nothing to run.");
+        }
+        return lines;
+    }
+}

@@ -1,0 +1,100 @@
+package dev.dunlin.cli.show;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.dunlin.api.Counts;
+import dev.dunlin.api.Units;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/** The progress bar, with rate and time left. Without a terminal it shows nothing. */
+public final class Progress implements AutoCloseable {
+    private static final Duration REDRAW = Duration.ofMillis(125);
+    private static final long WINDOW_MILLIS = 10_000;
+
+    /** Slow tasks need a longer look back than the window gives. */
+    private static final int WINDOW_TASKS = 20;
+
+    private static final int BAR_CHARS = 16;
+    private static final int LINE_CHARS = 79;
+
+    private record Sample(long atMillis, long ended) {}
+
+    private final Deque<Sample> samples = new ArrayDeque<>();
+    private @Nullable Counts counts;
+    private boolean closed;
+
+    public Progress() {
+        if (Terminal.interactive()) {
+            Thread.ofPlatform().name("dunlin-progress").daemon().start(() -> {
+                do {
+                    LockSupport.parkNanos(REDRAW.toNanos());
+                } while (draw());
+            });
+        }
+    }
+
+    public void update(@Nullable Counts latest) {
+        if (latest != null) {
+            update(latest, System.nanoTime() / 1_000_000);
+        }
+    }
+
+    synchronized void update(Counts latest, long nowMillis) {
+        counts = latest;
+        // Time spent in the queue says nothing of the rate.
+        if (samples.size() == 1 && samples.getFirst().ended() == latest.ended() && latest.running() == 0) {
+            samples.clear();
+        }
+        if (samples.isEmpty() || samples.getLast().ended() != latest.ended()) {
+            samples.add(new Sample(nowMillis, latest.ended()));
+        }
+        while (nowMillis - samples.getFirst().atMillis() > WINDOW_MILLIS
+                && latest.ended() - samples.getFirst().ended() > WINDOW_TASKS
+                && samples.size() > 2) {
+            samples.removeFirst();
+        }
+    }
+
+    private synchronized boolean draw() {
+        if (!closed && counts != null) {
+            Terminal.showStatus(line(System.nanoTime() / 1_000_000));
+        }
+        return !closed;
+    }
+
+    synchronized String line(long nowMillis) {
+        Counts now = requireNonNull(counts);
+        int filled = (int) (BAR_CHARS * now.ended() / Math.max(now.total(), 1));
+        List<String> parts = new ArrayList<>();
+        parts.add("█".repeat(filled) + "░".repeat(BAR_CHARS - filled) + " " + Words.count(now.ended()) + "/"
+                + Words.count(now.total()));
+        Sample first = samples.getFirst();
+        if (now.ended() > first.ended() && nowMillis > first.atMillis()) {
+            double perSecond = (now.ended() - first.ended()) * 1000.0 / (nowMillis - first.atMillis());
+            parts.add(
+                    perSecond >= 1
+                            ? Words.count(Math.round(perSecond)) + "/s"
+                            : Units.formatNumber(perSecond * 60, 1) + "/min");
+            parts.add(Units.formatMillis((long) Math.ceil((now.total() - now.ended()) / perSecond) * 1000) + " left");
+        }
+        if (now.failed() > 0) {
+            parts.add(Words.count(now.failed()) + " failed");
+        }
+        if (now.running() > 0 || parts.size() == 1) {
+            parts.add(now.running() > 0 ? Words.count(now.running()) + " running" : "waiting");
+        }
+        return Words.shorten(String.join("  ", parts), LINE_CHARS);
+    }
+
+    @Override
+    public synchronized void close() {
+        closed = true;
+        Terminal.clearStatus();
+    }
+}

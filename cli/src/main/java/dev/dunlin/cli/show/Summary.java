@@ -1,0 +1,111 @@
+package dev.dunlin.cli.show;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.dunlin.api.Attempt;
+import dev.dunlin.api.Cause;
+import dev.dunlin.api.Channel;
+import dev.dunlin.api.Counts;
+import dev.dunlin.api.JobState;
+import dev.dunlin.api.JobStatus;
+import dev.dunlin.api.TaskState;
+import dev.dunlin.api.TaskStatus;
+import dev.dunlin.client.http.Api;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+
+/** How a job ended, and why its tasks failed. */
+public final class Summary {
+    private static final int FAILURES_READ = 1000;
+    private static final int REASONS_SHOWN = 5;
+    private static final int TASKS_NAMED = 5;
+    private static final int LINES_QUOTED = 3;
+    private static final int QUOTED_BYTES = 4096;
+
+    private Summary() {}
+
+    /** Says how a finished job ended, and returns the exit status for that. */
+    public static int conclude(Api api, long job) {
+        JobStatus status = api.status(job);
+        Counts counts = status.counts();
+        boolean succeeded = status.state() == JobState.SUCCEEDED;
+        Terminal.say("Job " + job + (status.state() == JobState.CANCELLED ? " was " : " ") + status.state()
+                + (succeeded
+                        ? ": " + Words.tasks(counts.total()) + " in " + Words.elapsed(status)
+                        : " after " + Words.elapsed(status) + ": " + Words.counts(counts))
+                + ".");
+        failures(api, status).forEach(Terminal::say);
+        if (counts.expired() > 0) {
+            Terminal.say("  " + Words.tasks(counts.expired()) + " did not start within the time to live.");
+        }
+        if (!succeeded) {
+            Terminal.say("Run what did not succeed with 'dunlin retry " + job + "'."
+                    + (counts.failed() > 0 ? " See more with 'dunlin tasks " + job + " --state failed'." : ""));
+        }
+        return succeeded ? 0 : 1;
+    }
+
+    /** Failures grouped by reason, each with the last words of one task. */
+    public static List<String> failures(Api api, JobStatus status) {
+        if (status.counts().failed() == 0) {
+            return List.of();
+        }
+        Map<String, List<TaskStatus>> reasons = api.tasks(status.id(), TaskState.FAILED, FAILURES_READ)
+                .limit(FAILURES_READ)
+                .collect(Collectors.groupingBy(
+                        task -> task.cause() + ": " + task.message(), LinkedHashMap::new, Collectors.toList()));
+        List<String> lines = new ArrayList<>();
+        long shown = 0;
+        for (var reason : reasons.entrySet().stream()
+                .sorted(Comparator.comparingInt(entry -> -entry.getValue().size()))
+                .limit(REASONS_SHOWN)
+                .toList()) {
+            List<TaskStatus> tasks = reason.getValue();
+            shown += tasks.size();
+            lines.add("  " + name(tasks) + ", " + Words.shorten(reason.getKey(), 400));
+            TaskStatus first = tasks.getFirst();
+            List<String> quoted = lastLines(api, status.id(), first.task());
+            if (tasks.size() > 1 && !(quoted.isEmpty() && Words.values(first).isEmpty())) {
+                lines.add("    " + name(List.of(first)) + (quoted.isEmpty() ? " is the first" : " wrote:"));
+            }
+            quoted.forEach(line -> lines.add("    | " + Words.shorten(line, 200)));
+        }
+        if (status.counts().failed() > shown) {
+            lines.add("  and " + Words.count(status.counts().failed() - shown) + " more");
+        }
+        return lines;
+    }
+
+    private static String name(List<TaskStatus> tasks) {
+        if (tasks.size() == 1) {
+            String values = Words.values(tasks.getFirst());
+            return "task " + tasks.getFirst().task() + (values.isEmpty() ? "" : " (" + Words.shorten(values, 80) + ")");
+        }
+        String numbers = tasks.stream()
+                .limit(TASKS_NAMED)
+                .map(task -> Integer.toString(task.task()))
+                .collect(Collectors.joining(", "));
+        return Words.tasks(tasks.size()) + " (" + numbers + (tasks.size() > TASKS_NAMED ? ", …)" : ")");
+    }
+
+    private static List<String> lastLines(Api api, long job, int task) {
+        List<Attempt> attempts = api.attempts(job, task);
+        if (attempts.isEmpty() || attempts.getLast().stderr().size() == 0) {
+            return List.of();
+        }
+        String text = new String(api.endOfOutput(job, attempts.getLast(), Channel.STDERR, QUOTED_BYTES), UTF_8);
+        List<String> lines =
+                text.lines().filter(line -> !line.isBlank()).map(String::strip).toList();
+        // The end of a stack trace is the worker's own frames; its start says what happened.
+        return attempts.getLast().cause() == Cause.EXCEPTION
+                ? lines.stream()
+                        .filter(line -> line.startsWith("at "))
+                        .limit(LINES_QUOTED)
+                        .toList()
+                : lines.subList(Math.max(0, lines.size() - LINES_QUOTED), lines.size());
+    }
+}

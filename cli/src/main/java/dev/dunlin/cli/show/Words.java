@@ -1,0 +1,88 @@
+package dev.dunlin.cli.show;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.dunlin.api.Counts;
+import dev.dunlin.api.JobStatus;
+import dev.dunlin.api.TaskState;
+import dev.dunlin.api.TaskStatus;
+import dev.dunlin.api.Units;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.time.format.DateTimeFormatter;
+import java.util.HexFormat;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Numbers, times and users' text as they are shown. */
+public final class Words {
+    private Words() {}
+
+    public static String count(long number) {
+        StringBuilder digits = new StringBuilder(Long.toString(number));
+        for (int at = digits.length() - 3; at > 0; at -= 3) {
+            digits.insert(at, ',');
+        }
+        return digits.toString();
+    }
+
+    public static String tasks(long number) {
+        return count(number) + (number == 1 ? " task" : " tasks");
+    }
+
+    public static String counts(Counts counts) {
+        return counts.total() == 0
+                ? "none"
+                : Stream.of(TaskState.values())
+                        .filter(state -> counts.of(state) > 0)
+                        .map(state -> count(counts.of(state)) + " " + state)
+                        .collect(Collectors.joining(", "));
+    }
+
+    public static String time(long epochMillis) {
+        var local =
+                java.time.LocalDateTime.ofInstant(Instant.ofEpochSecond(epochMillis / 1000), ZoneId.systemDefault());
+        return DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(local).replace('T', ' ');
+    }
+
+    public static String elapsed(JobStatus job) {
+        long end = requireNonNullElse(job.finishedAtMillis(), System.currentTimeMillis());
+        return Units.formatMillis(Math.max(0, end - job.submittedAtMillis()));
+    }
+
+    public static @Nullable String micros(@Nullable Long micros) {
+        return micros == null ? null : micros < 1000 ? micros + "µs" : Units.formatMillis(micros / 1000);
+    }
+
+    /** A task's placeholders, except the index, which is its number. */
+    public static String values(TaskStatus task) {
+        return task.values().entrySet().stream()
+                .filter(value ->
+                        !(value.getKey().equals("index") && value.getValue().equals(Integer.toString(task.task()))))
+                .map(value -> (value.getKey().isEmpty() ? "" : value.getKey() + "=") + shorten(value.getValue(), 80))
+                .collect(Collectors.joining(" "));
+    }
+
+    /** Users' text must not break a row, move the cursor or change the direction of writing. */
+    public static String plain(String text) {
+        StringBuilder plain = new StringBuilder(text.length());
+        text.codePoints().forEach(c -> {
+            if (c == '\n' || c == '\t' || c == '\r') {
+                plain.append(c == '\n' ? "\\n" : c == '\t' ? "\\t" : "\\r");
+            } else if (Character.isISOControl(c) || (c >= 0x202a && c <= 0x202e) || (c >= 0x2066 && c <= 0x2069)) {
+                plain.append("\\u").append(HexFormat.of().toHexDigits((char) c));
+            } else {
+                plain.appendCodePoint(c);
+            }
+        });
+        return plain.toString();
+    }
+
+    public static String shorten(String text, int chars) {
+        String plain = plain(text);
+        return plain.codePointCount(0, plain.length()) <= chars
+                ? plain
+                : plain.substring(0, plain.offsetByCodePoints(0, chars - 1)) + "…";
+    }
+}

@@ -1,0 +1,25 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>dev.dunlin</groupId>
+    <artifactId>dunlin</artifactId>
+    <version>0.1.0-SNAPSHOT</version>
+  </parent>
+
+  <artifactId>dunlin-client</artifactId>
+  <description>The Java client</description>
+
+  <properties>
+    <maven.compiler.release>17</maven.compiler.release>
+  </properties>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.dunlin</groupId>
+      <artifactId>dunlin-protocol</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+  </dependencies>
+</project>

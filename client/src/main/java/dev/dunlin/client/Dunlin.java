@@ -1,0 +1,114 @@
+package dev.dunlin.client;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.dunlin.api.AgentStatus;
+import dev.dunlin.api.JobSpec;
+import dev.dunlin.api.JobStatus;
+import dev.dunlin.api.Options;
+import dev.dunlin.api.RemoteCallable;
+import dev.dunlin.api.RemoteFunction;
+import dev.dunlin.protocol.wire.Endpoint;
+import dev.dunlin.protocol.wire.Home;
+import java.net.URI;
+import java.nio.file.Path;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A connection to a pool. It is safe to share between threads, and rides out a restart of the server.
+ *
+ * <pre>{@code
+ * try (Dunlin dunlin = Dunlin.connect()) {
+ *     CompletableFuture<String> one = dunlin.submit(() -> "hello");
+ *     List<Long> squares = dunlin.map(numbers, n -> n * n).join();
+ * }
+ * }</pre>
+ *
+ * <p>The caller's classes travel with the tasks. If a task throws, its future fails with that same exception and its
+ * remote stack trace. If it fails in another way, its future fails with a {@link TaskFailedException}.
+ */
+public final class Dunlin implements AutoCloseable {
+    private final Session session;
+    private final Options options;
+
+    private Dunlin(Session session, Options options) {
+        this.session = session;
+        this.options = inThisDirectory(options);
+    }
+
+    /** Finds the server as the command line does: through {@code DUNLIN_SERVER}, or else {@code DUNLIN_HOME}. */
+    public static Dunlin connect() {
+        return connect(Home.fromEnvironment().path());
+    }
+
+    /** Like {@link #connect()}, with this folder in place of {@code DUNLIN_HOME}. */
+    public static Dunlin connect(Path home) {
+        return new Dunlin(new Session(new Home(home)::server), Options.DEFAULTS);
+    }
+
+    public static Dunlin connect(URI server, String token) {
+        Endpoint endpoint = new Endpoint(Endpoint.parseAddress(server.toString()), token, false);
+        return new Dunlin(new Session(() -> endpoint), Options.DEFAULTS);
+    }
+
+    /** The same connection, with these options for the Java code that is submitted through the result. */
+    public Dunlin with(Options options) {
+        return new Dunlin(session, options);
+    }
+
+    /**
+     * Runs the code as one task. This returns without waiting for the server; the task is stored a moment later, and
+     * by {@link #close} at the latest. Such tasks share a job.
+     */
+    public <T extends @Nullable Object> TaskFuture<T> submit(RemoteCallable<T> code) {
+        return session.submit(code, options);
+    }
+
+    /** Runs a task for each element, and gives the results in order. This returns once the job is stored. */
+    public <T extends @Nullable Object, R extends @Nullable Object> JobFuture<List<R>> map(
+            Iterable<? extends T> elements, RemoteFunction<T, R> function) {
+        return session.map(elements, function, options);
+    }
+
+    /** Runs a command, or a sweep of one, with the options in the spec. This returns once the job is stored. */
+    public Job submit(JobSpec spec) {
+        return new Job(
+                session,
+                session.api()
+                        .submit(spec.options(inThisDirectory(spec.options())))
+                        .id());
+    }
+
+    /** A view for code that expects an executor. Shutting it down leaves this connection open. */
+    public PoolExecutor executor() {
+        return new PoolExecutor(session, options);
+    }
+
+    /** Attaches to a job by its id, whoever submitted it and whenever. */
+    public Job job(long id) {
+        return new Job(session, session.api().status(id).id());
+    }
+
+    /** The newest jobs, newest first. */
+    public List<JobStatus> jobs(int limit) {
+        return session.api().jobs(Long.MAX_VALUE, limit);
+    }
+
+    public List<AgentStatus> agents() {
+        return session.api().agents();
+    }
+
+    private static Options inThisDirectory(Options options) {
+        String directory = Path.of(requireNonNullElse(options.directory(), ""))
+                .toAbsolutePath()
+                .toString();
+        return options.toBuilder().directory(directory).build();
+    }
+
+    /** Waits until all that was submitted is stored. Jobs go on running; futures that are still open fail. */
+    @Override
+    public void close() {
+        session.close();
+    }
+}

@@ -1,0 +1,103 @@
+package dev.dunlin.client;
+
+import dev.dunlin.api.Attempt;
+import dev.dunlin.api.Channel;
+import dev.dunlin.api.Counts;
+import dev.dunlin.api.JobStatus;
+import dev.dunlin.api.TaskState;
+import dev.dunlin.api.TaskStatus;
+import java.io.ByteArrayOutputStream;
+import java.io.OutputStream;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A job in the pool. It holds no state of its own, so each call asks the server. */
+public final class Job {
+    private static final int TASKS_PER_PAGE = 2048;
+
+    private final Session session;
+    private final long id;
+
+    Job(Session session, long id) {
+        this.session = session;
+        this.id = id;
+    }
+
+    public long id() {
+        return id;
+    }
+
+    public JobStatus status() {
+        return session.api().status(id);
+    }
+
+    /** Completes when every task has ended, however it did. Cancelling the future cancels the job. */
+    public JobFuture<Counts> completion() {
+        return session.completion(id);
+    }
+
+    /** What a Java job's tasks returned, in order. It fails as soon as one of them has. */
+    public <R extends @Nullable Object> JobFuture<List<R>> results() {
+        Class<?> caller = StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE)
+                .getCallerClass();
+        return session.results(id, Session.loaderOf(caller));
+    }
+
+    /** In order, and fetched as the stream is read. */
+    public Stream<TaskStatus> tasks() {
+        return session.api().tasks(id, null, TASKS_PER_PAGE);
+    }
+
+    public Stream<TaskStatus> tasks(TaskState state) {
+        return session.api().tasks(id, state, TASKS_PER_PAGE);
+    }
+
+    /** Oldest first. */
+    public List<Attempt> attempts(int task) {
+        return session.api().attempts(id, task);
+    }
+
+    /** What the task's latest attempt has written to standard output so far. */
+    public byte[] stdout(int task) {
+        return output(task, Channel.STDOUT);
+    }
+
+    public byte[] stderr(int task) {
+        return output(task, Channel.STDERR);
+    }
+
+    private byte[] output(int task, Channel channel) {
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        session.api().copyOutput(id, task, null, channel, false, bytes);
+        return bytes.toByteArray();
+    }
+
+    /** Copies one attempt's output as it is written, and returns when that attempt has ended. */
+    public void copyOutput(int task, int attempt, Channel channel, OutputStream target) {
+        session.api().copyOutput(id, task, attempt, channel, true, target);
+    }
+
+    /** Returns how many tasks had not ended yet. Those that run get their grace first. */
+    public long cancel() {
+        return session.api().cancel(id, null).tasks();
+    }
+
+    public boolean cancel(int task) {
+        return session.api().cancel(id, task).tasks() > 0;
+    }
+
+    /** Runs the tasks that ended without success again, and returns how many they are. */
+    public long retry() {
+        return session.api().retry(id, null).tasks();
+    }
+
+    public boolean retry(int task) {
+        return session.api().retry(id, task).tasks() > 0;
+    }
+
+    @Override
+    public String toString() {
+        return "job " + id;
+    }
+}

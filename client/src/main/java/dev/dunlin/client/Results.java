@@ -1,0 +1,60 @@
+package dev.dunlin.client;
+
+import static dev.dunlin.api.DunlinException.badInput;
+
+import dev.dunlin.api.Attempt;
+import dev.dunlin.api.Cause;
+import dev.dunlin.api.Channel;
+import dev.dunlin.api.DunlinException;
+import dev.dunlin.api.TaskState;
+import dev.dunlin.client.http.Api;
+import dev.dunlin.protocol.wire.Values;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/** Turns an attempt's stored bytes back into what the code returned or threw. It may call the server. */
+record Results(Api api, long job, ClassLoader loader) {
+
+    @Nullable
+    Object value(Attempt attempt) {
+        if (attempt.result().whole()) {
+            return value(attempt.result().tail());
+        }
+        ByteArrayOutputStream bytes =
+                new ByteArrayOutputStream((int) attempt.result().size());
+        api.copyOutput(job, attempt, Channel.RESULT, bytes);
+        return value(bytes.toByteArray());
+    }
+
+    @Nullable
+    Object value(byte[] bytes) {
+        if (bytes.length == 0) {
+            throw badInput("Job " + job + " runs commands, which have output but no results.");
+        }
+        try {
+            return Values.read(bytes, loader);
+        } catch (IOException | ClassNotFoundException e) {
+            throw new DunlinException(
+                    DunlinException.Code.BAD_INPUT, "A result of job " + job + " cannot be read here: " + e, e);
+        }
+    }
+
+    Throwable failure(Attempt attempt) {
+        TaskFailedException failure = new TaskFailedException(job, attempt.task(), attempt.taskState(), attempt);
+        try {
+            if (attempt.result().size() > 0
+                    && attempt.taskState() == TaskState.FAILED
+                    && value(attempt) instanceof Throwable thrown) {
+                if (attempt.cause() == Cause.EXCEPTION) {
+                    thrown.addSuppressed(failure);
+                    return thrown;
+                }
+                failure.initCause(thrown);
+            }
+        } catch (DunlinException unreadable) {
+            failure.addSuppressed(unreadable);
+        }
+        return failure;
+    }
+}

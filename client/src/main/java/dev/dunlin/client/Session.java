@@ -1,0 +1,200 @@
+package dev.dunlin.client;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.dunlin.api.Counts;
+import dev.dunlin.api.DunlinException;
+import dev.dunlin.api.JavaCode;
+import dev.dunlin.api.JobSpec;
+import dev.dunlin.api.JobUpdate;
+import dev.dunlin.api.Limits;
+import dev.dunlin.api.Options;
+import dev.dunlin.client.code.ClassShipper;
+import dev.dunlin.client.http.Api;
+import dev.dunlin.protocol.wire.Endpoint;
+import dev.dunlin.protocol.wire.Http;
+import dev.dunlin.protocol.wire.Values;
+import java.io.IOException;
+import java.io.NotSerializableException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.ForkJoinPool;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** What all views of one connection share. */
+final class Session implements AutoCloseable {
+    /** How long a call that blocks waits for a server that has gone away. Futures wait for as long as it takes. */
+    static final Duration PATIENCE = Duration.ofMinutes(10);
+
+    private record StreamKey(List<String> classPath, Options options) {}
+
+    private final Api api;
+    private final Feeds feeds;
+    private final ClassShipper classes;
+    private final Map<StreamKey, TaskStream> streams = new HashMap<>();
+    private final List<TaskStream> allStreams = new ArrayList<>();
+
+    /** A callback that joins another future makes this pool add a thread, so it cannot starve the others. */
+    private final ForkJoinPool callbacks =
+            new ForkJoinPool(Math.max(4, Runtime.getRuntime().availableProcessors()));
+
+    private final ExecutorService cancellations = new java.util.concurrent.ThreadPoolExecutor(
+            0, 1, 5, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), task -> {
+                Thread thread = new Thread(task, "dunlin-cancel");
+                thread.setDaemon(true);
+                return thread;
+            });
+
+    Session(Supplier<Endpoint> locator) {
+        api = new Api(new Http(locator, PATIENCE));
+        feeds = new Feeds(locator);
+        classes = new ClassShipper(api);
+        api.jobs(Long.MAX_VALUE, 1); // a wrong address or token should fail here, and not in some later future
+    }
+
+    Api api() {
+        return api;
+    }
+
+    Executor callbacks() {
+        return callbacks;
+    }
+
+    static ClassLoader loaderOf(Class<?> type) {
+        return requireNonNullElse(type.getClassLoader(), ClassLoader.getSystemClassLoader());
+    }
+
+    /** @param code a {@link Callable} or a {@link Runnable} */
+    <T extends @Nullable Object> TaskFuture<T> submit(Object code, Options options) {
+        byte[] input = serialise(code, "The task");
+        ClassLoader loader = loaderOf(code.getClass());
+        if (options.ttlMillis() == 0) {
+            return stream(code, options).add(input, loader);
+        }
+        // A time to live counts from its job's submission, so such a task needs a job of its own.
+        long job = submitJob(code, null, List.of(input), options);
+        TaskFuture<T> future = new TaskFuture<>(job, 1, loader, task -> cancel(job, task));
+        var unused = this.<T>results(job, loader).whenComplete((values, failure) -> {
+            if (failure == null) {
+                future.complete(values.get(0));
+            } else {
+                future.completeExceptionally(failure);
+            }
+        });
+        return future;
+    }
+
+    private synchronized TaskStream stream(Object code, Options options) {
+        StreamKey key = new StreamKey(classes.classPath(), options);
+        TaskStream stream = streams.get(key);
+        if (stream == null || !stream.usable()) {
+            stream = new TaskStream(submitJob(code, null, List.of(), options), this, feeds);
+            stream.start();
+            streams.put(key, stream);
+            allStreams.add(stream);
+        }
+        return stream;
+    }
+
+    <R extends @Nullable Object> JobFuture<List<R>> map(Iterable<?> elements, Object function, Options options) {
+        byte[] code = serialise(function, "The function");
+        List<byte[]> inputs = new ArrayList<>();
+        long bytes = 0;
+        for (Object element : elements) {
+            byte[] input = serialise(element, "An element");
+            inputs.add(input);
+            bytes += input.length;
+            Limits.checkBytes("The size of all elements together", bytes, Limits.REQUEST_BYTES);
+            Limits.checkTasks("The list of elements", inputs.size(), Limits.LISTED_TASKS);
+        }
+        return results(submitJob(function, code, inputs, options), loaderOf(function.getClass()));
+    }
+
+    private long submitJob(Object code, byte @Nullable [] function, List<byte[]> inputs, Options options) {
+        String owner = code.getClass().getNestHost().getName();
+        String name = (function == null ? "tasks of " : "map of ") + owner.substring(owner.lastIndexOf('.') + 1);
+        Options named = options.name() == null ? options.toBuilder().name(name).build() : options;
+        return api.submit(JobSpec.java(new JavaCode(classes.classPath(), function), inputs, named))
+                .id();
+    }
+
+    private byte[] serialise(@Nullable Object value, String what) {
+        try {
+            byte[] bytes = Values.write(value, classes);
+            Limits.checkBytes(what, bytes.length, Limits.INPUT_BYTES);
+            return bytes;
+        } catch (NotSerializableException e) {
+            throw new DunlinException(
+                    DunlinException.Code.BAD_INPUT,
+                    what + " cannot travel to an agent, because it holds a "
+                            + e.getMessage()
+                            + ", which is not Serializable. A lambda that uses a field or an instance method holds"
+                            + " its whole object: copy the values that it needs into local variables.",
+                    e);
+        } catch (IOException e) {
+            throw new DunlinException(DunlinException.Code.BAD_INPUT, what + " cannot be serialised: " + e, e);
+        }
+    }
+
+    <R extends @Nullable Object> JobFuture<List<R>> results(long job, ClassLoader loader) {
+        JobFuture<List<R>> future = new JobFuture<>(job, () -> cancel(job, null));
+        return follow(future, 0, new ResultsFeed<>(future, new Results(api, job, loader), callbacks));
+    }
+
+    JobFuture<Counts> completion(long job) {
+        JobFuture<Counts> future = new JobFuture<>(job, () -> cancel(job, null));
+        return follow(future, Feeds.NOW, new Feeds.Feed() {
+            @Override
+            public void updated(JobUpdate update) {
+                Counts counts = update.counts();
+                if (counts != null && counts.finished()) {
+                    callbacks.execute(() -> future.complete(counts));
+                }
+            }
+
+            @Override
+            public void failed(DunlinException reason) {
+                callbacks.execute(() -> future.completeExceptionally(reason));
+            }
+        });
+    }
+
+    private <T extends @Nullable Object> JobFuture<T> follow(JobFuture<T> future, long cursor, Feeds.Feed feed) {
+        Feeds.Subscription subscription = feeds.subscribe(future.jobId(), cursor, feed);
+        subscription.start();
+        var unused = future.whenComplete((value, failure) -> subscription.stop());
+        return future;
+    }
+
+    /** In the background, because cancelling a future must not block. */
+    void cancel(long job, @Nullable Integer task) {
+        if (!cancellations.isShutdown()) {
+            cancellations.execute(() -> api.cancel(job, task));
+        }
+    }
+
+    @Override
+    public void close() {
+        List<TaskStream> unflushed;
+        synchronized (this) {
+            unflushed = List.copyOf(allStreams);
+        }
+        try {
+            unflushed.forEach(stream -> stream.awaitUnstoredAtMost(0));
+            cancellations.shutdown();
+            var unused = cancellations.awaitTermination(PATIENCE.toSeconds(), TimeUnit.SECONDS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        } finally {
+            feeds.close();
+        }
+    }
+}

@@ -1,0 +1,222 @@
+package dev.dunlin.client.http;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.dunlin.api.Accepted;
+import dev.dunlin.api.Affected;
+import dev.dunlin.api.AgentStatus;
+import dev.dunlin.api.Attempt;
+import dev.dunlin.api.Cause;
+import dev.dunlin.api.Channel;
+import dev.dunlin.api.Counts;
+import dev.dunlin.api.JobSpec;
+import dev.dunlin.api.JobStatus;
+import dev.dunlin.api.JobUpdate;
+import dev.dunlin.api.Limits;
+import dev.dunlin.api.Outcomes;
+import dev.dunlin.api.Output;
+import dev.dunlin.api.TaskState;
+import dev.dunlin.api.TaskStatus;
+import dev.dunlin.protocol.Submissions;
+import dev.dunlin.protocol.wire.Cbor;
+import dev.dunlin.protocol.wire.Http;
+import dev.dunlin.protocol.wire.Json;
+import java.io.BufferedReader;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InputStreamReader;
+import java.io.OutputStream;
+import java.net.HttpURLConnection;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.UUID;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import java.util.function.IntFunction;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JacksonException;
+
+/** One method for each route. Each waits for a server that has gone away, as far as its {@link Http} allows. */
+public final class Api {
+    private final Http http;
+
+    public Api(Http http) {
+        this.http = http;
+    }
+
+    public Accepted submit(JobSpec spec) {
+        Submissions.check(spec);
+        byte[] body = Cbor.MAPPER.writeValueAsBytes(spec);
+        Limits.checkBytes("The job", body.length, Limits.REQUEST_BYTES);
+        // If the reply is lost and the request is sent again, the key makes it the same job.
+        String key = UUID.randomUUID().toString();
+        return http.call(
+                "POST",
+                "/api/jobs",
+                connection -> {
+                    connection.setRequestProperty("Accept", Cbor.TYPE);
+                    connection.setRequestProperty("Idempotency-Key", key);
+                    connection.setRequestProperty("Content-Type", Cbor.TYPE);
+                    connection.setDoOutput(true);
+                    try (OutputStream out = connection.getOutputStream()) {
+                        out.write(body);
+                    }
+                },
+                reading(Accepted.class));
+    }
+
+    public JobStatus status(long job) {
+        return get(path(job), JobStatus.class);
+    }
+
+    public JobSpec definition(long job) {
+        return get(path(job) + "/definition", JobSpec.class);
+    }
+
+    /** Newest first. */
+    public List<JobStatus> jobs(long before, int limit) {
+        return List.of(get("/api/jobs?before=" + before + "&limit=" + limit, JobStatus[].class));
+    }
+
+    public List<AgentStatus> agents() {
+        return List.of(get("/api/agents", AgentStatus[].class));
+    }
+
+    /** In order, and fetched a page at a time as the stream is read. */
+    public Stream<TaskStatus> tasks(long job, @Nullable TaskState state, int pageSize) {
+        IntFunction<List<TaskStatus>> page = first -> List.of(get(
+                path(job) + "/tasks?first=" + first + "&limit=" + pageSize + (state == null ? "" : "&state=" + state),
+                TaskStatus[].class));
+        return Stream.iterate(page.apply(0), tasks -> !tasks.isEmpty(), tasks -> {
+                    int last = tasks.get(tasks.size() - 1).task();
+                    return tasks.size() < pageSize || last == Integer.MAX_VALUE ? List.of() : page.apply(last + 1);
+                })
+                .flatMap(List::stream);
+    }
+
+    public List<Attempt> attempts(long job, int task) {
+        return List.of(get(path(job, task) + "/attempts", Attempt[].class));
+    }
+
+    public Outcomes outcomes(long job, int first, long after, boolean stopAtUnfinished) {
+        return get(
+                path(job) + "/outcomes?first=" + first + "&after=" + after + "&stopAtUnfinished=" + stopAtUnfinished,
+                Outcomes.class);
+    }
+
+    public Affected cancel(long job, @Nullable Integer task) {
+        return http.call("POST", path(job, task) + "/cancel", Api::acceptCbor, reading(Affected.class));
+    }
+
+    public Affected retry(long job, @Nullable Integer task) {
+        return http.call("POST", path(job, task) + "/retry", Api::acceptCbor, reading(Affected.class));
+    }
+
+    /** Writes an ended attempt's output, and asks the server only if the attempt's record does not hold it all. */
+    public void copyOutput(long job, Attempt attempt, Channel channel, OutputStream target) {
+        Output output = attempt.output(channel);
+        // A lost attempt's record knows no size, but some of its output may have arrived.
+        if (output.whole() && attempt.cause() != Cause.LOST) {
+            OutputReader.write(target, output.tail(), output.tail().length);
+        } else {
+            copyOutput(job, attempt.task(), attempt.attempt(), channel, false, target);
+        }
+    }
+
+    /** At most the last so many bytes of an ended attempt's output. */
+    public byte[] endOfOutput(long job, Attempt attempt, Channel channel, int bytes) {
+        long offset = Math.max(0, attempt.output(channel).size() - bytes);
+        String path = path(job, attempt.task()) + "/output?channel=" + channel + "&attempt=" + attempt.attempt()
+                + "&offset=" + offset;
+        return http.call("GET", path, Http.Request.EMPTY, connection -> {
+            try (InputStream body = connection.getInputStream()) {
+                return body.readAllBytes();
+            }
+        });
+    }
+
+    /**
+     * @param attempt null for the latest
+     * @param follow whether to go on until the attempt has ended; or the task, if no attempt is named
+     */
+    public void copyOutput(
+            long job, int task, @Nullable Integer attempt, Channel channel, boolean follow, OutputStream target) {
+        new OutputReader(http, path(job, task) + "/output?channel=" + channel, attempt, target).copy(follow);
+    }
+
+    /** Passes on the job's updates until it has finished, and returns its last counts. */
+    public Counts follow(long job, long after, boolean countsOnly, Consumer<JobUpdate> listener) {
+        AtomicLong cursor = new AtomicLong(after);
+        Supplier<String> path = () -> path(job) + "/events?after=" + cursor + "&countsOnly=" + countsOnly;
+        return http.call("GET", path, Http.Request.EMPTY, connection -> {
+            try (BufferedReader events =
+                    new BufferedReader(new InputStreamReader(connection.getInputStream(), UTF_8))) {
+                String data = null;
+                for (String line = events.readLine(); line != null; line = events.readLine()) {
+                    if (line.startsWith("data: ")) {
+                        data = line.substring("data: ".length());
+                    } else if (line.isEmpty() && data != null) {
+                        JobUpdate update = Json.MAPPER.readValue(data, JobUpdate.class);
+                        data = null;
+                        listener.accept(update);
+                        cursor.set(update.cursor());
+                        if (update.counts() != null && update.counts().finished()) {
+                            return update.counts();
+                        }
+                    }
+                }
+            }
+            throw new EOFException("the event stream ended");
+        });
+    }
+
+    /** Sends a file unless the server has it already. */
+    public void upload(String hash, Path file) {
+        if (get("/api/blobs/" + hash + "/exists", Boolean.class)) {
+            return;
+        }
+        http.call(
+                "PUT",
+                "/api/blobs/" + hash,
+                connection -> {
+                    Limits.checkBytes("The class path entry " + file, Files.size(file), Limits.CLASS_PATH_ENTRY_BYTES);
+                    connection.setRequestProperty("Content-Type", "application/octet-stream");
+                    connection.setDoOutput(true);
+                    connection.setFixedLengthStreamingMode(Files.size(file));
+                    try (OutputStream out = connection.getOutputStream()) {
+                        Files.copy(file, out);
+                    }
+                },
+                HttpURLConnection::getResponseCode);
+    }
+
+    private <T> T get(String path, Class<T> type) {
+        return http.call("GET", path, Api::acceptCbor, reading(type));
+    }
+
+    private static void acceptCbor(HttpURLConnection connection) {
+        connection.setRequestProperty("Accept", Cbor.TYPE);
+    }
+
+    private static <T> Http.Reply<T> reading(Class<T> type) {
+        return connection -> {
+            try (InputStream body = connection.getInputStream()) {
+                return Cbor.MAPPER.readValue(body.readAllBytes(), type);
+            } catch (JacksonException e) {
+                throw new IOException("its reply is cut short, or not a Dunlin server's", e);
+            }
+        };
+    }
+
+    private static String path(long job) {
+        return "/api/jobs/" + job;
+    }
+
+    private static String path(long job, @Nullable Integer task) {
+        return task == null ? path(job) : path(job) + "/tasks/" + task;
+    }
+}

@@ -1,0 +1,40 @@
+package dev.dunlin.core;
+
+import dev.dunlin.api.IndexRanges;
+import dev.dunlin.core.job.Job;
+import dev.dunlin.core.job.JobTerms;
+import dev.dunlin.protocol.AgentProfile;
+import dev.dunlin.protocol.FromAgent;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Something that happened. Events about a job require that job to be in memory; see {@link Restored}. */
+public sealed interface Event {
+
+    /** @param inputBytes the usual size of a task's input */
+    record Submitted(long job, JobTerms terms, IndexRanges tasks, int inputBytes) implements Event {}
+
+    record Appended(long job, int firstTask, int count, int inputBytes) implements Event {}
+
+    /** @param task null for all of them */
+    record Cancelled(long job, @Nullable Integer task) implements Event {}
+
+    /** @param task null for all that did not succeed */
+    record Retried(long job, @Nullable Integer task) implements Event {}
+
+    /** A job was read from the store: in recovery, after its agents, or because a finished one is needed again. */
+    record Restored(Job job) implements Event {}
+
+    record AgentRestored(AgentProfile profile) implements Event {}
+
+    /** The only event from a new link until the agent is welcomed. */
+    record AgentJoined(FromAgent.Hello hello) implements Event {}
+
+    /** A frame from an agent that was welcomed, on the link on which it was. */
+    record AgentSpoke(String agent, List<FromAgent> messages) implements Event {}
+
+    record AgentDisconnected(String agent) implements Event {}
+
+    /** The agent's process is known to have ended, so there is no lease to wait out. */
+    record AgentDied(String agent) implements Event {}
+}

@@ -1,0 +1,109 @@
+package dev.dunlin.core;
+
+import dev.dunlin.api.Attempt;
+import dev.dunlin.api.Counts;
+import dev.dunlin.api.DunlinException;
+import dev.dunlin.api.TaskState;
+import dev.dunlin.core.fleet.Share;
+import dev.dunlin.core.job.Job;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.PeekableIntIterator;
+import org.roaringbitmap.RoaringBitmap;
+
+/** Answers questions about one job, be it in the core's memory or just read from the store. */
+public record JobView(Job job, List<Share> shares) {
+
+    /** @param running the attempt that is under way, if the task is running */
+    public record TaskView(
+            int task, TaskState state, @Nullable Attempt running) {}
+
+    public Counts counts() {
+        return job.counts(
+                shares.stream().mapToLong(share -> share.started().size()).sum());
+    }
+
+    public TaskView task(int task) {
+        return tasks(task, 1, null).stream()
+                .filter(found -> found.task() == task)
+                .findFirst()
+                .orElseThrow(() -> DunlinException.notFound("Job " + job.id() + " has no task " + task + "."));
+    }
+
+    /** Up to {@code limit} tasks, from {@code first} on; if a state is given, only those in it. */
+    public List<TaskView> tasks(int first, int limit, @Nullable TaskState state) {
+        Map<Integer, Attempt> running = running();
+        PeekableIntIterator tasks = select(state, running.keySet()).getIntIterator();
+        tasks.advanceIfNeeded(first);
+        List<TaskView> page = new ArrayList<>();
+        while (tasks.hasNext() && page.size() < limit) {
+            int task = tasks.next();
+            Attempt attempt = running.get(task);
+            page.add(new TaskView(task, attempt == null ? restingState(task) : TaskState.RUNNING, attempt));
+        }
+        return page;
+    }
+
+    /** See {@link dev.dunlin.api.Outcomes}. */
+    public record Page(List<Integer> tasks, @Nullable Integer next, boolean blocked) {}
+
+    /** The tasks that have had an attempt, from {@code first} on, and if asked only up to one that has not ended. */
+    public Page attempted(int first, int limit, boolean stopAtUnfinished) {
+        long unfinished = stopAtUnfinished ? job.tasks().unfinished().nextValue(first) : -1;
+        PeekableIntIterator tasks = job.tasks().attempted().getIntIterator();
+        tasks.advanceIfNeeded(first);
+        List<Integer> page = new ArrayList<>();
+        while (tasks.hasNext() && (unfinished < 0 || tasks.peekNext() < unfinished)) {
+            if (page.size() == limit) {
+                return new Page(page, tasks.peekNext(), false);
+            }
+            page.add(tasks.next());
+        }
+        return new Page(page, unfinished < 0 ? null : (int) unfinished, unfinished >= 0);
+    }
+
+    private Map<Integer, Attempt> running() {
+        Map<Integer, Attempt> running = new HashMap<>();
+        for (Share share : shares) {
+            share.started()
+                    .forEach((task, startedAt) -> running.put(
+                            task,
+                            Attempt.unmeasured(
+                                    task,
+                                    job.tasks().attempt(task),
+                                    share.agent().name(),
+                                    TaskState.RUNNING,
+                                    null,
+                                    null,
+                                    startedAt)));
+        }
+        return running;
+    }
+
+    private RoaringBitmap select(@Nullable TaskState state, Set<Integer> running) {
+        if (state == null) {
+            return job.tasks().all();
+        }
+        if (state.ended()) {
+            return job.tasks().ended(state);
+        }
+        RoaringBitmap started = new RoaringBitmap();
+        running.forEach(started::add);
+        return state == TaskState.RUNNING
+                ? started
+                : RoaringBitmap.andNot(job.tasks().unfinished(), started);
+    }
+
+    private TaskState restingState(int task) {
+        for (TaskState state : TaskState.values()) {
+            if (state.ended() && job.tasks().ended(state).contains(task)) {
+                return state;
+            }
+        }
+        return TaskState.WAITING;
+    }
+}

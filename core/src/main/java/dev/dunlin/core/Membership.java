@@ -1,0 +1,101 @@
+package dev.dunlin.core;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.dunlin.core.fleet.Agent;
+import dev.dunlin.core.fleet.Effect;
+import dev.dunlin.core.fleet.Fleet;
+import dev.dunlin.core.fleet.Share;
+import dev.dunlin.core.job.Jobs;
+import dev.dunlin.protocol.AgentProfile;
+import dev.dunlin.protocol.FromAgent;
+import dev.dunlin.protocol.ToAgent;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.roaringbitmap.RoaringBitmap;
+
+/** Agents that join, come back and leave, and what becomes of the tasks that they hold. */
+final class Membership {
+    private final Jobs jobs;
+    private final Fleet fleet;
+    private final Lifecycle lifecycle;
+    private final Consumer<Effect> effects;
+
+    Membership(Jobs jobs, Fleet fleet, Lifecycle lifecycle, Consumer<Effect> effects) {
+        this.jobs = jobs;
+        this.fleet = fleet;
+        this.lifecycle = lifecycle;
+        this.effects = effects;
+    }
+
+    /** The answer that the agent must get first. Only after a welcome does its link count. */
+    ToAgent answer(FromAgent.Hello hello) {
+        AgentProfile profile = hello.profile();
+        Agent known = fleet.find(profile.name());
+        boolean same = known != null && known.member() && known.profile().equals(profile);
+        if (known != null && known.connected() && !same) {
+            return new ToAgent.Refused(
+                    "Another agent named '" + profile.name() + "' is connected. Choose another --name.");
+        }
+        for (FromAgent.Held held : hello.held()) {
+            Share share = same ? requireNonNull(known).share(held.job()) : null;
+            for (Map.Entry<Integer, Integer> attempt : held.active().entrySet()) {
+                if (share == null || !share.holds(attempt.getKey(), attempt.getValue())) {
+                    return new ToAgent.Reset();
+                }
+            }
+        }
+        return new ToAgent.Welcome(fleet.heartbeatMillis());
+    }
+
+    void join(FromAgent.Hello hello, long now) {
+        AgentProfile profile = hello.profile();
+        Agent agent = fleet.find(profile.name());
+        if (agent == null || !agent.member() || !agent.profile().equals(profile)) {
+            if (agent != null && agent.member()) {
+                leave(agent, true, "The agent " + profile.name() + " was restarted.", now);
+            }
+            agent = fleet.admit(profile, now);
+        }
+        fleet.connect(agent, now);
+        Map<Long, FromAgent.Held> reported = new HashMap<>();
+        hello.held().forEach(held -> reported.put(held.job(), held));
+        for (Share share : agent.shares()) {
+            long job = share.job().id();
+            reconcile(share, reported.getOrDefault(job, new FromAgent.Held(job, 0, Map.of(), Map.of())));
+        }
+    }
+
+    /** Whatever the agent does not have was returned, or never reached it. */
+    private void reconcile(Share share, FromAgent.Held held) {
+        RoaringBitmap missing = share.held().clone();
+        held.active().keySet().forEach(missing::remove);
+        held.ended().forEach((task, attempt) -> {
+            if (share.holds(task, attempt)) {
+                missing.remove(task);
+            }
+        });
+        share.endRecall();
+        // Tasks whose reports are about to be sent again need no slot, and count as backlog until then.
+        fleet.setSlots(share, Math.min(held.slots(), held.active().size()));
+        lifecycle.returned(share, missing);
+        lifecycle.stop(
+                share, RoaringBitmap.and(share.held(), share.job().tasks().stopping()));
+        jobs.touch(share.job());
+    }
+
+    void leave(Agent agent, boolean lost, String why, long now) {
+        if (lost && agent.connected()) {
+            effects.accept(new Effect(agent.name(), new ToAgent.Reset()));
+        }
+        agent.shares().forEach(share -> lifecycle.lost(share, why, now));
+        fleet.remove(agent, lost);
+    }
+
+    void expireLeases(long now) {
+        for (Agent agent : fleet.overdue(now)) {
+            leave(agent, true, "The agent " + agent.name() + " was silent past its lease.", now);
+        }
+    }
+}

@@ -1,0 +1,76 @@
+package dev.dunlin.core.fleet;
+
+import dev.dunlin.core.job.Job;
+import java.util.Map;
+import java.util.TreeMap;
+import org.roaringbitmap.RoaringBitmap;
+
+/**
+ * One job's part of one agent: some slots, each with the resources for one task, and the tasks handed over to run in
+ * them. There are never more slots than tasks. The tasks beyond the slots are the backlog.
+ *
+ * <p>The agent has at most the tasks that the server counts here, and runs at most the slots that it was told, so
+ * accounting by slots can never overcommit it, however late its reports arrive.
+ */
+public final class Share {
+    private final Job job;
+    private final Agent agent;
+    private final Map<Integer, Long> startedAtMillis = new TreeMap<>();
+    int slots;
+    private int recalledTo = Integer.MAX_VALUE;
+    private long recalledAtMillis;
+
+    Share(Job job, Agent agent) {
+        this.job = job;
+        this.agent = agent;
+    }
+
+    public Job job() {
+        return job;
+    }
+
+    public Agent agent() {
+        return agent;
+    }
+
+    public int slots() {
+        return slots;
+    }
+
+    public RoaringBitmap held() {
+        return job.tasks().held(agent.name());
+    }
+
+    public int backlog() {
+        return held().getCardinality() - slots;
+    }
+
+    /** Whether this is the attempt that the agent was given, and not a stale one. */
+    public boolean holds(int task, int attempt) {
+        return held().contains(task) && job.tasks().attempt(task) == attempt;
+    }
+
+    /** The tasks that the agent has said it started, and when. */
+    public Map<Integer, Long> started() {
+        return startedAtMillis;
+    }
+
+    /** Notes a recall, and returns whether it asks for more than the agent was asked already. */
+    public boolean recall(int keep, long now) {
+        if (keep >= recalledTo) {
+            return false;
+        }
+        recalledTo = keep;
+        recalledAtMillis = now;
+        return true;
+    }
+
+    public long recalledAtMillis() {
+        return recalledAtMillis;
+    }
+
+    /** An assignment or a new link ends a recall. */
+    public void endRecall() {
+        recalledTo = Integer.MAX_VALUE;
+    }
+}

@@ -1,0 +1,64 @@
+package dev.dunlin.core.job;
+
+import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import dev.dunlin.api.TaskState;
+import java.util.List;
+import java.util.Map;
+import org.roaringbitmap.RoaringBitmap;
+
+/**
+ * A stored fact about one job. Live work and recovery both go through {@link Job#apply}, so a job that is read back
+ * is the job that was written. These are the legal moves of a task:
+ *
+ * <pre>
+ * (new)   to waiting   Added, Appended
+ * waiting to held      Assigned
+ * waiting to ended     Dropped (cancelled, expired)
+ * held    to waiting   Returned (it never started), Requeued (an attempt failed or was lost)
+ * held    to ended     Ended
+ * ended   to waiting   Revived (never from succeeded)
+ * </pre>
+ *
+ * A held task is one that an agent has. It runs, or waits in that agent's backlog.
+ */
+@JsonTypeInfo(use = JsonTypeInfo.Id.SIMPLE_NAME, include = JsonTypeInfo.As.WRAPPER_ARRAY)
+public sealed interface Change {
+
+    /** The two changes that a job's record can start with. */
+    sealed interface First extends Change {}
+
+    /** @param inputBytes the usual size of a task's input */
+    record Added(JobTerms terms, RoaringBitmap tasks, int inputBytes, long atMillis) implements First {}
+
+    /** The whole state, in place of all changes before it. */
+    record Snapshot(
+            JobTerms terms,
+            int inputBytes,
+            long queuedAtMillis,
+            RoaringBitmap ready,
+            Map<Long, RoaringBitmap> delayed,
+            Map<String, RoaringBitmap> held,
+            RoaringBitmap stopping,
+            Map<TaskState, RoaringBitmap> ended,
+            List<RoaringBitmap> attempts,
+            List<RoaringBitmap> failures)
+            implements First {}
+
+    record Appended(int firstTask, int count, int inputBytes) implements Change {}
+
+    record Assigned(String agent, RoaringBitmap tasks) implements Change {}
+
+    record Returned(String agent, RoaringBitmap tasks) implements Change {}
+
+    /** @param failed whether the attempt uses up a retry */
+    record Requeued(String agent, RoaringBitmap tasks, boolean failed, long notBeforeMillis) implements Change {}
+
+    record Ended(String agent, RoaringBitmap tasks, TaskState state) implements Change {}
+
+    record Dropped(RoaringBitmap tasks, TaskState state) implements Change {}
+
+    /** These held tasks were cancelled, and end as soon as their agents let go of them. */
+    record Stopping(RoaringBitmap tasks) implements Change {}
+
+    record Revived(RoaringBitmap tasks, long atMillis) implements Change {}
+}

@@ -1,0 +1,145 @@
+package dev.dunlin.core.job;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.dunlin.api.Attempt;
+import dev.dunlin.api.JobUpdate;
+import dev.dunlin.api.TaskState;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.TreeSet;
+import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
+
+/** The jobs in memory. Every change to one goes through here, and is gathered for the store. */
+public final class Jobs {
+    /** Bounds what recovery has to replay for a job. */
+    private static final int CHANGES_BETWEEN_SNAPSHOTS = 2048;
+
+    /** A client that submits tasks one by one would otherwise have its job read from the store for each. */
+    static final long LINGER_MILLIS = 10_000;
+
+    private record Pending(List<Change> changes, List<Attempt> attempts, List<JobUpdate.Dropped> dropped) {}
+
+    private record Alarm(long atMillis, long job) {}
+
+    private final Map<Long, Job> jobs = new HashMap<>();
+    private final Map<Job, Pending> touched = new LinkedHashMap<>();
+    private final NavigableSet<Alarm> alarms =
+            new TreeSet<>(Comparator.comparingLong(Alarm::atMillis).thenComparingLong(Alarm::job));
+    private final Map<Long, Alarm> alarmOfJob = new HashMap<>();
+    private @Nullable JobTerms latestTerms;
+
+    public @Nullable Job find(long id) {
+        return jobs.get(id);
+    }
+
+    public Job get(long id) {
+        return requireNonNull(jobs.get(id), "the job is not in memory");
+    }
+
+    public Job add(long id, JobTerms terms, RoaringBitmap tasks, int inputBytes, long now) {
+        // Jobs come in runs with the same terms, and then share one copy.
+        JobTerms shared = terms.equals(latestTerms) ? requireNonNull(latestTerms) : terms;
+        latestTerms = shared;
+        Change.Added added = new Change.Added(shared, tasks, inputBytes, now);
+        Job job = new Job(id, added);
+        restore(job);
+        pending(job).changes().add(added);
+        return job;
+    }
+
+    public void restore(Job job) {
+        jobs.put(job.id(), job);
+        touch(job);
+    }
+
+    public void record(Job job, Change change) {
+        job.apply(change);
+        Pending pending = pending(job);
+        pending.changes().add(change);
+        if (change instanceof Change.Dropped(RoaringBitmap tasks, TaskState state)) {
+            pending.dropped()
+                    .add(new JobUpdate.Dropped(state, TaskSets.toRanges(tasks).toString()));
+        }
+    }
+
+    /** Adds an ended attempt to the job's history. */
+    public void report(Job job, Attempt attempt) {
+        pending(job).attempts().add(attempt);
+    }
+
+    /** Makes the job part of this round, so that those who watch it get its counts. */
+    public void touch(Job job) {
+        var _ = pending(job);
+    }
+
+    private Pending pending(Job job) {
+        return touched.computeIfAbsent(job, _ -> new Pending(new ArrayList<>(), new ArrayList<>(), new ArrayList<>()));
+    }
+
+    public List<Job> touched() {
+        return List.copyOf(touched.keySet());
+    }
+
+    public long nextAlarm() {
+        return alarms.isEmpty() ? Long.MAX_VALUE : alarms.first().atMillis();
+    }
+
+    /** Touches the jobs for which a back-off, a time to live or the lingering has run out. */
+    public void ringAlarms(long now) {
+        while (nextAlarm() <= now) {
+            long id = alarms.removeFirst().job();
+            alarmOfJob.remove(id);
+            touch(get(id));
+        }
+    }
+
+    /** Ends the round. Jobs that have finished leave memory. */
+    public List<JobDelta> takeDeltas(long now, ToLongFunction<Job> running) {
+        List<JobDelta> deltas = new ArrayList<>(touched.size());
+        touched.forEach((job, pending) -> {
+            job.noteProgress(now);
+            long leavesAt = job.finishedAtMillis() + (job.terms().appendable() ? LINGER_MILLIS : 0);
+            boolean archived = job.finished() && now >= leavesAt;
+            if (archived) {
+                jobs.remove(job.id());
+                setAlarm(job, Long.MAX_VALUE);
+            } else if (job.finished()) {
+                setAlarm(job, leavesAt);
+            } else {
+                long expiry = job.expiresAtMillis() > now ? job.expiresAtMillis() : Long.MAX_VALUE;
+                setAlarm(job, Math.min(expiry, job.nextBackoffEnd()));
+            }
+            boolean compact = archived || job.changesSinceSnapshot() >= CHANGES_BETWEEN_SNAPSHOTS;
+            deltas.add(new JobDelta(
+                    job.id(),
+                    compact ? List.of(job.snapshot()) : pending.changes(),
+                    pending.attempts(),
+                    pending.dropped(),
+                    job.counts(running.applyAsLong(job)),
+                    job.finishedAtMillis(),
+                    archived));
+        });
+        touched.clear();
+        return deltas;
+    }
+
+    private void setAlarm(Job job, long atMillis) {
+        Alarm old = alarmOfJob.remove(job.id());
+        if (old != null) {
+            alarms.remove(old);
+        }
+        if (atMillis != Long.MAX_VALUE) {
+            Alarm alarm = new Alarm(atMillis, job.id());
+            alarms.add(alarm);
+            alarmOfJob.put(job.id(), alarm);
+        }
+    }
+}

@@ -1,0 +1,240 @@
+package dev.dunlin.core.job;
+
+import dev.dunlin.api.Counts;
+import dev.dunlin.api.TaskState;
+import java.util.EnumMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Set;
+import java.util.TreeMap;
+import org.roaringbitmap.RoaringBitmap;
+
+/** Which of a job's tasks is where. Each task is in exactly one of ready, delayed, held and ended. */
+public final class Tasks {
+    private final RoaringBitmap ready;
+    private final NavigableMap<Long, RoaringBitmap> delayed = new TreeMap<>();
+    private final Map<String, RoaringBitmap> held = new TreeMap<>();
+    private final Map<TaskState, RoaringBitmap> ended = new EnumMap<>(TaskState.class);
+    private final RoaringBitmap stopping;
+
+    /** Attempts that have ended. Not kept up for a success, after which no attempt can follow. */
+    private final TaskCounters attempts;
+
+    /** Retries used since the task was submitted or revived. */
+    private final TaskCounters failures;
+
+    Tasks(RoaringBitmap ready) {
+        this.ready = ready;
+        stopping = new RoaringBitmap();
+        attempts = new TaskCounters(List.of());
+        failures = new TaskCounters(List.of());
+    }
+
+    Tasks(Change.Snapshot snapshot) {
+        ready = snapshot.ready();
+        delayed.putAll(snapshot.delayed());
+        held.putAll(snapshot.held());
+        ended.putAll(snapshot.ended());
+        stopping = snapshot.stopping();
+        attempts = new TaskCounters(snapshot.attempts());
+        failures = new TaskCounters(snapshot.failures());
+    }
+
+    Change.Snapshot snapshot(JobTerms terms, int inputBytes, long queuedAtMillis) {
+        return new Change.Snapshot(
+                terms,
+                inputBytes,
+                queuedAtMillis,
+                TaskSets.compact(ready),
+                copy(delayed),
+                copy(held),
+                TaskSets.compact(stopping),
+                copy(ended),
+                attempts.copy(),
+                failures.copy());
+    }
+
+    private static <K> Map<K, RoaringBitmap> copy(Map<K, RoaringBitmap> sets) {
+        Map<K, RoaringBitmap> copy = new LinkedHashMap<>();
+        sets.forEach((key, tasks) -> copy.put(key, TaskSets.compact(tasks)));
+        return copy;
+    }
+
+    void apply(Change change) {
+        switch (change) {
+            case Change.First first -> throw new IllegalStateException("a job cannot start twice: " + first);
+            case Change.Appended appended ->
+                ready.add((long) appended.firstTask(), (long) appended.firstTask() + appended.count());
+            case Change.Assigned(String agent, RoaringBitmap tasks) -> {
+                takeWaiting(tasks);
+                add(held, agent, tasks);
+            }
+            case Change.Returned(String agent, RoaringBitmap tasks) -> {
+                takeHeld(agent, tasks);
+                ready.or(tasks);
+            }
+            case Change.Requeued(String agent, RoaringBitmap tasks, boolean failed, long notBeforeMillis) -> {
+                takeHeld(agent, tasks);
+                attempts.increment(tasks);
+                if (failed) {
+                    failures.increment(tasks);
+                    add(delayed, notBeforeMillis, tasks);
+                } else {
+                    ready.or(tasks);
+                }
+            }
+            case Change.Ended(String agent, RoaringBitmap tasks, TaskState state) -> {
+                takeHeld(agent, tasks);
+                if (state != TaskState.SUCCEEDED) {
+                    attempts.increment(tasks);
+                }
+                add(ended, state, tasks);
+            }
+            case Change.Dropped(RoaringBitmap tasks, TaskState state) -> {
+                takeWaiting(tasks);
+                add(ended, state, tasks);
+            }
+            case Change.Stopping(RoaringBitmap tasks) -> stopping.or(tasks);
+            case Change.Revived revived -> {
+                removeFromAll(ended, revived.tasks());
+                failures.clear(revived.tasks());
+                ready.or(revived.tasks());
+            }
+        }
+    }
+
+    private static <K> void add(Map<K, RoaringBitmap> sets, K key, RoaringBitmap tasks) {
+        sets.computeIfAbsent(key, _ -> new RoaringBitmap()).or(tasks);
+    }
+
+    private static void removeFromAll(Map<?, RoaringBitmap> sets, RoaringBitmap tasks) {
+        sets.values().forEach(set -> set.andNot(tasks));
+        sets.values().removeIf(RoaringBitmap::isEmpty);
+    }
+
+    private void takeWaiting(RoaringBitmap tasks) {
+        // The end of a back-off is not stored, so in recovery a task may be assigned straight from the delayed ones.
+        if (!delayed.isEmpty() && !ready.contains(tasks)) {
+            removeFromAll(delayed, tasks);
+        }
+        ready.andNot(tasks);
+    }
+
+    private void takeHeld(String agent, RoaringBitmap tasks) {
+        RoaringBitmap own = held(agent);
+        int expected = own.getCardinality() - tasks.getCardinality();
+        own.andNot(tasks);
+        if (own.getCardinality() != expected) {
+            throw new IllegalStateException(agent + " does not hold all of " + tasks);
+        }
+        if (expected == 0) {
+            held.remove(agent);
+        }
+        if (!stopping.isEmpty()) {
+            stopping.andNot(tasks);
+        }
+    }
+
+    /** Makes the tasks whose back-off is over ready. */
+    public void endBackoff(long now) {
+        Map<Long, RoaringBitmap> due = delayed.headMap(now, true);
+        due.values().forEach(ready::or);
+        due.clear();
+    }
+
+    // The sets that the methods below return are views: read them, and change them only through a Change.
+
+    public RoaringBitmap ready() {
+        return ready;
+    }
+
+    public RoaringBitmap held(String agent) {
+        RoaringBitmap tasks = held.get(agent);
+        return tasks == null ? new RoaringBitmap() : tasks;
+    }
+
+    public Set<String> holders() {
+        return held.keySet();
+    }
+
+    public RoaringBitmap stopping() {
+        return stopping;
+    }
+
+    public RoaringBitmap ended(TaskState state) {
+        return ended.getOrDefault(state, new RoaringBitmap());
+    }
+
+    /** Ready, or in back-off. */
+    public RoaringBitmap unassigned() {
+        RoaringBitmap tasks = ready.clone();
+        delayed.values().forEach(tasks::or);
+        return tasks;
+    }
+
+    public RoaringBitmap unfinished() {
+        RoaringBitmap tasks = unassigned();
+        held.values().forEach(tasks::or);
+        return tasks;
+    }
+
+    public RoaringBitmap all() {
+        RoaringBitmap tasks = unfinished();
+        ended.values().forEach(tasks::or);
+        return tasks;
+    }
+
+    /** Those with an attempt that has ended. */
+    public RoaringBitmap attempted() {
+        return RoaringBitmap.or(attempts.nonZero(), ended(TaskState.SUCCEEDED));
+    }
+
+    public RoaringBitmap retrying() {
+        return failures.nonZero();
+    }
+
+    public boolean finished() {
+        return ready.isEmpty() && held.isEmpty() && delayed.isEmpty();
+    }
+
+    /** The number of the attempt that the task is on, or will be on next. */
+    public int attempt(int task) {
+        return attempts.get(task) + 1;
+    }
+
+    public int failures(int task) {
+        return failures.get(task);
+    }
+
+    /** @param running how many of the held tasks are known to have started */
+    Counts counts(long running) {
+        long unfinished = ready.getLongCardinality() + size(delayed) + size(held);
+        return new Counts(
+                unfinished - running,
+                running,
+                size(TaskState.SUCCEEDED),
+                size(TaskState.FAILED),
+                size(TaskState.CANCELLED),
+                size(TaskState.SKIPPED),
+                size(TaskState.EXPIRED));
+    }
+
+    private long size(TaskState state) {
+        RoaringBitmap tasks = ended.get(state);
+        return tasks == null ? 0 : tasks.getLongCardinality();
+    }
+
+    private static long size(Map<?, RoaringBitmap> sets) {
+        long size = 0;
+        for (RoaringBitmap tasks : sets.values()) {
+            size += tasks.getLongCardinality();
+        }
+        return size;
+    }
+
+    long nextBackoffEnd() {
+        return delayed.isEmpty() ? Long.MAX_VALUE : delayed.firstKey();
+    }
+}

@@ -1,0 +1,25 @@
+package dev.dunlin.protocol;
+
+import static dev.dunlin.api.DunlinException.badInput;
+
+import java.util.regex.Pattern;
+
+/**
+ * Who an agent is and what it offers.
+ *
+ * @param instance new with each start, which tells an agent that comes back from one that has forgotten its work
+ * @param embeddedJob the one job that the agent of a {@code dunlin run} serves; 0 for any other agent
+ */
+public record AgentProfile(String name, String instance, Resources resources, long embeddedJob, long pid) {
+    private static final Pattern NAME = Pattern.compile("[A-Za-z0-9][A-Za-z0-9_.-]{0,99}");
+
+    public AgentProfile {
+        checkName(name);
+    }
+
+    public static void checkName(String name) {
+        if (!NAME.matcher(name).matches()) {
+            throw badInput("'" + name + "' is not an agent's name. Use up to 100 letters, digits and _.-");
+        }
+    }
+}

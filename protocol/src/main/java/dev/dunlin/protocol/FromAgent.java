@@ -1,0 +1,46 @@
+package dev.dunlin.protocol;
+
+import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import dev.dunlin.api.Attempt;
+import dev.dunlin.api.Channel;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * What an agent tells the server, in order. {@link Ended} and {@link Chunk} are sent again on each new link until
+ * they are acknowledged. The others are not, because the {@link Hello} of a new link says all that they would.
+ */
+@JsonTypeInfo(use = JsonTypeInfo.Id.SIMPLE_NAME, include = JsonTypeInfo.As.WRAPPER_ARRAY)
+public sealed interface FromAgent {
+
+    /**
+     * A frame without messages is a heartbeat.
+     *
+     * @param urgent asks for an acknowledgement at once, instead of with the server's next message
+     */
+    record Frame(long sequence, boolean urgent, List<FromAgent> messages) {}
+
+    record Hello(AgentProfile profile, List<Held> held) implements FromAgent {}
+
+    /**
+     * The attempts of one job that an agent has, each as a map from task to attempt number.
+     *
+     * @param active running or in the backlog
+     * @param ended those whose report is not acknowledged yet
+     */
+    record Held(long job, int slots, Map<Integer, Integer> active, Map<Integer, Integer> ended) {}
+
+    /** Sent only for attempts that outlast the agent's next report. */
+    record Started(long job, int task, int attempt, long atMillis) implements FromAgent {}
+
+    record Ended(long job, List<Attempt> attempts) implements FromAgent {}
+
+    /** These tasks never started, and the agent no longer has them. */
+    record Returned(long job, int[] tasks) implements FromAgent {}
+
+    /** Output of an attempt that comes before the tail in its {@link Attempt}. */
+    record Chunk(long job, int task, int attempt, Channel channel, long offset, byte[] bytes) implements FromAgent {}
+
+    /** The agent has stopped everything and is leaving. */
+    record Goodbye() implements FromAgent {}
+}

@@ -1,0 +1,100 @@
+package dev.dunlin.protocol;
+
+import static dev.dunlin.api.DunlinException.badInput;
+
+import dev.dunlin.api.IndexRanges;
+import dev.dunlin.api.JavaCode;
+import dev.dunlin.api.JobSpec;
+import dev.dunlin.api.Limits;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/** Checks a whole submission. Clients do it to fail early, and the server because it trusts no client. */
+public final class Submissions {
+    private Submissions() {}
+
+    public static void check(JobSpec spec) {
+        if (spec.java() == null) {
+            checkCommand(spec);
+        } else {
+            checkJava(spec, spec.java());
+        }
+        Sweep sweep = new Sweep(spec);
+        checkNames(sweep.names());
+        var unused = new CommandTemplate(spec); // refuses a placeholder that cannot be filled safely
+        IndexRanges tasks = sweep.tasks();
+        Limits.checkTasks("The array", tasks.size(), Limits.TASKS_PER_JOB);
+        long stepped = tasks.ranges().stream()
+                .filter(range -> range.step() > 1)
+                .mapToLong(IndexRanges.Range::size)
+                .sum();
+        Limits.checkTasks("An array with steps", stepped, Limits.LISTED_TASKS);
+        Limits.checkTasks(
+                "The list of inputs", (long) spec.rows().size() + spec.inputs().size(), Limits.LISTED_TASKS);
+    }
+
+    private static void checkCommand(JobSpec spec) {
+        if (spec.command().isEmpty() || spec.command().get(0).isBlank()) {
+            throw badInput("The job has no command.");
+        }
+        spec.command().forEach(argument -> JobSpec.checkText("The command", argument));
+        if (!spec.inputs().isEmpty()) {
+            throw badInput("Only a Java job has inputs. Give a command rows instead.");
+        }
+        if (spec.array() != null && !(spec.params().isEmpty() && spec.columns().isEmpty())) {
+            throw badInput("An array cannot be combined with another sweep. Give the indexes as a parameter instead.");
+        }
+        spec.params().forEach((name, values) -> {
+            if (values.isEmpty()) {
+                throw badInput("The parameter '" + name + "' has no values.");
+            }
+            values.forEach(value -> JobSpec.checkText("The parameter '" + name + "'", value));
+        });
+        checkTable(spec.columns(), spec.rows());
+    }
+
+    private static void checkTable(List<String> columns, List<List<String>> rows) {
+        if (columns.isEmpty() != rows.isEmpty()) {
+            throw badInput(rows.isEmpty() ? "The sweep has no rows." : "The sweep has rows but no columns.");
+        }
+        int number = 0;
+        for (List<String> row : rows) {
+            number++;
+            if (row.size() != columns.size()) {
+                throw badInput("Row " + number + " has " + row.size() + " values for " + columns.size() + " columns.");
+            }
+            for (String value : row) {
+                if (value.indexOf('\0') >= 0) {
+                    JobSpec.checkText("Row " + number, value);
+                }
+            }
+        }
+    }
+
+    private static void checkJava(JobSpec spec, JavaCode code) {
+        if (!spec.command().isEmpty()
+                || !spec.rows().isEmpty()
+                || !new Sweep(spec).names().isEmpty()) {
+            throw badInput("A Java job has neither a command nor a sweep.");
+        }
+        if (spec.appendable() && spec.options().ttlMillis() > 0 && spec.inputs().isEmpty()) {
+            throw badInput("A job with a time to live must bring its tasks with it.");
+        }
+        if (code.classPath() == null) {
+            throw badInput("A Java job needs a class path.");
+        }
+    }
+
+    private static void checkNames(List<String> names) {
+        Set<String> seen = new HashSet<>();
+        for (String name : names) {
+            if (name.contains("{") || name.contains("}")) {
+                throw badInput("The name '" + name + "' cannot be a placeholder, because it contains a brace.");
+            }
+            if (!seen.add(name)) {
+                throw badInput("The placeholder {" + name + "} is defined twice.");
+            }
+        }
+    }
+}

@@ -1,0 +1,85 @@
+package dev.dunlin.protocol;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.dunlin.api.IndexRanges;
+import dev.dunlin.api.JobSpec;
+import dev.dunlin.api.Limits;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+
+/** Works out what a task's placeholders stand for from its number and its row, so no sweep is ever expanded whole. */
+public final class Sweep {
+    private static final String INDEX = "index";
+
+    private final JobSpec spec;
+    private final long combinations;
+
+    public Sweep(JobSpec spec) {
+        this.spec = spec;
+        long product = 1;
+        for (List<String> values : spec.params().values()) {
+            product *= values.size();
+            Limits.checkTasks("The cross product of the parameters", product, Limits.TASKS_PER_JOB);
+        }
+        combinations = product;
+    }
+
+    /** The names of the placeholders, in the order of {@link #values}. */
+    public List<String> names() {
+        List<String> names = new ArrayList<>(spec.columns());
+        names.addAll(spec.params().keySet());
+        if (spec.array() != null) {
+            names.add(INDEX);
+        }
+        return names;
+    }
+
+    public boolean hasInputs() {
+        return spec.java() != null || !spec.columns().isEmpty();
+    }
+
+    /** The number, from 1, of the row or input that a task uses. */
+    public int inputOf(int task) {
+        return (int) ((task - 1) / combinations) + 1;
+    }
+
+    /** The numbers of the tasks of a whole submission. */
+    public IndexRanges tasks() {
+        if (spec.array() != null) {
+            return IndexRanges.parse(spec.array());
+        }
+        long count =
+                combinations * (hasInputs() ? spec.rows().size() + spec.inputs().size() : 1);
+        Limits.checkTasks("The sweep", count, Limits.TASKS_PER_JOB);
+        return new IndexRanges(count == 0 ? List.of() : List.of(new IndexRanges.Range(1, (int) count, 1)));
+    }
+
+    /** The rows or inputs of a whole submission, as they are stored. */
+    public List<byte[]> inputs() {
+        if (spec.java() != null) {
+            return spec.inputs();
+        }
+        return spec.rows().stream()
+                .map(row -> String.join("\0", row).getBytes(UTF_8))
+                .toList();
+    }
+
+    /** @param input what {@link #inputs} made of the task's row; ignored if the sweep has no rows */
+    public List<String> values(int task, byte[] input) {
+        List<String> values = new ArrayList<>();
+        if (!spec.columns().isEmpty()) {
+            Collections.addAll(values, new String(input, UTF_8).split("\0", -1));
+        }
+        long stride = combinations;
+        for (List<String> choices : spec.params().values()) {
+            stride /= choices.size();
+            values.add(choices.get((int) ((task - 1) / stride % choices.size())));
+        }
+        if (spec.array() != null) {
+            values.add(Integer.toString(task));
+        }
+        return values;
+    }
+}

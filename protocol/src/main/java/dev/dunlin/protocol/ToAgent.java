@@ -1,0 +1,45 @@
+package dev.dunlin.protocol;
+
+import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import dev.dunlin.api.JobSpec;
+import java.util.List;
+
+/**
+ * What the server tells an agent, in order.
+ *
+ * <p>An agent is given some slots for a job, and tasks to run in them. Tasks beyond the slots are its backlog. The
+ * server counts a task as the agent's until the agent reports it ended or returned, so taking work back never races
+ * with starting it: the agent decides, and says which it was.
+ */
+@JsonTypeInfo(use = JsonTypeInfo.Id.SIMPLE_NAME, include = JsonTypeInfo.As.WRAPPER_ARRAY)
+public sealed interface ToAgent {
+
+    /** @param acknowledged the last of the agent's frames that is stored */
+    record Frame(long acknowledged, List<ToAgent> messages) {}
+
+    record Welcome(long heartbeatMillis) implements ToAgent {}
+
+    record Refused(String reason) implements ToAgent {}
+
+    /** The agent holds attempts that are no longer its own. It must kill all it runs, and join as a new instance. */
+    record Reset() implements ToAgent {}
+
+    /** Comes before the first {@link Assign} of a job on each link. */
+    record Define(long job, JobSpec definition) implements ToAgent {}
+
+    /**
+     * Adds tasks, and sets how many of the job's tasks may run at once.
+     *
+     * @param inputs one for each task, or none if the job has no inputs
+     */
+    record Assign(long job, int slots, int[] tasks, int[] attempts, List<byte[]> inputs) implements ToAgent {}
+
+    /** Until the next {@link Assign}, the agent returns whatever backlog it has beyond {@code keep} tasks. */
+    record Recall(long job, int keep) implements ToAgent {}
+
+    /** Stops those of these tasks that run, and returns the others. */
+    record Stop(long job, int[] tasks) implements ToAgent {}
+
+    /** The job's definition is no longer needed. */
+    record Forget(long job) implements ToAgent {}
+}

@@ -1,0 +1,76 @@
+package dev.dunlin.protocol.wire;
+
+import static dev.dunlin.api.DunlinException.badInput;
+
+import java.io.File;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.security.DigestInputStream;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.HexFormat;
+import java.util.regex.Pattern;
+
+/** A folder of files named by the SHA-256 of their content. A file that is there is whole. */
+public final class Blobs {
+    private static final Pattern HASH = Pattern.compile("[0-9a-f]{64}");
+
+    private final Path folder;
+
+    public Blobs(Path folder) {
+        this.folder = folder;
+    }
+
+    public Path path(String hash) {
+        if (!HASH.matcher(hash).matches()) {
+            throw badInput("'" + hash + "' is not a SHA-256 in lower-case hexadecimal.");
+        }
+        return folder.resolve(hash);
+    }
+
+    public boolean has(String hash) {
+        return Files.exists(path(hash));
+    }
+
+    /** Returns once the content is on disk for good. */
+    public void put(String hash, InputStream content) throws IOException {
+        Path target = path(hash);
+        Path draft = Files.createTempFile(folder, ".draft", null);
+        try {
+            try (FileOutputStream file = new FileOutputStream(draft.toFile())) {
+                if (!copy(content, file).equals(hash)) {
+                    throw badInput("The content does not have the SHA-256 " + hash + ".");
+                }
+                file.getFD().sync();
+            }
+            Files.move(draft, target, StandardCopyOption.ATOMIC_MOVE);
+            if (File.separatorChar == '/') { // Windows cannot open a folder to sync it
+                try (FileChannel entries = FileChannel.open(folder)) {
+                    entries.force(true);
+                }
+            }
+        } finally {
+            Files.deleteIfExists(draft);
+        }
+    }
+
+    public static String hash(InputStream content) throws IOException {
+        return copy(content, OutputStream.nullOutputStream());
+    }
+
+    private static String copy(InputStream content, OutputStream target) throws IOException {
+        try {
+            MessageDigest digest = MessageDigest.getInstance("SHA-256");
+            new DigestInputStream(content, digest).transferTo(target);
+            return HexFormat.of().formatHex(digest.digest());
+        } catch (NoSuchAlgorithmException e) {
+            throw new AssertionError("every Java runtime has SHA-256", e);
+        }
+    }
+}

@@ -1,0 +1,132 @@
+package dev.dunlin.protocol.wire;
+
+import dev.dunlin.api.DunlinException;
+import dev.dunlin.api.DunlinException.Code;
+import dev.dunlin.protocol.Problem;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.HttpURLConnection;
+import java.net.Proxy;
+import java.time.Duration;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Calls the server's HTTP API, and calls again while the server is away. Every route is safe to repeat.
+ *
+ * <p>Built on {@link HttpURLConnection}, which a short command loads in a fraction of the time of the newer client.
+ */
+public final class Http {
+    private static final int CONNECT_TIMEOUT_MILLIS = 5000;
+
+    /** The server sends a sign of life well within this on streams that have nothing to say. */
+    private static final int READ_TIMEOUT_MILLIS = 120_000;
+
+    /** Writes a request's headers and body. */
+    public interface Request {
+        Request EMPTY = connection -> {};
+
+        void send(HttpURLConnection connection) throws IOException;
+    }
+
+    /** Reads a successful reply. If it throws an {@link IOException}, the call is made again. */
+    public interface Reply<T> {
+        T read(HttpURLConnection connection) throws IOException;
+    }
+
+    private final Supplier<Endpoint> locator;
+    private final Duration patience;
+    private volatile boolean reached;
+    private volatile Consumer<String> onOutage = reason -> {};
+
+    /**
+     * @param locator asked before each call, because a server may come back at another address
+     * @param patience how long to wait for a server that has answered before. One that never has fails at once.
+     */
+    public Http(Supplier<Endpoint> locator, Duration patience) {
+        this.locator = locator;
+        this.patience = patience;
+    }
+
+    /** Is told, once for each outage, why a call has to wait. */
+    public void onOutage(Consumer<String> listener) {
+        onOutage = listener;
+    }
+
+    public <T> T call(String method, String path, Request request, Reply<T> reply) {
+        return call(method, () -> path, request, reply);
+    }
+
+    /** @param path asked for each try, so that a stream can go on where it broke off */
+    public <T> T call(String method, Supplier<String> path, Request request, Reply<T> reply) {
+        Backoff backoff = new Backoff();
+        while (true) {
+            Endpoint endpoint = null;
+            DunlinException failure;
+            try {
+                endpoint = locator.get();
+                HttpURLConnection connection = open(endpoint, method, path.get());
+                request.send(connection);
+                reached |= connection.getResponseCode() > 0;
+                checkStatus(endpoint, connection);
+                backoff = new Backoff();
+                return reply.read(connection);
+            } catch (IOException | tools.jackson.core.exc.JacksonIOException e) {
+                failure = unreachable(endpoint, e);
+            } catch (DunlinException e) {
+                failure = e;
+            }
+            // An embedded server ends with its command, and the locator then finds or starts the next.
+            boolean expectedBack = reached || (endpoint != null && endpoint.embedded());
+            if (failure.code() != Code.UNAVAILABLE
+                    || !expectedBack
+                    || backoff.waited().compareTo(patience) >= 0) {
+                throw failure;
+            }
+            if (backoff.outlastsHiccup()) {
+                onOutage.accept(String.valueOf(failure.getMessage()));
+            }
+            backoff.pause();
+        }
+    }
+
+    static DunlinException unreachable(@Nullable Endpoint endpoint, Throwable cause) {
+        return new DunlinException(
+                Code.UNAVAILABLE,
+                "Cannot reach the server at " + endpoint + ": " + IoErrors.describe(cause) + ".",
+                cause);
+    }
+
+    private static HttpURLConnection open(Endpoint endpoint, String method, String path) throws IOException {
+        HttpURLConnection connection =
+                (HttpURLConnection) endpoint.address().resolve(path).toURL().openConnection(Proxy.NO_PROXY);
+        connection.setRequestMethod(method);
+        connection.setRequestProperty("Authorization", endpoint.authorization());
+        connection.setInstanceFollowRedirects(false);
+        connection.setConnectTimeout(CONNECT_TIMEOUT_MILLIS);
+        connection.setReadTimeout(READ_TIMEOUT_MILLIS);
+        return connection;
+    }
+
+    private static void checkStatus(Endpoint endpoint, HttpURLConnection connection) throws IOException {
+        int status = connection.getResponseCode();
+        if (status / 100 == 2) {
+            return;
+        }
+        if (status == HttpURLConnection.HTTP_UNAUTHORIZED) {
+            throw refusedToken(endpoint);
+        }
+        try (InputStream body = connection.getErrorStream()) {
+            if (body == null || !String.valueOf(connection.getContentType()).startsWith(Json.TYPE)) {
+                throw new IOException("it answers HTTP " + status + ", and not as a Dunlin server does");
+            }
+            throw Json.MAPPER.readValue(body.readAllBytes(), Problem.class).toException();
+        }
+    }
+
+    static DunlinException refusedToken(Endpoint endpoint) {
+        return new DunlinException(
+                Code.NOT_ALLOWED, "The server at " + endpoint + " refuses the token. Check DUNLIN_TOKEN.");
+    }
+}

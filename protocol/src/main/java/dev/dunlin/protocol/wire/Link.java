@@ -1,0 +1,213 @@
+package dev.dunlin.protocol.wire;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.dunlin.api.DunlinException;
+import dev.dunlin.api.Limits;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.net.HttpURLConnection;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.WebSocket;
+import java.net.http.WebSocketHandshakeException;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** A WebSocket to the server that is opened again whenever it breaks, until it is closed. */
+public final class Link implements AutoCloseable {
+    public static final String AGENT_PATH = "/api/links/agent";
+    public static final String CLIENT_PATH = "/api/links/client";
+
+    /** Room for a definition or an input of the largest size, along with a usual batch. */
+    public static final int MAX_FRAME_BYTES = Limits.DEFINITION_BYTES + Limits.INPUT_BYTES + (16 << 20);
+
+    /** Both ends send heartbeats, and give up on a socket that is silent for this long. */
+    public static final Duration SILENCE = Duration.ofSeconds(30);
+
+    /** Its methods are called one at a time, and nothing arrives from a socket after it was reported broken. */
+    public interface Listener {
+        void opened(Sender sender);
+
+        /** Runs on the thread that reads the socket, so it must not block. */
+        void received(byte[] frame);
+
+        /** The socket broke, or could not be opened. */
+        void broken(DunlinException reason);
+    }
+
+    /** The sending side of one socket. */
+    public interface Sender {
+        /** Never blocks. Frames go out in order, or are dropped if the socket breaks. */
+        void send(byte[] frame);
+
+        void disconnect();
+    }
+
+    private final Supplier<Endpoint> locator;
+    private final String path;
+    private final Listener listener;
+    private final Thread thread;
+    private volatile boolean closed;
+
+    public Link(Supplier<Endpoint> locator, String path, Listener listener) {
+        this.locator = locator;
+        this.path = path;
+        this.listener = listener;
+        thread = new Thread(this::keepOpen, "dunlin-link");
+        thread.setDaemon(true);
+    }
+
+    public void start() {
+        thread.start();
+    }
+
+    private void keepOpen() {
+        // Running callbacks on the thread that reads the socket saves a thread switch for each frame.
+        HttpClient client = HttpClient.newBuilder()
+                .executor(Runnable::run)
+                .proxy(HttpClient.Builder.NO_PROXY)
+                .build();
+        Backoff backoff = new Backoff();
+        try {
+            while (!closed) {
+                Session session = new Session();
+                DunlinException reason = session.run(client);
+                if (session.heard) {
+                    backoff = new Backoff();
+                }
+                if (!closed) {
+                    listener.broken(reason);
+                    backoff.pause();
+                }
+            }
+        } catch (InterruptedException | CancellationException e) {
+            // Closed.
+        }
+    }
+
+    @Override
+    public void close() {
+        closed = true;
+        thread.interrupt();
+    }
+
+    /** One socket, from opening to breaking. */
+    private final class Session implements WebSocket.Listener, Sender {
+        private final CompletableFuture<Throwable> ended = new CompletableFuture<>();
+        private final ByteArrayOutputStream partial = new ByteArrayOutputStream();
+        private final Object sending = new Object();
+        private CompletableFuture<WebSocket> lastSend = new CompletableFuture<>();
+        private volatile long heardAtNanos = System.nanoTime();
+        private volatile boolean heard;
+
+        DunlinException run(HttpClient client) throws InterruptedException {
+            Endpoint endpoint = null;
+            try {
+                endpoint = locator.get();
+                URI address =
+                        URI.create(endpoint.address().resolve(path).toString().replaceFirst("^http", "ws"));
+                WebSocket socket = client.newWebSocketBuilder()
+                        .header("Authorization", endpoint.authorization())
+                        .connectTimeout(Duration.ofSeconds(10))
+                        .buildAsync(address, this)
+                        .get();
+                try {
+                    lastSend = CompletableFuture.completedFuture(socket);
+                    listener.opened(this);
+                    socket.request(Long.MAX_VALUE);
+                    return Http.unreachable(endpoint, awaitEnd());
+                } finally {
+                    synchronized (this) { // waits for a frame that is being handed over
+                        disconnect();
+                    }
+                    socket.abort();
+                }
+            } catch (ExecutionException e) {
+                boolean refused = e.getCause() instanceof WebSocketHandshakeException handshake
+                        && handshake.getResponse().statusCode() == HttpURLConnection.HTTP_UNAUTHORIZED;
+                return refused
+                        ? Http.refusedToken(requireNonNull(endpoint))
+                        : Http.unreachable(endpoint, requireNonNullElse(e.getCause(), e));
+            } catch (DunlinException e) {
+                return e;
+            }
+        }
+
+        private Throwable awaitEnd() throws InterruptedException, ExecutionException {
+            while (true) {
+                try {
+                    return ended.get(SILENCE.toMillis() / 4, TimeUnit.MILLISECONDS);
+                } catch (TimeoutException e) {
+                    if (System.nanoTime() - heardAtNanos > SILENCE.toNanos()) {
+                        return new IOException("it has fallen silent");
+                    }
+                }
+            }
+        }
+
+        @Override
+        public void send(byte[] frame) {
+            synchronized (sending) {
+                lastSend = lastSend.thenCompose(socket -> socket.sendBinary(ByteBuffer.wrap(frame), true));
+                if (!lastSend.isDone() || lastSend.isCompletedExceptionally()) {
+                    var unused = lastSend.whenComplete((socket, failure) -> {
+                        if (failure != null) {
+                            ended.complete(failure);
+                        }
+                    });
+                }
+            }
+        }
+
+        @Override
+        public void disconnect() {
+            ended.complete(new IOException("the link was closed"));
+        }
+
+        @Override
+        public void onOpen(WebSocket socket) {
+            // Frames are asked for only once the listener knows of the socket.
+        }
+
+        @Override
+        public synchronized @Nullable CompletionStage<?> onBinary(WebSocket socket, ByteBuffer data, boolean last) {
+            heardAtNanos = System.nanoTime();
+            byte[] bytes = new byte[data.remaining()];
+            data.get(bytes);
+            if (!last || partial.size() > 0) {
+                partial.writeBytes(bytes);
+                if (!last) {
+                    return null;
+                }
+                bytes = partial.toByteArray();
+                partial.reset();
+            }
+            if (!ended.isDone()) {
+                listener.received(bytes);
+                heard |= !ended.isDone(); // a refusal is no reason to dial faster
+            }
+            return null;
+        }
+
+        @Override
+        public @Nullable CompletionStage<?> onClose(WebSocket socket, int status, String reason) {
+            disconnect();
+            return null;
+        }
+
+        @Override
+        public void onError(WebSocket socket, Throwable error) {
+            ended.complete(error);
+        }
+    }
+}

@@ -1,0 +1,256 @@
+package dev.dunlin.server.engine;
+
+import dev.dunlin.api.DunlinException;
+import dev.dunlin.core.Decisions;
+import dev.dunlin.core.Pool;
+import dev.dunlin.store.Store;
+import dev.dunlin.store.StoreException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Runs the core in rounds: apply the waiting requests, decide, commit, and only then tell. Requests that arrive during
+ * a commit make up the next round, so load sets the size of a batch and a lone request waits for nothing.
+ *
+ * <p>A thread that brings a request to an idle engine runs the round itself, which saves two thread switches. The
+ * engine's own thread runs the others, and those that an alarm calls for.
+ */
+public final class Engine implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Engine.class);
+    private static final int QUEUED_KILOBYTES = 64 << 10;
+    private static final int REQUESTS_PER_ROUND = 4096;
+    private static final long RECOVERY_PAUSE_MILLIS = 500;
+
+    /** Is called with the engine's turn, so it must not block. */
+    public interface Listener {
+        /** The last chance to add events to a round. */
+        default void beforeDecide(Round round) {}
+
+        void committed(Round round, Decisions decisions);
+
+        /** The round is lost, and with it all that was in memory. */
+        void failed();
+    }
+
+    private record Request(
+            int kilobytes, Consumer<Round> change, Consumer<Round> answer, Consumer<DunlinException> fail) {}
+
+    private final Supplier<Store> stores;
+    private final Supplier<Pool> pools;
+    private final List<Listener> listeners = new CopyOnWriteArrayList<>();
+    private final Queue<Request> requests = new ConcurrentLinkedQueue<>();
+    private final Semaphore room = new Semaphore(QUEUED_KILOBYTES, true);
+    private final ReentrantLock turn = new ReentrantLock();
+    private final SteadyClock clock = new SteadyClock();
+    private final Thread thread =
+            Thread.ofPlatform().name("dunlin-engine").daemon().unstarted(this::run);
+    private @Nullable Round round;
+    private String trouble = "";
+    private volatile long alarmMillis;
+    private volatile long wakesAtMillis;
+    private volatile boolean closed;
+
+    /** Opens the store and recovers from it, or throws. */
+    public Engine(Supplier<Store> stores, Supplier<Pool> pools) {
+        this.stores = stores;
+        this.pools = pools;
+        round = recover();
+    }
+
+    public void start(Listener... added) {
+        listeners.addAll(List.of(added));
+        thread.start();
+    }
+
+    /** Applies a change and returns its result once it is stored. It may refuse only before it has changed anything. */
+    public <T> T change(long bytes, Function<Round, T> change) {
+        CompletableFuture<T> stored = new CompletableFuture<>();
+        AtomicReference<T> result = new AtomicReference<>();
+        submit(new Request(
+                kilobytes(bytes),
+                current -> result.set(change.apply(current)),
+                _ -> stored.complete(result.get()),
+                stored::completeExceptionally));
+        return await(stored);
+    }
+
+    /** Answers from a state that is all stored. */
+    public <T> T query(Function<Round, T> query) {
+        CompletableFuture<T> answer = new CompletableFuture<>();
+        submit(new Request(
+                1, _ -> {}, current -> answer.complete(query.apply(current)), answer::completeExceptionally));
+        return await(answer);
+    }
+
+    /** Applies a change without waiting for it, unless the queue is full. */
+    public void post(long bytes, Consumer<Round> change, Consumer<DunlinException> refused) {
+        submit(new Request(turn.isHeldByCurrentThread() ? 0 : kilobytes(bytes), change, _ -> {}, refused));
+    }
+
+    private static int kilobytes(long bytes) {
+        return Math.clamp(bytes >> 10, 1, QUEUED_KILOBYTES);
+    }
+
+    private static <T> T await(CompletableFuture<T> future) {
+        try {
+            return future.join();
+        } catch (CompletionException e) {
+            throw e.getCause() instanceof DunlinException refusal ? refusal : e;
+        }
+    }
+
+    private void submit(Request request) {
+        if (request.kilobytes() > 0) {
+            room.acquireUninterruptibly(request.kilobytes());
+        }
+        requests.add(request);
+        if (!turn.isHeldByCurrentThread() && turn.tryLock()) {
+            try {
+                runRound();
+            } finally {
+                turn.unlock();
+            }
+            if (!requests.isEmpty() || alarmMillis < wakesAtMillis) {
+                LockSupport.unpark(thread);
+            }
+        }
+    }
+
+    private void run() {
+        while (!closed || !requests.isEmpty()) {
+            long sleepMillis;
+            turn.lock();
+            try {
+                if (!requests.isEmpty() || clock.now() >= alarmMillis) {
+                    runRound();
+                }
+                wakesAtMillis = alarmMillis;
+                sleepMillis = alarmMillis - clock.now();
+            } finally {
+                turn.unlock();
+            }
+            if (requests.isEmpty() && !closed) {
+                LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(sleepMillis));
+            }
+        }
+    }
+
+    private void runRound() {
+        List<Request> batch = new ArrayList<>();
+        for (Request next; batch.size() < REQUESTS_PER_ROUND && (next = requests.poll()) != null; ) {
+            batch.add(next);
+        }
+        try {
+            if (round == null && !closed && clock.now() >= alarmMillis) {
+                round = recover();
+            }
+            if (round == null) {
+                refuse(batch);
+            } else {
+                process(round, batch);
+            }
+        } catch (RuntimeException | OutOfMemoryError e) {
+            dropMemory(e);
+            refuse(batch);
+        } finally {
+            batch.forEach(request -> room.release(request.kilobytes()));
+        }
+    }
+
+    private void process(Round current, List<Request> batch) {
+        current.advanceTo(clock.now());
+        List<Runnable> answers = new ArrayList<>(batch.size());
+        for (Request request : batch) {
+            try {
+                request.change().accept(current);
+                answers.add(() -> answer(current, request));
+            } catch (DunlinException refusal) {
+                answers.add(() -> request.fail().accept(refusal));
+            }
+        }
+        listeners.forEach(listener -> listener.beforeDecide(current));
+        Decisions decisions = current.pool().decide(current.now());
+        current.store().save(decisions);
+        current.store().commit();
+        alarmMillis = current.pool().nextAlarm();
+        listeners.forEach(listener -> listener.committed(current, decisions));
+        answers.forEach(Runnable::run);
+    }
+
+    private static void answer(Round current, Request request) {
+        try {
+            request.answer().accept(current);
+        } catch (DunlinException refusal) {
+            request.fail().accept(refusal);
+        }
+    }
+
+    private void refuse(List<Request> batch) {
+        var refusal = new DunlinException(DunlinException.Code.UNAVAILABLE, trouble);
+        batch.forEach(request -> request.fail().accept(refusal));
+    }
+
+    private Round recover() {
+        Store store = stores.get();
+        try {
+            return new Round(store, pools.get(), clock.now());
+        } catch (RuntimeException e) {
+            store.close();
+            throw e;
+        }
+    }
+
+    /** Memory may now be ahead of the store, and no one has been told of the difference. The store wins. */
+    private void dropMemory(Throwable cause) {
+        String reason = "The server cannot store anything for now: " + cause.getMessage();
+        if (!reason.equals(trouble)) {
+            LOG.error("A round failed; recovering from the store", cause);
+        }
+        trouble = reason;
+        closeStore();
+        alarmMillis = clock.now() + RECOVERY_PAUSE_MILLIS;
+        listeners.forEach(Listener::failed);
+    }
+
+    private void closeStore() {
+        Round dropped = round;
+        round = null;
+        try {
+            if (dropped != null) {
+                dropped.store().close();
+            }
+        } catch (StoreException e) {
+            LOG.warn("The store did not close cleanly", e);
+        }
+    }
+
+    @Override
+    public void close() {
+        turn.lock();
+        try {
+            runRound();
+            closed = true;
+            trouble = "The server is shutting down.";
+            closeStore();
+        } finally {
+            turn.unlock();
+        }
+        LockSupport.unpark(thread);
+    }
+}

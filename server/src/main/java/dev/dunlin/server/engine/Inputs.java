@@ -1,0 +1,95 @@
+package dev.dunlin.server.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.dunlin.api.JavaCode;
+import dev.dunlin.api.JobSpec;
+import dev.dunlin.protocol.Sweep;
+import dev.dunlin.store.InputChunk;
+import dev.dunlin.store.Store;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Jobs' definitions and inputs. They live in the store; only the recently used are on the heap. */
+public final class Inputs {
+    private static final long CACHED_BYTES = 16 << 20;
+    private static final int CACHED_JOBS = 256;
+
+    /** Inputs are read in order, so for each job it is enough to keep the chunk that was used last. */
+    private static final class Entry {
+        final JobSpec definition;
+        final Sweep sweep;
+
+        @Nullable
+        InputChunk chunk;
+
+        long weight;
+
+        Entry(JobSpec definition) {
+            this.definition = definition;
+            sweep = new Sweep(definition);
+        }
+    }
+
+    private final Store store;
+    private final LinkedHashMap<Long, Entry> recent = new LinkedHashMap<>(16, 0.75f, true);
+    private long weight;
+
+    Inputs(Store store) {
+        this.store = store;
+    }
+
+    public JobSpec definition(long job) {
+        return entry(job).definition;
+    }
+
+    public void add(long job, List<InputChunk> chunks) {
+        chunks.forEach(chunk -> store.addInputs(job, chunk));
+        if (!chunks.isEmpty()) {
+            keep(entry(job), chunks.getFirst());
+        }
+    }
+
+    /** One input for each task, or none if the job has no inputs. */
+    public List<byte[]> of(long job, int[] tasks) {
+        Entry entry = entry(job);
+        if (!entry.sweep.hasInputs()) {
+            return List.of();
+        }
+        List<byte[]> inputs = new ArrayList<>(tasks.length);
+        for (int task : tasks) {
+            int number = entry.sweep.inputOf(task);
+            InputChunk chunk = entry.chunk;
+            if (chunk == null || !chunk.has(number)) {
+                chunk = store.inputs(job, number);
+                keep(entry, chunk);
+            }
+            inputs.add(chunk.get(number));
+        }
+        return inputs;
+    }
+
+    private Entry entry(long job) {
+        Entry entry = recent.get(job);
+        if (entry == null) {
+            entry = new Entry(store.definition(job));
+            recent.put(job, entry);
+            keep(entry, null);
+        }
+        return entry;
+    }
+
+    private void keep(Entry entry, @Nullable InputChunk chunk) {
+        JavaCode code = entry.definition.java();
+        long functionBytes = code == null || code.function() == null ? 0 : code.function().length;
+        weight -= entry.weight;
+        entry.chunk = chunk;
+        entry.weight = functionBytes + (chunk == null ? 0 : chunk.weight());
+        weight += entry.weight;
+        while (recent.size() > CACHED_JOBS || (weight > CACHED_BYTES && recent.size() > 1)) {
+            weight -= requireNonNull(recent.pollFirstEntry()).getValue().weight;
+        }
+    }
+}

@@ -1,0 +1,90 @@
+package dev.dunlin.server.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.dunlin.api.Counts;
+import dev.dunlin.api.DunlinException;
+import dev.dunlin.api.JobStatus;
+import dev.dunlin.core.Event;
+import dev.dunlin.core.JobView;
+import dev.dunlin.core.Pool;
+import dev.dunlin.store.JobRow;
+import dev.dunlin.store.Store;
+import java.util.List;
+import java.util.Optional;
+
+/** What a request may use while it has the engine's turn. None of it may be kept for later. */
+public final class Round {
+    private final Store store;
+    private final Pool pool;
+    private final Inputs inputs;
+    private long now;
+
+    /** Recovers: the core starts from just what the store holds. */
+    Round(Store store, Pool pool, long now) {
+        this.store = store;
+        this.pool = pool;
+        this.now = now;
+        inputs = new Inputs(store);
+        store.agents().forEach(profile -> handle(new Event.AgentRestored(profile)));
+        store.liveJobs().forEach(job -> handle(new Event.Restored(store.load(job))));
+    }
+
+    void advanceTo(long millis) {
+        now = millis;
+    }
+
+    public long now() {
+        return now;
+    }
+
+    public Store store() {
+        return store;
+    }
+
+    /** For questions. Events go through {@link #handle}. */
+    public Pool pool() {
+        return pool;
+    }
+
+    public Inputs inputs() {
+        return inputs;
+    }
+
+    public void handle(Event event) {
+        pool.handle(event, now);
+    }
+
+    public JobRow row(long job) {
+        return store.job(job).orElseThrow(() -> DunlinException.notFound("There is no job " + job + "."));
+    }
+
+    /** A job to read, be it live or archived. */
+    public JobView view(long job) {
+        return pool.job(job).orElseGet(() -> new JobView(store.load(row(job).id()), List.of()));
+    }
+
+    /** A job to change. An archived one comes back into the core's memory. */
+    public JobView reopen(long job) {
+        return pool.job(job).orElseGet(() -> {
+            JobView archived = view(job);
+            store.reopen(job);
+            handle(new Event.Restored(archived.job()));
+            return archived;
+        });
+    }
+
+    public JobStatus status(JobRow row) {
+        Optional<JobView> live = pool.job(row.id());
+        Counts counts = live.map(JobView::counts).orElseGet(() -> requireNonNull(row.archivedCounts()));
+        long finishedAt = live.map(view -> view.job().finishedAtMillis()).orElse(row.finishedAtMillis());
+        return new JobStatus(
+                row.id(),
+                row.name(),
+                counts.state(),
+                counts,
+                row.submittedAtMillis(),
+                counts.finished() ? Math.max(finishedAt, row.submittedAtMillis()) : null,
+                row.embedded());
+    }
+}

@@ -1,0 +1,105 @@
+package dev.dunlin.server.http;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.dunlin.api.Counts;
+import dev.dunlin.api.DunlinException;
+import dev.dunlin.api.JobUpdate;
+import dev.dunlin.protocol.wire.Json;
+import dev.dunlin.server.jobs.JobQueries;
+import dev.dunlin.server.jobs.Watch;
+import dev.dunlin.server.jobs.Watches;
+import io.javalin.http.Context;
+import io.javalin.router.JavalinDefaultRoutingApi;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** A job's updates as server-sent events, until it has finished. */
+public final class EventRoutes implements WebServer.Routes {
+    private static final long HEARTBEAT_SECONDS = 10;
+
+    private final JobQueries queries;
+    private final Watches watches;
+
+    public EventRoutes(JobQueries queries, Watches watches) {
+        this.queries = queries;
+        this.watches = watches;
+    }
+
+    @Override
+    public void addTo(JavalinDefaultRoutingApi routes) {
+        routes.get("/api/jobs/{job}/events", this::stream);
+    }
+
+    private void stream(Context context) throws IOException, InterruptedException {
+        long job = queries.status(Requests.jobId(context)).id();
+        String resumed = context.header("Last-Event-ID");
+        long after = resumed != null
+                ? Requests.parse("Last-Event-ID", resumed, 0, Long.MAX_VALUE)
+                : Requests.number(context, "after", 0, 0, Long.MAX_VALUE);
+        boolean countsOnly = Requests.flag(context, "countsOnly", false);
+        context.contentType("text/event-stream").header("Cache-Control", "no-store");
+
+        EventSink sink = new EventSink(context.res().getOutputStream(), countsOnly);
+        try (Watch _ = watches.watch(job, countsOnly ? Watches.NOW : after, sink)) {
+            while (!sink.ended.await(HEARTBEAT_SECONDS, TimeUnit.SECONDS)) {
+                sink.write(":\n\n");
+            }
+        } finally {
+            sink.end();
+        }
+        if (sink.failure != null) {
+            throw sink.failure;
+        }
+    }
+
+    private static final class EventSink implements Watch.Sink {
+        private final OutputStream body;
+        private final boolean countsOnly;
+        private final CountDownLatch ended = new CountDownLatch(1);
+        private volatile @Nullable DunlinException failure;
+
+        EventSink(OutputStream body, boolean countsOnly) {
+            this.body = body;
+            this.countsOnly = countsOnly;
+        }
+
+        @Override
+        public boolean offer(JobUpdate update) {
+            return false;
+        }
+
+        @Override
+        public void send(JobUpdate update) throws IOException {
+            Counts counts = update.counts();
+            JobUpdate shown =
+                    countsOnly ? new JobUpdate(update.job(), update.cursor(), List.of(), List.of(), counts) : update;
+            write("id: " + update.cursor() + "\ndata: " + Json.MAPPER.writeValueAsString(shown) + "\n\n");
+            if (counts != null && counts.finished()) {
+                end();
+            }
+        }
+
+        /** Once the request has ended, its stream may already serve the next one. */
+        synchronized void write(String event) throws IOException {
+            if (ended.getCount() > 0) {
+                body.write(event.getBytes(UTF_8));
+                body.flush();
+            }
+        }
+
+        synchronized void end() {
+            ended.countDown();
+        }
+
+        @Override
+        public void failed(DunlinException reason) {
+            failure = reason;
+            end();
+        }
+    }
+}

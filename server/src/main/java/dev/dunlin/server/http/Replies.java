@@ -1,0 +1,63 @@
+package dev.dunlin.server.http;
+
+import dev.dunlin.api.DunlinException;
+import dev.dunlin.protocol.Problem;
+import dev.dunlin.protocol.wire.Cbor;
+import dev.dunlin.protocol.wire.IoErrors;
+import dev.dunlin.protocol.wire.Json;
+import dev.dunlin.store.StoreException;
+import io.javalin.http.Context;
+import java.io.IOException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Writes what callers get. */
+final class Replies {
+    private static final Logger LOG = LoggerFactory.getLogger(Replies.class);
+
+    private Replies() {}
+
+    /** JSON, unless the caller asks for CBOR. */
+    static void value(Context context, Object value) {
+        if (Cbor.TYPE.equals(context.header("Accept"))) {
+            context.contentType(Cbor.TYPE).result(Cbor.MAPPER.writeValueAsBytes(value));
+        } else {
+            json(context, value);
+        }
+    }
+
+    private static void json(Context context, Object value) {
+        context.contentType(Json.TYPE).result(Json.MAPPER.writeValueAsBytes(value));
+    }
+
+    static void failure(Exception failure, Context context) {
+        if (context.res().isCommitted()) {
+            // Only a broken connection can still tell the caller that what it got is not the whole.
+            org.eclipse.jetty.ee10.servlet.ServletContextRequest.getServletContextRequest(context.req())
+                    .getServletChannel()
+                    .abort(failure);
+            return;
+        }
+        Problem problem = switch (failure) {
+            case DunlinException refusal -> Problem.of(refusal);
+            case StoreException _, IOException _ ->
+                new Problem(
+                        DunlinException.Code.UNAVAILABLE,
+                        "The server cannot do that for now: " + IoErrors.describe(failure) + ".");
+            default -> {
+                LOG.error("{} {} failed", context.method(), context.path(), failure);
+                yield new Problem(DunlinException.Code.INTERNAL, "The server failed; its log says why.");
+            }
+        };
+        context.status(
+                switch (problem.code()) {
+                    case BAD_INPUT -> 400;
+                    case NOT_ALLOWED -> 401;
+                    case NOT_FOUND -> 404;
+                    case TOO_LARGE -> 413;
+                    case INTERNAL -> 500;
+                    case UNAVAILABLE -> 503;
+                });
+        json(context, problem);
+    }
+}

@@ -1,0 +1,130 @@
+package dev.dunlin.server.http;
+
+import static dev.dunlin.api.DunlinException.badInput;
+
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.Nulls;
+import dev.dunlin.api.DunlinException;
+import dev.dunlin.api.JobSpec;
+import dev.dunlin.api.Limits;
+import dev.dunlin.protocol.wire.Cbor;
+import dev.dunlin.protocol.wire.Json;
+import io.javalin.http.Context;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.Arrays;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import tools.jackson.core.JacksonException;
+import tools.jackson.databind.DatabindException;
+import tools.jackson.databind.DeserializationFeature;
+import tools.jackson.databind.ObjectMapper;
+import tools.jackson.databind.cfg.MapperBuilder;
+import tools.jackson.databind.exc.UnrecognizedPropertyException;
+
+/** Reads what callers send, and refuses with a message that names the mistake. */
+final class Requests {
+    /** A misspelt field must not pass silently as a default. */
+    private static final class Strict {
+        static final ObjectMapper JSON = strict(Json.MAPPER.rebuild());
+
+        private static ObjectMapper strict(MapperBuilder<?, ?> builder) {
+            return builder.enable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
+                    .disable(DeserializationFeature.ACCEPT_FLOAT_AS_INT)
+                    .changeDefaultNullHandling(nulls -> nulls.withContentNulls(Nulls.FAIL))
+                    .withConfigOverride(
+                            Map.class, type -> type.setNullHandling(JsonSetter.Value.construct(Nulls.SKIP, Nulls.FAIL)))
+                    .build();
+        }
+    }
+
+    private Requests() {}
+
+    static JobSpec job(Context context) throws IOException {
+        ObjectMapper mapper = Cbor.TYPE.equals(context.contentType()) ? Cbor.MAPPER : Strict.JSON;
+        try {
+            JobSpec spec = mapper.readValue(
+                    body(context, "The request", Limits.REQUEST_BYTES).readAllBytes(), JobSpec.class);
+            if (spec == null) {
+                throw badInput("The request holds no job.");
+            }
+            return spec;
+        } catch (UnrecognizedPropertyException e) {
+            throw badInput("The job has an unknown field '" + e.getPropertyName() + "'. Known here: "
+                    + e.getKnownPropertyIds().stream()
+                            .map(Object::toString)
+                            .sorted()
+                            .collect(Collectors.joining(", ")) + ".");
+        } catch (DatabindException e) {
+            String field = e.getPath().stream()
+                    .map(JacksonException.Reference::getPropertyName)
+                    .filter(Objects::nonNull)
+                    .collect(Collectors.joining("."));
+            throw e.getCause() instanceof DunlinException refusal
+                    ? refusal
+                    : badInput(
+                            field.isEmpty()
+                                    ? "The request is not a job: send one JSON object."
+                                    : "The field '" + field + "' has a value of the wrong type.");
+        } catch (JacksonException e) {
+            throw badInput("The request is not valid JSON: " + e.getOriginalMessage());
+        }
+    }
+
+    /** The body, which fails as soon as it is known to be over the limit. */
+    static InputStream body(Context context, String what, long limit) throws IOException {
+        Limits.checkBytes(what, context.req().getContentLengthLong(), limit);
+        return new java.io.FilterInputStream(context.req().getInputStream()) {
+            private long total;
+
+            @Override
+            public int read(byte[] buffer, int offset, int length) throws IOException {
+                int count = super.read(buffer, offset, length);
+                total += Math.max(count, 0);
+                Limits.checkBytes(what, total, limit);
+                return count;
+            }
+        };
+    }
+
+    static long jobId(Context context) {
+        return parse("job", context.pathParam("job"), 0, Long.MAX_VALUE);
+    }
+
+    static int task(Context context) {
+        return (int) parse("task", context.pathParam("task"), 0, Integer.MAX_VALUE);
+    }
+
+    static long number(Context context, String name, long fallback, long least, long most) {
+        String text = context.queryParam(name);
+        return text == null ? fallback : parse(name, text, least, most);
+    }
+
+    static long parse(String name, String text, long least, long most) {
+        try {
+            long number = Long.parseLong(text);
+            if (number >= least && number <= most) {
+                return number;
+            }
+        } catch (NumberFormatException e) {
+            // Reported below, like a number out of range.
+        }
+        throw badInput("'" + name + "' must be a whole number from " + least + " to " + most + ", not '" + text + "'.");
+    }
+
+    static boolean flag(Context context, String name, boolean fallback) {
+        return choice(context, name, new Boolean[] {true, false}).orElse(fallback);
+    }
+
+    static <T> Optional<T> choice(Context context, String name, T[] choices) {
+        return Optional.ofNullable(context.queryParam(name))
+                .map(text -> Stream.of(choices)
+                        .filter(choice -> choice.toString().equalsIgnoreCase(text))
+                        .findFirst()
+                        .orElseThrow(() -> badInput("'" + name + "' must be one of " + Arrays.toString(choices)
+                                + ", not '" + text + "'.")));
+    }
+}

@@ -1,0 +1,94 @@
+package dev.dunlin.server.http;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.dunlin.api.DunlinException;
+import dev.dunlin.protocol.wire.Link;
+import io.javalin.Javalin;
+import io.javalin.compression.CompressionStrategy;
+import io.javalin.config.JavalinConfig;
+import io.javalin.http.Context;
+import io.javalin.http.HttpResponseException;
+import io.javalin.router.JavalinDefaultRoutingApi;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.channels.ServerSocketChannel;
+import java.security.MessageDigest;
+import java.time.Duration;
+import java.util.List;
+import org.eclipse.jetty.server.HttpConnectionFactory;
+import org.eclipse.jetty.server.ServerConnector;
+import org.eclipse.jetty.util.thread.QueuedThreadPool;
+
+/** One port for the API, the event stream and the links. Nothing on it answers without the token. */
+public final class WebServer implements AutoCloseable {
+    /** Each open event stream keeps one. */
+    private static final int MAX_THREADS = 2000;
+
+    private static final int SOCKET_BUFFER_BYTES = 64 << 10;
+
+    public interface Routes {
+        void addTo(JavalinDefaultRoutingApi routes);
+    }
+
+    private final Javalin javalin;
+
+    /** @param socket bound already, so that a port in use is found before anything else is started */
+    public WebServer(ServerSocketChannel socket, String token, List<Routes> routes) {
+        byte[] authorization = ("Bearer " + token).getBytes(UTF_8);
+        javalin = Javalin.start(config -> {
+            tune(config, socket);
+            config.routes.before(context -> authenticate(context, authorization));
+            config.routes.wsBeforeUpgrade(context -> authenticate(context, authorization));
+            config.routes.exception(Exception.class, Replies::failure);
+            config.routes.exception(
+                    HttpResponseException.class,
+                    (_, context) -> Replies.failure(
+                            DunlinException.notFound("There is no " + context.method() + " " + context.path() + "."),
+                            context));
+            routes.forEach(group -> group.addTo(config.routes));
+        });
+    }
+
+    private static void tune(JavalinConfig config, ServerSocketChannel socket) {
+        config.startup.showJavalinBanner = false;
+        config.startup.showOldJavalinVersionWarning = false;
+        config.startup.startupWatcherEnabled = false;
+        config.http.compressionStrategy = CompressionStrategy.NONE;
+        QueuedThreadPool threads = new QueuedThreadPool(MAX_THREADS, 2);
+        threads.setName("dunlin-http");
+        threads.setDaemon(true);
+        threads.setStopTimeout(0);
+        config.jetty.threadPool = threads;
+        config.jetty.addConnector((server, http) -> {
+            ServerConnector connector = new ServerConnector(server, new HttpConnectionFactory(http));
+            try {
+                connector.open(socket);
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+            // A reader such as a pager may stop taking output for a long time.
+            connector.setIdleTimeout(Duration.ofMinutes(5).toMillis());
+            return connector;
+        });
+        config.jetty.modifyWebSocketServletFactory(sockets -> {
+            sockets.setIdleTimeout(Link.SILENCE);
+            sockets.setMaxBinaryMessageSize(Link.MAX_FRAME_BYTES);
+            sockets.setInputBufferSize(SOCKET_BUFFER_BYTES);
+        });
+    }
+
+    private static void authenticate(Context context, byte[] expected) {
+        byte[] given = requireNonNullElse(context.header("Authorization"), "").getBytes(UTF_8);
+        if (!MessageDigest.isEqual(given, expected)) {
+            throw new DunlinException(
+                    DunlinException.Code.NOT_ALLOWED, "Send the token, as 'Authorization: Bearer TOKEN'.");
+        }
+    }
+
+    @Override
+    public void close() {
+        javalin.stop();
+    }
+}

@@ -1,0 +1,5 @@
+/** The HTTP API. docs/http-api.md describes it for callers. */
+@NullMarked
+package dev.dunlin.server.http;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,128 @@
+package dev.dunlin.server.jobs;
+
+import dev.dunlin.api.AgentStatus;
+import dev.dunlin.api.Attempt;
+import dev.dunlin.api.JobSpec;
+import dev.dunlin.api.JobStatus;
+import dev.dunlin.api.Outcomes;
+import dev.dunlin.api.TaskState;
+import dev.dunlin.api.TaskStatus;
+import dev.dunlin.core.JobView;
+import dev.dunlin.core.fleet.Agent;
+import dev.dunlin.protocol.Sweep;
+import dev.dunlin.server.engine.Engine;
+import dev.dunlin.server.engine.Round;
+import dev.dunlin.store.History;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Joins what the core knows now with what the store remembers, as of one commit. */
+public final class JobQueries {
+    private static final int OUTCOMES_PER_PAGE = 1024;
+
+    /** Long values are for the task, not for lists. */
+    private static final int SHOWN_VALUE_CHARS = 1000;
+
+    /** @param attempts oldest first, with the one that is running last */
+    public record TaskHistory(TaskState state, List<Attempt> attempts) {}
+
+    private record AsOf<T>(long cursor, T value) {}
+
+    private record Listed(List<JobView.TaskView> tasks, Sweep sweep, List<byte[]> rows) {}
+
+    private final Engine engine;
+    private final History history;
+
+    public JobQueries(Engine engine, History history) {
+        this.engine = engine;
+        this.history = history;
+    }
+
+    private <T> AsOf<T> ask(Function<Round, T> query) {
+        return engine.query(round -> new AsOf<>(round.store().cursor(), query.apply(round)));
+    }
+
+    public JobStatus status(long job) {
+        return engine.query(round -> round.status(round.row(job)));
+    }
+
+    public JobSpec definition(long job) {
+        return engine.query(round -> round.inputs().definition(round.row(job).id()));
+    }
+
+    public List<JobStatus> jobs(long before, int limit) {
+        return engine.query(round ->
+                round.store().jobs(before, limit).stream().map(round::status).toList());
+    }
+
+    public List<AgentStatus> agents() {
+        return engine.query(
+                round -> round.pool().agents().stream().map(Agent::status).toList());
+    }
+
+    public List<TaskStatus> tasks(long job, int first, int limit, @Nullable TaskState state) {
+        AsOf<Listed> listed = ask(round -> {
+            List<JobView.TaskView> tasks = round.view(job).tasks(first, limit, state);
+            JobSpec definition = round.inputs().definition(job);
+            int[] numbers = tasks.stream().mapToInt(JobView.TaskView::task).toArray();
+            return new Listed(
+                    tasks,
+                    new Sweep(definition),
+                    definition.java() == null ? round.inputs().of(job, numbers) : List.of());
+        });
+        List<JobView.TaskView> tasks = listed.value().tasks();
+        Map<Integer, List<Attempt>> ended =
+                history.attempts(job, tasks.stream().map(JobView.TaskView::task).toList(), 0, listed.cursor());
+        List<TaskStatus> page = new ArrayList<>();
+        for (JobView.TaskView task : tasks) {
+            List<Attempt> attempts = withRunning(ended, task);
+            Attempt latest = attempts.isEmpty() ? null : attempts.getLast();
+            page.add(TaskStatus.of(task.task(), task.state(), latest, values(listed.value(), page.size())));
+        }
+        return page;
+    }
+
+    private static Map<String, String> values(Listed listed, int position) {
+        byte[] row = listed.rows().isEmpty() ? new byte[0] : listed.rows().get(position);
+        Iterator<String> names = listed.sweep().names().iterator();
+        Map<String, String> named = new LinkedHashMap<>();
+        for (String value : listed.sweep().values(listed.tasks().get(position).task(), row)) {
+            named.put(
+                    names.next(),
+                    value.length() <= SHOWN_VALUE_CHARS ? value : value.substring(0, SHOWN_VALUE_CHARS) + "…");
+        }
+        return named;
+    }
+
+    public TaskHistory task(long job, int task) {
+        AsOf<JobView.TaskView> view = ask(round -> round.view(job).task(task));
+        return new TaskHistory(
+                view.value().state(),
+                withRunning(history.attempts(job, List.of(task), 0, view.cursor()), view.value()));
+    }
+
+    private static List<Attempt> withRunning(Map<Integer, List<Attempt>> ended, JobView.TaskView task) {
+        List<Attempt> attempts = new ArrayList<>(ended.getOrDefault(task.task(), List.of()));
+        if (task.running() != null) {
+            attempts.add(task.running());
+        }
+        return attempts;
+    }
+
+    /** @param after leaves out attempts that ended by this cursor */
+    public Outcomes outcomes(long job, int first, long after, boolean stopAtUnfinished) {
+        AsOf<JobView.Page> page = ask(round -> round.view(job).attempted(first, OUTCOMES_PER_PAGE, stopAtUnfinished));
+        Map<Integer, List<Attempt>> ended = history.attempts(job, page.value().tasks(), after, page.cursor());
+        List<Attempt> latest = page.value().tasks().stream()
+                .map(task -> ended.getOrDefault(task, List.of()))
+                .filter(attempts -> !attempts.isEmpty())
+                .map(List::getLast)
+                .toList();
+        return new Outcomes(latest, page.value().next(), page.value().blocked());
+    }
+}

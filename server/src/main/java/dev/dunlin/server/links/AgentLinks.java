@@ -1,0 +1,214 @@
+package dev.dunlin.server.links;
+
+import dev.dunlin.core.Decisions;
+import dev.dunlin.core.Event;
+import dev.dunlin.core.fleet.Agent;
+import dev.dunlin.core.fleet.Effect;
+import dev.dunlin.core.job.JobDelta;
+import dev.dunlin.protocol.AgentProfile;
+import dev.dunlin.protocol.FromAgent;
+import dev.dunlin.protocol.ToAgent;
+import dev.dunlin.protocol.wire.Cbor;
+import dev.dunlin.server.engine.Engine;
+import dev.dunlin.server.engine.Round;
+import io.javalin.websocket.WsConfig;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Turns agents' frames into events, and the core's effects into frames. All state here belongs to the engine's turn. */
+public final class AgentLinks implements Engine.Listener {
+    private static final Logger LOG = LoggerFactory.getLogger(AgentLinks.class);
+    private static final int FRAME_BYTES = 4 << 20;
+    private static final long DEATH_CHECK_MILLIS = 250;
+
+    private final Engine engine;
+    private final Map<String, AgentLink> welcomed = new HashMap<>();
+    private final Set<AgentLink> unflushed = new LinkedHashSet<>();
+
+    /** For each job, the links that have its definition. */
+    private final Map<Long, Set<AgentLink>> definedOn = new HashMap<>();
+
+    private long deathsCheckedAtMillis;
+
+    public AgentLinks(Engine engine) {
+        this.engine = engine;
+    }
+
+    public void serve(WsConfig sockets) {
+        Peer.serve(sockets, AgentLink::new);
+    }
+
+    /** An embedded agent runs on this machine, so there is no need to wait out its lease to know that it died. */
+    @Override
+    public void beforeDecide(Round round) {
+        if (round.now() - deathsCheckedAtMillis < DEATH_CHECK_MILLIS) {
+            return;
+        }
+        deathsCheckedAtMillis = round.now();
+        for (Agent agent : List.copyOf(round.pool().agents())) {
+            AgentProfile profile = agent.profile();
+            if (profile.embeddedJob() != 0
+                    && !agent.connected()
+                    && ProcessHandle.of(profile.pid()).isEmpty()) {
+                round.handle(new Event.AgentDied(agent.name()));
+            }
+        }
+    }
+
+    @Override
+    public void committed(Round round, Decisions decisions) {
+        for (Effect effect : decisions.effects()) {
+            AgentLink link = welcomed.get(effect.agent());
+            if (link != null && effect.message() instanceof ToAgent.Assign assign) {
+                assign(round, link, assign);
+            } else if (link != null) {
+                link.add(effect.message());
+            }
+        }
+        for (JobDelta delta : decisions.jobs()) {
+            Set<AgentLink> links = delta.archived() ? definedOn.remove(delta.job()) : null;
+            if (links != null) {
+                links.forEach(link -> link.outgoing.add(new ToAgent.Forget(delta.job()))); // goes with the next frame
+            }
+        }
+        unflushed.forEach(AgentLink::flush);
+        unflushed.clear();
+    }
+
+    private void assign(Round round, AgentLink link, ToAgent.Assign assign) {
+        long job = assign.job();
+        if (definedOn.computeIfAbsent(job, _ -> new HashSet<>()).add(link)) {
+            link.add(new ToAgent.Define(job, round.inputs().definition(job)));
+        }
+        List<byte[]> inputs = round.inputs().of(job, assign.tasks());
+        int start = 0;
+        long bytes = 0;
+        for (int end = 1; end < inputs.size(); end++) {
+            bytes += inputs.get(end - 1).length;
+            if (bytes >= FRAME_BYTES) {
+                link.add(part(assign, inputs, start, end));
+                link.flush();
+                start = end;
+                bytes = 0;
+            }
+        }
+        link.add(part(assign, inputs, start, assign.tasks().length));
+        link.flush();
+    }
+
+    private static ToAgent.Assign part(ToAgent.Assign assign, List<byte[]> inputs, int start, int end) {
+        return new ToAgent.Assign(
+                assign.job(),
+                assign.slots(),
+                Arrays.copyOfRange(assign.tasks(), start, end),
+                Arrays.copyOfRange(assign.attempts(), start, end),
+                inputs.isEmpty() ? inputs : inputs.subList(start, end));
+    }
+
+    /** Agents come back by themselves, and tell the recovered core what they hold. */
+    @Override
+    public void failed() {
+        List<AgentLink> links = List.copyOf(welcomed.values());
+        welcomed.clear();
+        unflushed.clear();
+        definedOn.clear();
+        links.forEach(link -> link.peer.disconnect());
+    }
+
+    private final class AgentLink implements Peer.Handler {
+        private final Peer peer;
+        private final List<ToAgent> outgoing = new ArrayList<>();
+        private String name = "";
+        private long received;
+        private boolean owed;
+
+        AgentLink(Peer peer) {
+            this.peer = peer;
+        }
+
+        private boolean current() {
+            return welcomed.get(name) == this;
+        }
+
+        @Override
+        public void received(byte[] bytes) {
+            FromAgent.Frame frame = Cbor.MAPPER.readValue(bytes, FromAgent.Frame.class);
+            engine.post(bytes.length, round -> apply(round, frame), _ -> peer.disconnect());
+        }
+
+        private void apply(Round round, FromAgent.Frame frame) {
+            if (name.isEmpty()
+                    && frame.messages().size() == 1
+                    && frame.messages().getFirst() instanceof FromAgent.Hello hello) {
+                greet(round, hello);
+            } else if (current()) {
+                for (FromAgent message : frame.messages()) {
+                    if (message instanceof FromAgent.Chunk chunk
+                            && round.pool().holds(name, chunk.job(), chunk.task(), chunk.attempt())) {
+                        round.store().addOutput(chunk);
+                    }
+                }
+                round.handle(new Event.AgentSpoke(name, frame.messages()));
+                received = Math.max(received, frame.sequence());
+                if (frame.urgent()) {
+                    oweFrame();
+                }
+            }
+        }
+
+        private void greet(Round round, FromAgent.Hello hello) {
+            ToAgent answer = round.pool().answer(hello);
+            add(answer);
+            if (answer instanceof ToAgent.Welcome) {
+                name = hello.profile().name();
+                AgentLink superseded = welcomed.put(name, this);
+                if (superseded != null) {
+                    superseded.peer.disconnect();
+                }
+                round.handle(new Event.AgentJoined(hello));
+                LOG.info("Agent {} joined with {}", name, hello.profile().resources());
+            }
+        }
+
+        @Override
+        public void closed() {
+            engine.post(
+                    0,
+                    round -> {
+                        if (welcomed.remove(name, this)) {
+                            round.handle(new Event.AgentDisconnected(name));
+                            LOG.info("Agent {} disconnected", name);
+                        }
+                        definedOn.values().forEach(links -> links.remove(this));
+                    },
+                    _ -> {});
+        }
+
+        void add(ToAgent message) {
+            outgoing.add(message);
+            oweFrame();
+        }
+
+        private void oweFrame() {
+            unflushed.add(this);
+            owed = true;
+        }
+
+        /** Only called after a commit, when all that was received is stored. */
+        void flush() {
+            if (owed) {
+                peer.tell(new ToAgent.Frame(received, outgoing));
+                outgoing.clear();
+                owed = false;
+            }
+        }
+    }
+}

@@ -1,0 +1,108 @@
+package dev.dunlin.server.links;
+
+import dev.dunlin.api.DunlinException;
+import dev.dunlin.api.JobUpdate;
+import dev.dunlin.protocol.FromClient;
+import dev.dunlin.protocol.Problem;
+import dev.dunlin.protocol.ToClient;
+import dev.dunlin.protocol.wire.Cbor;
+import dev.dunlin.server.jobs.JobControl;
+import dev.dunlin.server.jobs.Watch;
+import dev.dunlin.server.jobs.Watches;
+import io.javalin.websocket.WsConfig;
+import java.io.IOException;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** Serves Java clients: tasks come in one by one, and results go out as they are stored. */
+public final class ClientLinks {
+    private static final long UNSENT_BYTES = 4 << 20;
+
+    private final JobControl control;
+    private final Watches watches;
+
+    public ClientLinks(JobControl control, Watches watches) {
+        this.control = control;
+        this.watches = watches;
+    }
+
+    public void serve(WsConfig sockets) {
+        Peer.serve(sockets, ClientLink::new);
+    }
+
+    private final class ClientLink implements Peer.Handler {
+        private final Peer peer;
+        private final Map<Integer, Watch> watching = new ConcurrentHashMap<>();
+        private volatile boolean closed;
+
+        ClientLink(Peer peer) {
+            this.peer = peer;
+        }
+
+        @Override
+        public void received(byte[] frame) {
+            switch (Cbor.MAPPER.readValue(frame, FromClient.class)) {
+                case FromClient.Append append ->
+                    control.append(append, frame.length, reason -> refuse(append.watch(), reason));
+                case FromClient.Watch(int watch, long job, long cursor) -> {
+                    unwatch(watch);
+                    watching.put(watch, watches.watch(job, cursor, new UpdateSink(watch)));
+                    if (closed) {
+                        unwatch(watch);
+                    }
+                }
+                case FromClient.Unwatch(int watch) -> unwatch(watch);
+                case FromClient.Heartbeat _ -> peer.tell(new ToClient.Heartbeat());
+            }
+        }
+
+        private void unwatch(int watch) {
+            Optional.ofNullable(watching.remove(watch)).ifPresent(Watch::close);
+        }
+
+        /** A passing failure breaks the link instead, which makes the client send everything again. */
+        private void refuse(int watch, DunlinException reason) {
+            if (reason.code() == DunlinException.Code.UNAVAILABLE) {
+                peer.disconnect();
+            } else {
+                peer.tell(new ToClient.Refused(watch, Problem.of(reason)));
+            }
+        }
+
+        @Override
+        public void closed() {
+            closed = true;
+            watching.keySet().forEach(this::unwatch);
+        }
+
+        private final class UpdateSink implements Watch.Sink {
+            private final int watch;
+
+            UpdateSink(int watch) {
+                this.watch = watch;
+            }
+
+            @Override
+            public boolean offer(JobUpdate update) {
+                boolean room = peer.unsentBytes() < UNSENT_BYTES;
+                if (room) {
+                    peer.tell(new ToClient.Update(watch, update));
+                }
+                return room;
+            }
+
+            @Override
+            public void send(JobUpdate update) throws IOException {
+                if (!peer.send(new ToClient.Update(watch, update)).join()) {
+                    throw new IOException("the link broke");
+                }
+            }
+
+            @Override
+            public void failed(DunlinException reason) {
+                refuse(watch, reason);
+            }
+        }
+    }
+}

@@ -1,0 +1,13 @@
+package dev.dunlin.store;
+
+import dev.dunlin.api.Counts;
+import org.jspecify.annotations.Nullable;
+
+/** @param archivedCounts null while the job is live, when only the core knows its counts */
+public record JobRow(
+        long id,
+        String name,
+        boolean embedded,
+        long submittedAtMillis,
+        long finishedAtMillis,
+        @Nullable Counts archivedCounts) {}

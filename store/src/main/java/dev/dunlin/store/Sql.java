@@ -1,0 +1,113 @@
+package dev.dunlin.store;
+
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.sqlite.SQLiteConfig;
+
+/** One connection that keeps its statements prepared. For one thread at a time. */
+final class Sql implements AutoCloseable {
+    interface Row<T> {
+        T read(ResultSet row) throws SQLException;
+    }
+
+    interface Visitor {
+        /** Returns whether to go on. */
+        boolean visit(ResultSet row) throws SQLException;
+    }
+
+    private final Connection connection;
+    private final Map<String, PreparedStatement> statements = new HashMap<>();
+
+    Sql(Path file) {
+        SQLiteConfig config = new SQLiteConfig();
+        config.setJournalMode(SQLiteConfig.JournalMode.WAL);
+        config.setSynchronous(SQLiteConfig.SynchronousMode.FULL);
+        config.enableFullSync(true); // on macOS, a plain fsync leaves the data in the drive's cache
+        config.setBusyTimeout(10_000);
+        config.setGetGeneratedKeys(false);
+        try {
+            connection = config.createConnection("jdbc:sqlite:" + file.toUri());
+        } catch (SQLException e) {
+            throw new StoreException(e);
+        }
+    }
+
+    void execute(String sql, @Nullable Object... values) {
+        try {
+            prepare(sql, values).executeUpdate();
+        } catch (SQLException e) {
+            throw failed(sql, e);
+        }
+    }
+
+    void script(String sql) {
+        try (Statement statement = connection.createStatement()) {
+            statement.executeUpdate(sql);
+        } catch (SQLException e) {
+            throw new StoreException(e);
+        }
+    }
+
+    void visit(String sql, Visitor visitor, @Nullable Object... values) {
+        try (ResultSet rows = prepare(sql, values).executeQuery()) {
+            boolean more = true;
+            while (more && rows.next()) {
+                more = visitor.visit(rows);
+            }
+        } catch (SQLException e) {
+            throw failed(sql, e);
+        }
+    }
+
+    <T> List<T> list(String sql, Row<T> reader, @Nullable Object... values) {
+        List<T> found = new ArrayList<>();
+        visit(sql, row -> found.add(reader.read(row)), values);
+        return found;
+    }
+
+    <T> Optional<T> first(String sql, Row<T> reader, @Nullable Object... values) {
+        return list(sql, reader, values).stream().findFirst();
+    }
+
+    /** The one number that a query gives; 0 for NULL. */
+    long number(String sql, @Nullable Object... values) {
+        return first(sql, row -> row.getLong(1), values).orElse(0L);
+    }
+
+    private PreparedStatement prepare(String sql, @Nullable Object[] values) throws SQLException {
+        PreparedStatement statement = statements.get(sql);
+        if (statement == null) {
+            statement = connection.prepareStatement(sql);
+            statements.put(sql, statement);
+        }
+        for (int i = 0; i < values.length; i++) {
+            statement.setObject(i + 1, values[i]);
+        }
+        return statement;
+    }
+
+    /** The driver closes a statement that fails, so it cannot be used again. */
+    private StoreException failed(String sql, SQLException cause) {
+        statements.remove(sql);
+        return new StoreException(cause);
+    }
+
+    @Override
+    public void close() {
+        try {
+            connection.close();
+        } catch (SQLException e) {
+            throw new StoreException(e);
+        }
+    }
+}

@@ -1,0 +1,242 @@
+package dev.dunlin.store;
+
+import dev.dunlin.api.Attempt;
+import dev.dunlin.api.Counts;
+import dev.dunlin.api.JobSpec;
+import dev.dunlin.api.JobUpdate;
+import dev.dunlin.api.Limits;
+import dev.dunlin.core.Decisions;
+import dev.dunlin.core.job.Change;
+import dev.dunlin.core.job.Job;
+import dev.dunlin.core.job.JobDelta;
+import dev.dunlin.protocol.AgentProfile;
+import dev.dunlin.protocol.FromAgent;
+import java.nio.file.Path;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The writing side of the store, for one thread. Writes gather into one transaction until {@link #commit}, and reads
+ * see them. After a {@link StoreException}, close it and open it anew.
+ */
+public final class Store implements AutoCloseable {
+    private static final String JOB_COLUMNS =
+            "SELECT id, name, embedded, submitted_at, finished_at, succeeded, failed, cancelled, skipped, expired FROM jobs";
+
+    private final Sql sql;
+    private long lastJob;
+    private long lastChange;
+    private long cursor;
+    private boolean writing;
+
+    public Store(Path file) {
+        sql = new Sql(file);
+        try {
+            Migrations.apply(sql);
+            lastJob = sql.number("SELECT MAX(id) FROM jobs");
+            lastChange = sql.number("SELECT MAX(sequence) FROM changes");
+            cursor = sql.number("SELECT MAX(sequence) FROM history");
+        } catch (RuntimeException e) {
+            sql.close();
+            throw e;
+        }
+    }
+
+    private void write(String statement, @Nullable Object... values) {
+        if (!writing) {
+            sql.execute("BEGIN IMMEDIATE");
+            writing = true;
+        }
+        sql.execute(statement, values);
+    }
+
+    /** Returns once all that was written is synced to disk. Costs nothing if nothing was. */
+    public void commit() {
+        if (writing) {
+            sql.execute("COMMIT");
+            writing = false;
+        }
+    }
+
+    /** Returns the new job's id. */
+    public long addJob(@Nullable String requestKey, String name, JobSpec definition, long now) {
+        byte[] packed = Packing.pack(definition);
+        Limits.checkBytes("The job, without its rows and inputs,", packed.length, Limits.DEFINITION_BYTES);
+        write(
+                "INSERT INTO jobs (id, request_key, name, embedded, submitted_at, definition) VALUES (?, ?, ?, ?, ?, ?)",
+                ++lastJob,
+                requestKey,
+                name,
+                definition.embedded(),
+                now,
+                packed);
+        return lastJob;
+    }
+
+    public void addInputs(long job, InputChunk chunk) {
+        write(
+                "INSERT INTO inputs (job, first_input, packed) VALUES (?, ?, ?)",
+                job,
+                chunk.first(),
+                Packing.pack(chunk.inputs().toArray(new byte[0][])));
+    }
+
+    /** A chunk that is sent again changes nothing. */
+    public void addOutput(FromAgent.Chunk chunk) {
+        write(
+                "INSERT INTO output (job, task, attempt, channel, start_offset, bytes) VALUES (?, ?, ?, ?, ?, ?)"
+                        + " ON CONFLICT DO NOTHING",
+                chunk.job(),
+                chunk.task(),
+                chunk.attempt(),
+                chunk.channel().toString(),
+                chunk.offset(),
+                chunk.bytes());
+    }
+
+    /** Marks an archived job as live again. */
+    public void reopen(long job) {
+        write("UPDATE jobs SET finished_at = NULL WHERE id = ?", job);
+    }
+
+    public void save(Decisions decisions) {
+        decisions.jobs().forEach(this::save);
+        decisions.agents().forEach((name, profile) -> {
+            write("DELETE FROM agents WHERE name = ?", name);
+            profile.ifPresent(
+                    present -> write("INSERT INTO agents (name, profile) VALUES (?, ?)", name, Packing.pack(present)));
+        });
+    }
+
+    private void save(JobDelta delta) {
+        long job = delta.job();
+        if (!delta.changes().isEmpty()) {
+            if (delta.changes().getFirst() instanceof Change.Snapshot) {
+                write("DELETE FROM changes WHERE job = ?", job);
+            }
+            write(
+                    "INSERT INTO changes (sequence, job, packed) VALUES (?, ?, ?)",
+                    ++lastChange,
+                    job,
+                    Packing.pack(delta.changes().toArray(new Change[0])));
+        }
+        Map<Integer, List<Attempt>> blocks = new TreeMap<>();
+        for (Attempt attempt : delta.attempts()) {
+            blocks.computeIfAbsent(attempt.task() / Packing.BLOCK_TASKS, _ -> new ArrayList<>())
+                    .add(attempt);
+        }
+        blocks.forEach((block, attempts) -> addHistory(job, block, attempts.toArray(new Attempt[0])));
+        if (!delta.dropped().isEmpty()) {
+            addHistory(job, Packing.DROPPED_BLOCK, delta.dropped().toArray(new JobUpdate.Dropped[0]));
+        }
+        if (delta.archived()) {
+            Counts counts = delta.counts();
+            write(
+                    "UPDATE jobs SET finished_at = ?, succeeded = ?, failed = ?, cancelled = ?, skipped = ?, expired = ? WHERE id = ?",
+                    delta.finishedAtMillis(),
+                    counts.succeeded(),
+                    counts.failed(),
+                    counts.cancelled(),
+                    counts.skipped(),
+                    counts.expired(),
+                    job);
+        }
+    }
+
+    private void addHistory(long job, int block, Object[] entries) {
+        write(
+                "INSERT INTO history (sequence, job, block, packed) VALUES (?, ?, ?, ?)",
+                ++cursor,
+                job,
+                block,
+                Packing.pack(entries));
+    }
+
+    /** Where the history ends. All that is added later comes after it. */
+    public long cursor() {
+        return cursor;
+    }
+
+    public Optional<Long> jobWithKey(String requestKey) {
+        return sql.first("SELECT id FROM jobs WHERE request_key = ?", row -> row.getLong(1), requestKey);
+    }
+
+    public Optional<JobRow> job(long id) {
+        return sql.first(JOB_COLUMNS + " WHERE id = ?", Store::jobRow, id);
+    }
+
+    /** The newest jobs with an id below {@code before}, newest first. */
+    public List<JobRow> jobs(long before, int limit) {
+        return sql.list(JOB_COLUMNS + " WHERE id < ? ORDER BY id DESC LIMIT ?", Store::jobRow, before, limit);
+    }
+
+    private static JobRow jobRow(ResultSet row) throws SQLException {
+        Counts counts = row.getObject("finished_at") == null
+                ? null
+                : new Counts(
+                        0,
+                        0,
+                        row.getLong("succeeded"),
+                        row.getLong("failed"),
+                        row.getLong("cancelled"),
+                        row.getLong("skipped"),
+                        row.getLong("expired"));
+        return new JobRow(
+                row.getLong("id"),
+                row.getString("name"),
+                row.getBoolean("embedded"),
+                row.getLong("submitted_at"),
+                row.getLong("finished_at"),
+                counts);
+    }
+
+    public JobSpec definition(long job) {
+        return sql.first(
+                        "SELECT definition FROM jobs WHERE id = ?",
+                        row -> Packing.unpack(row.getBytes(1), JobSpec.class),
+                        job)
+                .orElseThrow();
+    }
+
+    /** The chunk that holds this input. */
+    public InputChunk inputs(long job, int input) {
+        return sql.first(
+                        "SELECT first_input, packed FROM inputs WHERE job = ? AND first_input <= ? ORDER BY first_input DESC LIMIT 1",
+                        row -> new InputChunk(row.getInt(1), List.of(Packing.unpack(row.getBytes(2), byte[][].class))),
+                        job,
+                        input)
+                .orElseThrow();
+    }
+
+    public List<AgentProfile> agents() {
+        return sql.list(
+                "SELECT profile FROM agents ORDER BY name", row -> Packing.unpack(row.getBytes(1), AgentProfile.class));
+    }
+
+    public List<Long> liveJobs() {
+        return sql.list("SELECT id FROM jobs WHERE finished_at IS NULL ORDER BY id", row -> row.getLong(1));
+    }
+
+    /** Rebuilds the state of a job that is not in the core's memory. */
+    public Job load(long job) {
+        List<Change> changes = new ArrayList<>();
+        sql.visit(
+                "SELECT packed FROM changes WHERE job = ? ORDER BY sequence",
+                row -> Collections.addAll(changes, Packing.unpack(row.getBytes(1), Change[].class)),
+                job);
+        return Job.replay(job, changes);
+    }
+
+    /** Drops whatever was not committed. */
+    @Override
+    public void close() {
+        sql.close();
+    }
+}

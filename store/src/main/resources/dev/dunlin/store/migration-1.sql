@@ -1,0 +1,62 @@
+-- One row for each job. The counts are filled in when it is archived; until then the server has them in memory.
+CREATE TABLE jobs (
+    id           INTEGER PRIMARY KEY,
+    request_key  TEXT UNIQUE,
+    name         TEXT NOT NULL,
+    embedded     BOOLEAN NOT NULL,
+    submitted_at BIGINT NOT NULL,
+    finished_at  BIGINT,
+    succeeded    BIGINT NOT NULL DEFAULT 0,
+    failed       BIGINT NOT NULL DEFAULT 0,
+    cancelled    BIGINT NOT NULL DEFAULT 0,
+    skipped      BIGINT NOT NULL DEFAULT 0,
+    expired      BIGINT NOT NULL DEFAULT 0,
+    definition   BLOB NOT NULL
+);
+
+CREATE INDEX live_jobs ON jobs (id) WHERE finished_at IS NULL;
+
+-- Rows of tables and arguments of functions, many to a row.
+CREATE TABLE inputs (
+    job         BIGINT NOT NULL,
+    first_input INTEGER NOT NULL,
+    packed      BLOB NOT NULL,
+    PRIMARY KEY (job, first_input)
+);
+
+-- What recovery replays: a job's latest snapshot and the changes since, one row for each commit.
+CREATE TABLE changes (
+    sequence INTEGER PRIMARY KEY,
+    job      BIGINT NOT NULL,
+    packed   BLOB NOT NULL
+);
+
+CREATE INDEX changes_of_job ON changes (job, sequence);
+
+-- Ended attempts, one row for each commit and block of neighbouring tasks. Block -1 holds tasks that ended unstarted.
+CREATE TABLE history (
+    sequence INTEGER PRIMARY KEY,
+    job      BIGINT NOT NULL,
+    block    INTEGER NOT NULL,
+    packed   BLOB NOT NULL
+);
+
+CREATE INDEX history_in_order ON history (job, sequence);
+CREATE INDEX history_by_task ON history (job, block, sequence);
+
+-- Output before the tail that an attempt's own record holds.
+CREATE TABLE output (
+    job          BIGINT NOT NULL,
+    task         INTEGER NOT NULL,
+    attempt      INTEGER NOT NULL,
+    channel      TEXT NOT NULL,
+    start_offset BIGINT NOT NULL,
+    bytes        BLOB NOT NULL,
+    PRIMARY KEY (job, task, attempt, channel, start_offset)
+);
+
+-- The agents whose leases run.
+CREATE TABLE agents (
+    name    TEXT PRIMARY KEY,
+    profile BLOB NOT NULL
+);
