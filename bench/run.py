@@ -39,8 +39,15 @@ WORKLOADS = [
         "per_second",
         same_size(5_000, "xargs", "ray", "dask", "parallel") | {"slurm": 500, "condor": 500},
     ),
-    Workload("latency", "round trip p50, ms", "p50_ms", same_size(1_000, "ray", "dask") | {"slurm": 100, "condor": 100}),
-    Workload("efficiency", "share of ideal makespan", "efficiency", same_size(400, "xargs", "ray", "dask", "parallel", "slurm", "condor")),
+    Workload(
+        "latency", "round trip p50, ms", "p50_ms", same_size(1_000, "ray", "dask") | {"slurm": 100, "condor": 100}
+    ),
+    Workload(
+        "efficiency",
+        "share of ideal makespan",
+        "efficiency",
+        same_size(400, "xargs", "ray", "dask", "parallel", "slurm", "condor"),
+    ),
     Workload("queue", "", "rows_bytes_per_task", same_size(1_000_000)),
 ]
 
@@ -80,7 +87,9 @@ def print_figures(results: Results) -> None:
     rows = [["system", *(workload.title for workload in shown)]]
     for peer, version in {peer: result["version"] for (peer, _), result in results.items()}.items():
         figures = [results.get((peer, workload.name), {}).get(workload.figure) for workload in shown]
-        rows.append([f"{peer} {version}", *("" if f is None else f"{f:,.0f}" if f >= 20 else f"{f:.3g}" for f in figures)])
+        rows.append(
+            [f"{peer} {version}", *("" if f is None else f"{f:,.0f}" if f >= 20 else f"{f:.3g}" for f in figures)]
+        )
     print_table(rows)
 
 
@@ -93,12 +102,27 @@ def print_targets(results: Results) -> bool:
 
     queue = results["dunlin", "queue"]
     targets = [
-        ("functions through `map`, to the faster of Ray and Dask", ratio("functions", "per_second", "functions", "ray", "dask"), "at least", 50),
-        ("functions one by one, to the same", ratio("submissions", "per_second", "functions", "ray", "dask"), "at least", 15),
+        (
+            "functions through `map`, to the faster of Ray and Dask",
+            ratio("functions", "per_second", "functions", "ray", "dask"),
+            "at least",
+            50,
+        ),
+        (
+            "functions one by one, to the same",
+            ratio("submissions", "per_second", "functions", "ray", "dask"),
+            "at least",
+            15,
+        ),
         ("commands, to `xargs -P4`", ratio("commands", "per_second", "commands", "xargs"), "at least", 0.85),
         ("round trip p50, to Ray's", ratio("latency", "p50_ms", "latency", "ray"), "at most", 0.5),
         ("ideal makespan of 400 naps, to the actual", results["dunlin", "efficiency"]["efficiency"], "at least", 0.95),
-        ("accepting an array of ten million, to one of ten", queue["array_10m_ms"] / queue["array_10_ms"], "at most", 1.25),
+        (
+            "accepting an array of ten million, to one of ten",
+            queue["array_10m_ms"] / queue["array_10_ms"],
+            "at most",
+            1.25,
+        ),
         ("server heap for a queued row, bytes", queue["rows_bytes_per_task"], "at most", 300),
         ("server heap for a queued function, bytes", queue["functions_bytes_per_task"], "at most", 300),
         ("server heap for a queued job of one command, bytes", queue["jobs_bytes_per_task"], "at most", 300),

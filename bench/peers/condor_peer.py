@@ -1,4 +1,5 @@
 """HTCondor as a personal pool: static slots, reused claims, no file transfer, fsync on."""
+
 import os
 import time
 from pathlib import Path
@@ -70,8 +71,11 @@ class Condor(harness.Peer):
         import htcondor
 
         self.api, self.version = htcondor, htcondor.version().split()[1]
-        harness.wait_until(lambda: self.advertised(htcondor.AdTypes.Startd) == slots
-                           and self.advertised(htcondor.AdTypes.Schedd) == 1, "the pool", pause=0.1)
+        harness.wait_until(
+            lambda: self.advertised(htcondor.AdTypes.Startd) == slots and self.advertised(htcondor.AdTypes.Schedd) == 1,
+            "the pool",
+            pause=0.1,
+        )
         self.schedd = htcondor.Schedd()
         Path("events").touch()
         self.events = htcondor.JobEventLog("events")
@@ -83,10 +87,19 @@ class Condor(harness.Peer):
             return 0
 
     def submit(self, argv: list[str], n: int, **more: str) -> int:
-        job = self.api.Submit({
-            "executable": argv[0], "arguments": " ".join(argv[1:]), "log": "events",
-            "should_transfer_files": "NO", "transfer_executable": "false", "request_memory": "16",
-            "request_disk": "1024", "keep_claim_idle": "60", **more})
+        job = self.api.Submit(
+            {
+                "executable": argv[0],
+                "arguments": " ".join(argv[1:]),
+                "log": "events",
+                "should_transfer_files": "NO",
+                "transfer_executable": "false",
+                "request_memory": "16",
+                "request_disk": "1024",
+                "keep_claim_idle": "60",
+                **more,
+            }
+        )
         return int(self.schedd.submit(job, count=n).cluster())
 
     def commands(self, argv: list[str], n: int) -> int:

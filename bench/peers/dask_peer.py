@@ -1,4 +1,5 @@
 """Dask distributed: a client, a scheduler and two workers, each a process of its own."""
+
 import os
 import subprocess
 import sys
@@ -11,8 +12,7 @@ import harness
 ADDRESS = "tcp://127.0.0.1:8786"
 LOOPBACK = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
 WORKERS = 2
-SETTINGS = {"WORKER__PROFILE__ENABLED": "False", "SCHEDULER__WORK_STEALING": "False",
-            "ADMIN__TICK__INTERVAL": "1s"}
+SETTINGS = {"WORKER__PROFILE__ENABLED": "False", "SCHEDULER__WORK_STEALING": "False", "ADMIN__TICK__INTERVAL": "1s"}
 
 
 class Dask(harness.Peer):
@@ -28,16 +28,27 @@ class Dask(harness.Peer):
             os.environ.setdefault("DASK_DISTRIBUTED__" + name, value)
         self.start_scheduler()
         for _ in range(WORKERS):
-            harness.daemon("worker.log", sys.executable, "-m", "distributed.cli.dask_worker", ADDRESS,
-                           *LOOPBACK, "--nthreads", str(slots // WORKERS), "--no-nanny",
-                           "--memory-limit", "0")
+            harness.daemon(
+                "worker.log",
+                sys.executable,
+                "-m",
+                "distributed.cli.dask_worker",
+                ADDRESS,
+                *LOOPBACK,
+                "--nthreads",
+                str(slots // WORKERS),
+                "--no-nanny",
+                "--memory-limit",
+                "0",
+            )
         self.connect()
         self.client.wait_for_workers(WORKERS)
         self.identity = lambda value: value
 
     def start_scheduler(self) -> None:
-        self.process = harness.daemon("scheduler.log", sys.executable, "-m",
-                                      "distributed.cli.dask_scheduler", *LOOPBACK, "--port", "8786")
+        self.process = harness.daemon(
+            "scheduler.log", sys.executable, "-m", "distributed.cli.dask_scheduler", *LOOPBACK, "--port", "8786"
+        )
 
     def connect(self) -> None:
         import distributed

@@ -1,4 +1,5 @@
 """GNU parallel, with unbuffered output and a job log."""
+
 import subprocess
 
 import harness
@@ -16,8 +17,11 @@ class Parallel(harness.Peer):
         self.version = harness.output(PARALLEL, "--version").split()[2]
 
     def commands(self, argv: list[str], n: int) -> int:
-        subprocess.run([PARALLEL, "--plain", "--ungroup", "--jobs", str(self.slots), "-N0",
-                        "--joblog", "joblog", *argv], input=b"x\n" * n, check=True)
+        subprocess.run(
+            [PARALLEL, "--plain", "--ungroup", "--jobs", str(self.slots), "-N0", "--joblog", "joblog", *argv],
+            input=b"x\n" * n,
+            check=True,
+        )
         rows = [line.split("\t") for line in harness.read("joblog").splitlines()[1:]]
         return sum(row[6:8] == ["0", "0"] for row in rows)  # exit value, signal
 

@@ -1,4 +1,5 @@
 """Ray Core on one node: plain remote tasks, with retries, task events and metrics off."""
+
 import os
 import subprocess
 import time
@@ -21,15 +22,24 @@ class Ray(harness.Peer):
             RAY_event_stats="false",
             RAY_lineage_pinning_enabled="false",
             RAY_enable_metrics_collection="false",
-            RAY_ACCEL_ENV_VAR_OVERRIDE_ON_ZERO="0")
+            RAY_ACCEL_ENV_VAR_OVERRIDE_ON_ZERO="0",
+        )
         # Without this file Ray asks cloud metadata services, even with usage statistics off.
         (Path.home() / "ray_bootstrap_config.yaml").write_text("{}\n")
         import ray
 
-        ray.init(address="local", num_cpus=slots, num_gpus=0, resources={"TPU": 0},
-                 include_dashboard=False, log_to_driver=False, logging_level="error",
-                 object_store_memory=256 * 2**20, _node_ip_address="127.0.0.1",
-                 _temp_dir=os.getcwd())
+        ray.init(
+            address="local",
+            num_cpus=slots,
+            num_gpus=0,
+            resources={"TPU": 0},
+            include_dashboard=False,
+            log_to_driver=False,
+            logging_level="error",
+            object_store_memory=256 * 2**20,
+            _node_ip_address="127.0.0.1",
+            _temp_dir=os.getcwd(),
+        )
         task = ray.remote(enable_task_events=False, max_retries=0)
         self.identity = task(lambda value: value)
         self.call = task(lambda argv: subprocess.call(argv))
@@ -50,8 +60,7 @@ class Ray(harness.Peer):
 
     def scheduler_pids(self) -> list[int]:
         # Ray keeps waiting tasks in the client that submitted them: see client_bytes_per_task.
-        return [pid for pid in harness.pids()
-                if harness.read(f"/proc/{pid}/comm").strip() in ("gcs_server", "raylet")]
+        return [pid for pid in harness.pids() if harness.read(f"/proc/{pid}/comm").strip() in ("gcs_server", "raylet")]
 
 
 harness.main(Ray())

@@ -1,4 +1,5 @@
 """Slurm on one node: job arrays, high-throughput settings, no accounting or authentication."""
+
 import os
 import time
 from pathlib import Path
@@ -51,7 +52,7 @@ class Slurm(harness.Peer):
         Path("cgroup.conf").write_text("CgroupPlugin=disabled\n")
         Path("completed").touch()
         os.environ["SLURM_CONF"] = os.path.abspath("slurm.conf")
-        self.completed = open("completed")
+        self.completed = Path("completed").open()  # noqa: SIM115 (read until the driver ends)
         self.restart_scheduler()
         harness.daemon("slurmd.log", "slurmd", "-D")
         harness.wait_until(lambda: harness.output("sinfo", "-h", "-o", "%T").strip() == "idle", "the node")
@@ -62,8 +63,7 @@ class Slurm(harness.Peer):
         harness.wait_until(lambda: os.system("scontrol ping >/dev/null 2>&1") == 0, "slurmctld")
 
     def submit(self, argv: list[str], n: int, *more: str) -> None:
-        harness.output("sbatch", f"--array=1-{n}", "--output=/dev/null", *more,
-                       "--wrap", "exec " + " ".join(argv))
+        harness.output("sbatch", f"--array=1-{n}", "--output=/dev/null", *more, "--wrap", "exec " + " ".join(argv))
 
     def commands(self, argv: list[str], n: int) -> int:
         self.submit(argv, n)

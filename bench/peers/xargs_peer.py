@@ -1,4 +1,5 @@
 """xargs -P: no scheduler and no records, so the practical ceiling for starting processes."""
+
 import subprocess
 
 import harness

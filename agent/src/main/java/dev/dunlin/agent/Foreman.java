@@ -12,7 +12,7 @@ import dev.dunlin.api.Attempt;
 import dev.dunlin.protocol.AgentProfile;
 import dev.dunlin.protocol.FromAgent;
 import dev.dunlin.protocol.ToAgent;
-import dev.dunlin.protocol.wire.Cbor;
+import dev.dunlin.protocol.wire.Frames;
 import dev.dunlin.protocol.wire.Link;
 import java.util.HashMap;
 import java.util.List;
@@ -79,7 +79,7 @@ final class Foreman {
     void greet(Link.Sender sender, AgentProfile profile) {
         locked(() -> {
             definitions.clear();
-            sender.send(Cbor.MAPPER.writeValueAsBytes(new FromAgent.Frame(0, false, List.of(workload.hello(profile)))));
+            sender.send(Frames.write(new FromAgent.Frame(0, false, List.of(workload.hello(profile)))));
         });
     }
 
@@ -210,7 +210,7 @@ final class Foreman {
     private void send(boolean urgent) {
         if (server != null && outbox.hasPending()) {
             while (outbox.hasPending()) {
-                server.send(Cbor.MAPPER.writeValueAsBytes(outbox.nextFrame(urgent)));
+                server.send(Frames.write(outbox.nextFrame(urgent)));
             }
             workload.reported();
         }
@@ -235,7 +235,7 @@ final class Foreman {
         if (now - heartbeatAtNanos >= heartbeatNanos) {
             heartbeatAtNanos = now;
             if (server != null) {
-                server.send(Cbor.MAPPER.writeValueAsBytes(outbox.heartbeat()));
+                server.send(Frames.write(outbox.heartbeat()));
             }
             if (!leaving) {
                 threads.execute(runners::retireIdleWorkers);

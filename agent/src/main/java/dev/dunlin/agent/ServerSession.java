@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.dunlin.api.DunlinException;
 import dev.dunlin.protocol.AgentProfile;
 import dev.dunlin.protocol.ToAgent;
-import dev.dunlin.protocol.wire.Cbor;
+import dev.dunlin.protocol.wire.Frames;
 import dev.dunlin.protocol.wire.Link;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadLocalRandom;
@@ -63,7 +63,7 @@ final class ServerSession implements Link.Listener {
 
     @Override
     public void received(byte[] bytes) {
-        ToAgent.Frame frame = Cbor.MAPPER.readValue(bytes, ToAgent.Frame.class);
+        ToAgent.Frame frame = Frames.readToAgent(bytes);
         Link.Sender sender = requireNonNull(socket);
         for (ToAgent message : frame.messages()) {
             switch (message) {

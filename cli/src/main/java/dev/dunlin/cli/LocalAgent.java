@@ -15,6 +15,7 @@ import dev.dunlin.protocol.wire.FileLocks;
 import dev.dunlin.protocol.wire.IoErrors;
 import java.io.Closeable;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -24,6 +25,7 @@ final class LocalAgent implements AutoCloseable {
     private final long job;
     private final Agent agent;
     private @Nullable Closeable claim;
+    private boolean closed;
 
     LocalAgent(PoolAccess pool, long job, Resources resources) {
         this.pool = pool;
@@ -67,7 +69,7 @@ final class LocalAgent implements AutoCloseable {
     /** If another command runs the same job, this agent stays away until that one has ended. */
     private synchronized Endpoint locate() {
         try {
-            if (claim == null) {
+            if (claim == null && !closed) {
                 claim = FileLocks.tryLock(pool.home().folder("locks").resolve("runs"), job)
                         .orElseThrow(() -> new IOException("another command runs it"));
             }
@@ -78,9 +80,20 @@ final class LocalAgent implements AutoCloseable {
         return pool.locate();
     }
 
-    /** The claim lasts until the process ends. */
     @Override
     public void close() {
         agent.close();
+        release();
+    }
+
+    private synchronized void release() {
+        closed = true;
+        try {
+            if (claim != null) {
+                claim.close();
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 }

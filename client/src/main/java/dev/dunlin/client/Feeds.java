@@ -4,8 +4,8 @@ import dev.dunlin.api.DunlinException;
 import dev.dunlin.api.JobUpdate;
 import dev.dunlin.protocol.FromClient;
 import dev.dunlin.protocol.ToClient;
-import dev.dunlin.protocol.wire.Cbor;
 import dev.dunlin.protocol.wire.Endpoint;
+import dev.dunlin.protocol.wire.Frames;
 import dev.dunlin.protocol.wire.Link;
 import java.util.List;
 import java.util.Map;
@@ -100,7 +100,7 @@ final class Feeds implements Link.Listener, AutoCloseable {
     private void send(FromClient message) {
         Link.Sender current = socket;
         if (current != null) {
-            current.send(Cbor.MAPPER.writeValueAsBytes(message));
+            current.send(Frames.write(message));
         }
     }
 
@@ -117,7 +117,7 @@ final class Feeds implements Link.Listener, AutoCloseable {
 
     @Override
     public void received(byte[] frame) {
-        ToClient message = Cbor.MAPPER.readValue(frame, ToClient.class);
+        ToClient message = Frames.readToClient(frame);
         if (message instanceof ToClient.Update update) {
             Subscription subscription = subscriptions.get(update.watch());
             if (subscription != null) {

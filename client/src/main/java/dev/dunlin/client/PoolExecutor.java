@@ -9,8 +9,7 @@ import dev.dunlin.api.RemoteRunnable;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Collections;
-import java.util.IdentityHashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.Callable;
@@ -32,7 +31,7 @@ import org.jspecify.annotations.Nullable;
 public final class PoolExecutor implements ExecutorService {
     private final Session session;
     private final Options options;
-    private final Set<Future<?>> unfinished = Collections.newSetFromMap(new IdentityHashMap<>());
+    private final Set<TaskFuture<?>> unfinished = new HashSet<>();
     private boolean shutDown;
 
     PoolExecutor(Session session, Options options) {
@@ -90,7 +89,7 @@ public final class PoolExecutor implements ExecutorService {
         return future;
     }
 
-    private synchronized void finished(Future<?> future) {
+    private synchronized void finished(TaskFuture<?> future) {
         unfinished.remove(future);
         if (isTerminated()) {
             notifyAll();

@@ -34,13 +34,21 @@ final class Session implements AutoCloseable {
     /** How long a call that blocks waits for a server that has gone away. Futures wait for as long as it takes. */
     static final Duration PATIENCE = Duration.ofMinutes(10);
 
-    private record StreamKey(List<String> classPath, Options options) {}
+    private record StreamKey(List<String> classPath, Options options) {
+        /** Far cheaper than hashing, and true for nearly every task in a row. */
+        @SuppressWarnings("ReferenceEquality")
+        boolean isSame(@Nullable StreamKey other) {
+            return other != null && classPath == other.classPath && options == other.options;
+        }
+    }
 
     private final Api api;
     private final Feeds feeds;
     private final ClassShipper classes;
     private final Map<StreamKey, TaskStream> streams = new HashMap<>();
     private final List<TaskStream> allStreams = new ArrayList<>();
+    private @Nullable StreamKey latestKey;
+    private @Nullable TaskStream latestStream;
 
     /** A callback that joins another future makes this pool add a thread, so it cannot starve the others. */
     private final ForkJoinPool callbacks =
@@ -94,13 +102,15 @@ final class Session implements AutoCloseable {
 
     private synchronized TaskStream stream(Object code, Options options) {
         StreamKey key = new StreamKey(classes.classPath(), options);
-        TaskStream stream = streams.get(key);
+        TaskStream stream = key.isSame(latestKey) ? latestStream : streams.get(key);
         if (stream == null || !stream.usable()) {
             stream = new TaskStream(submitJob(code, null, List.of(), options), this, feeds);
             stream.start();
             streams.put(key, stream);
             allStreams.add(stream);
         }
+        latestKey = key;
+        latestStream = stream;
         return stream;
     }
 

@@ -144,7 +144,7 @@ final class TaskStream implements Feeds.Feed {
                 ended.clear();
             }
         }
-        if (!futures.isEmpty()) {
+        if (!futures.isEmpty() && !(futures.size() == 1 && futures.get(0).handToWaiter(completions.get(0)))) {
             session.callbacks().execute(() -> deliver(futures, completions));
         }
     }

@@ -65,7 +65,7 @@ public final class History implements AutoCloseable {
                     if (row.getInt("block") == Packing.DROPPED_BLOCK) {
                         Collections.addAll(dropped, Packing.unpack(packed, JobUpdate.Dropped[].class));
                     } else {
-                        Collections.addAll(attempts, Packing.unpack(packed, Attempt[].class));
+                        attempts.addAll(Packing.unpackAttempts(packed));
                     }
                     bytes += packed.length;
                     if (bytes >= PAGE_BYTES) {
@@ -93,7 +93,7 @@ public final class History implements AutoCloseable {
             blocks.add(task / Packing.BLOCK_TASKS);
         }
         Sql.Visitor collect = row -> {
-            for (Attempt attempt : Packing.unpack(row.getBytes(1), Attempt[].class)) {
+            for (Attempt attempt : Packing.unpackAttempts(row.getBytes(1))) {
                 List<Attempt> own = found.get(attempt.task());
                 if (own != null) {
                     own.add(attempt);

@@ -1,20 +1,18 @@
 package dev.dunlin.store;
 
+import dev.dunlin.api.Attempt;
+import dev.dunlin.protocol.wire.AttemptCodec;
 import dev.dunlin.protocol.wire.Cbor;
+import dev.dunlin.protocol.wire.Decoder;
+import dev.dunlin.protocol.wire.Encoder;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
+import java.util.List;
 import org.roaringbitmap.RoaringBitmap;
-import tools.jackson.core.JsonGenerator;
-import tools.jackson.core.JsonParser;
-import tools.jackson.databind.DeserializationContext;
 import tools.jackson.databind.ObjectMapper;
-import tools.jackson.databind.SerializationContext;
-import tools.jackson.databind.ValueDeserializer;
-import tools.jackson.databind.ValueSerializer;
-import tools.jackson.databind.module.SimpleModule;
 
-/** The packed columns. They are CBOR, and part of the stored format like the tables around them. */
+/** The packed columns. They are part of the stored format like the tables around them. */
 final class Packing {
     /** How many neighbouring tasks share a block of history. Looking up one task reads its whole block. */
     static final int BLOCK_TASKS = 256;
@@ -23,9 +21,7 @@ final class Packing {
 
     private static final ObjectMapper MAPPER = Cbor.MAPPER
             .rebuild()
-            .addModule(new SimpleModule()
-                    .addSerializer(RoaringBitmap.class, new BitmapWriter())
-                    .addDeserializer(RoaringBitmap.class, new BitmapReader()))
+            .addModule(Cbor.asBytes(RoaringBitmap.class, Packing::packTasks, Packing::unpackTasks))
             .build();
 
     private Packing() {}
@@ -38,26 +34,28 @@ final class Packing {
         return MAPPER.readValue(packed, type);
     }
 
-    /** Writes the portable format that all Roaring libraries share. */
-    private static final class BitmapWriter extends ValueSerializer<RoaringBitmap> {
-        @Override
-        public void serialize(RoaringBitmap tasks, JsonGenerator generator, SerializationContext context) {
-            ByteBuffer bytes = ByteBuffer.allocate(tasks.serializedSizeInBytes());
-            tasks.serialize(bytes);
-            generator.writeBinary(bytes.array());
-        }
+    static byte[] packAttempts(List<Attempt> attempts) {
+        return AttemptCodec.write(new Encoder(), attempts).toBytes();
     }
 
-    private static final class BitmapReader extends ValueDeserializer<RoaringBitmap> {
-        @Override
-        public RoaringBitmap deserialize(JsonParser parser, DeserializationContext context) {
-            try {
-                RoaringBitmap tasks = new RoaringBitmap();
-                tasks.deserialize(ByteBuffer.wrap(parser.getBinaryValue()));
-                return tasks;
-            } catch (IOException e) {
-                throw new UncheckedIOException(e);
-            }
+    static List<Attempt> unpackAttempts(byte[] packed) {
+        return AttemptCodec.read(new Decoder(packed));
+    }
+
+    /** Writes the portable format that all Roaring libraries share. */
+    private static byte[] packTasks(RoaringBitmap tasks) {
+        ByteBuffer bytes = ByteBuffer.allocate(tasks.serializedSizeInBytes());
+        tasks.serialize(bytes);
+        return bytes.array();
+    }
+
+    private static RoaringBitmap unpackTasks(byte[] packed) {
+        try {
+            RoaringBitmap tasks = new RoaringBitmap();
+            tasks.deserialize(ByteBuffer.wrap(packed));
+            return tasks;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         }
     }
 }

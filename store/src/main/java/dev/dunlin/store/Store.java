@@ -3,7 +3,6 @@ package dev.dunlin.store;
 import dev.dunlin.api.Attempt;
 import dev.dunlin.api.Counts;
 import dev.dunlin.api.JobSpec;
-import dev.dunlin.api.JobUpdate;
 import dev.dunlin.api.Limits;
 import dev.dunlin.core.Decisions;
 import dev.dunlin.core.job.Change;
@@ -11,6 +10,8 @@ import dev.dunlin.core.job.Job;
 import dev.dunlin.core.job.JobDelta;
 import dev.dunlin.protocol.AgentProfile;
 import dev.dunlin.protocol.FromAgent;
+import dev.dunlin.protocol.wire.Decoder;
+import dev.dunlin.protocol.wire.Encoder;
 import java.nio.file.Path;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -85,7 +86,7 @@ public final class Store implements AutoCloseable {
                 "INSERT INTO inputs (job, first_input, packed) VALUES (?, ?, ?)",
                 job,
                 chunk.first(),
-                Packing.pack(chunk.inputs().toArray(new byte[0][])));
+                new Encoder().byteArrays(chunk.inputs()).toBytes());
     }
 
     /** A chunk that is sent again changes nothing. */
@@ -128,13 +129,18 @@ public final class Store implements AutoCloseable {
                     Packing.pack(delta.changes().toArray(new Change[0])));
         }
         Map<Integer, List<Attempt>> blocks = new TreeMap<>();
+        int current = -1;
+        List<Attempt> inCurrent = List.of();
         for (Attempt attempt : delta.attempts()) {
-            blocks.computeIfAbsent(attempt.task() / Packing.BLOCK_TASKS, _ -> new ArrayList<>())
-                    .add(attempt);
+            if (attempt.task() / Packing.BLOCK_TASKS != current) {
+                current = attempt.task() / Packing.BLOCK_TASKS;
+                inCurrent = blocks.computeIfAbsent(current, _ -> new ArrayList<>());
+            }
+            inCurrent.add(attempt);
         }
-        blocks.forEach((block, attempts) -> addHistory(job, block, attempts.toArray(new Attempt[0])));
+        blocks.forEach((block, attempts) -> addHistory(job, block, Packing.packAttempts(attempts)));
         if (!delta.dropped().isEmpty()) {
-            addHistory(job, Packing.DROPPED_BLOCK, delta.dropped().toArray(new JobUpdate.Dropped[0]));
+            addHistory(job, Packing.DROPPED_BLOCK, Packing.pack(delta.dropped()));
         }
         if (delta.archived()) {
             Counts counts = delta.counts();
@@ -150,13 +156,8 @@ public final class Store implements AutoCloseable {
         }
     }
 
-    private void addHistory(long job, int block, Object[] entries) {
-        write(
-                "INSERT INTO history (sequence, job, block, packed) VALUES (?, ?, ?, ?)",
-                ++cursor,
-                job,
-                block,
-                Packing.pack(entries));
+    private void addHistory(long job, int block, byte[] packed) {
+        write("INSERT INTO history (sequence, job, block, packed) VALUES (?, ?, ?, ?)", ++cursor, job, block, packed);
     }
 
     /** Where the history ends. All that is added later comes after it. */
@@ -209,7 +210,7 @@ public final class Store implements AutoCloseable {
     public InputChunk inputs(long job, int input) {
         return sql.first(
                         "SELECT first_input, packed FROM inputs WHERE job = ? AND first_input <= ? ORDER BY first_input DESC LIMIT 1",
-                        row -> new InputChunk(row.getInt(1), List.of(Packing.unpack(row.getBytes(2), byte[][].class))),
+                        row -> new InputChunk(row.getInt(1), new Decoder(row.getBytes(2)).byteArrays()),
                         job,
                         input)
                 .orElseThrow();

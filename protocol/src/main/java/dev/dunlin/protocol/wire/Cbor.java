@@ -1,22 +1,47 @@
 package dev.dunlin.protocol.wire;
 
-import com.fasterxml.jackson.annotation.JsonFormat;
 import dev.dunlin.api.Attempt;
-import dev.dunlin.api.Output;
+import java.util.List;
+import java.util.function.Function;
+import tools.jackson.core.JsonGenerator;
+import tools.jackson.core.JsonParser;
+import tools.jackson.databind.DeserializationContext;
 import tools.jackson.databind.DeserializationFeature;
+import tools.jackson.databind.SerializationContext;
+import tools.jackson.databind.ValueDeserializer;
+import tools.jackson.databind.ValueSerializer;
+import tools.jackson.databind.module.SimpleModule;
 import tools.jackson.dataformat.cbor.CBORMapper;
 
-/** The binary form of links and of the store. */
+/** The binary form of records, for Dunlin's own clients, on links and in the store. */
 public final class Cbor {
     public static final String TYPE = "application/cbor";
 
-    /** There is one of each of these for every task, so they travel as arrays, without their fields' names. */
     public static final CBORMapper MAPPER = CBORMapper.builder()
             .disable(DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES)
-            .withConfigOverride(
-                    Attempt.class, type -> type.setFormat(JsonFormat.Value.forShape(JsonFormat.Shape.ARRAY)))
-            .withConfigOverride(Output.class, type -> type.setFormat(JsonFormat.Value.forShape(JsonFormat.Shape.ARRAY)))
+            .addModule(asBytes(
+                    Attempt.class,
+                    attempt ->
+                            AttemptCodec.write(new Encoder(), List.of(attempt)).toBytes(),
+                    bytes -> AttemptCodec.read(new Decoder(bytes)).get(0)))
             .build();
 
     private Cbor() {}
+
+    /** Makes a type travel in a binary form of its own. */
+    public static <T> SimpleModule asBytes(Class<T> type, Function<T, byte[]> writer, Function<byte[], T> reader) {
+        return new SimpleModule(type.getName())
+                .addSerializer(type, new ValueSerializer<T>() {
+                    @Override
+                    public void serialize(T value, JsonGenerator generator, SerializationContext context) {
+                        generator.writeBinary(writer.apply(value));
+                    }
+                })
+                .addDeserializer(type, new ValueDeserializer<T>() {
+                    @Override
+                    public T deserialize(JsonParser parser, DeserializationContext context) {
+                        return reader.apply(parser.getBinaryValue());
+                    }
+                });
+    }
 }

@@ -140,6 +140,9 @@ public final class Link implements AutoCloseable {
                         : Http.unreachable(endpoint, requireNonNullElse(e.getCause(), e));
             } catch (DunlinException e) {
                 return e;
+            } catch (RuntimeException bug) {
+                // Left to end the thread, this would make the link's users wait for ever, and in silence.
+                return new DunlinException(DunlinException.Code.INTERNAL, "The link to the server failed: " + bug, bug);
             }
         }
 

@@ -1,6 +1,7 @@
 package dev.dunlin.protocol.wire;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -8,7 +9,6 @@ import java.io.IOException;
 import java.io.ObjectInputStream;
 import java.io.ObjectOutputStream;
 import java.io.ObjectStreamClass;
-import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -28,26 +28,21 @@ public final class Values {
     private static final byte STRING = 5;
     private static final byte BYTES = 6;
     private static final byte SERIALISED = 7;
+    private static final byte LAMBDA = 8;
 
     private Values() {}
 
     /** @param classes is told each class that a reader will need */
     public static byte[] write(@Nullable Object value, Consumer<Class<?>> classes) throws IOException {
-        if (value == null) {
-            return new byte[] {NULL};
-        } else if (value instanceof Integer number) {
-            return tagged(INTEGER, Integer.BYTES).putInt(number).array();
-        } else if (value instanceof Long number) {
-            return tagged(LONG, Long.BYTES).putLong(number).array();
-        } else if (value instanceof Double number) {
-            return tagged(DOUBLE, Double.BYTES).putDouble(number).array();
-        } else if (value instanceof Boolean flag) {
-            return new byte[] {BOOLEAN, (byte) (flag ? 1 : 0)};
-        } else if (value instanceof byte[] bytes) {
-            return tagged(BYTES, bytes.length).put(bytes).array();
-        } else if (value instanceof String text && survivesUtf8(text)) {
-            byte[] bytes = text.getBytes(UTF_8);
-            return tagged(STRING, bytes.length).put(bytes).array();
+        byte[] plain = writePlain(value);
+        if (plain != null) {
+            return plain;
+        }
+        if (requireNonNull(value).getClass().isHidden()) {
+            Encoder out = new Encoder().number(LAMBDA);
+            if (Lambdas.write(out, value, classes)) {
+                return out.toBytes();
+            }
         }
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         bytes.write(SERIALISED);
@@ -62,6 +57,26 @@ public final class Values {
         return bytes.toByteArray();
     }
 
+    /** Null unless it is a value that needs no class but the JDK's, and no serialisation. */
+    static byte @Nullable [] writePlain(@Nullable Object value) {
+        if (value == null) {
+            return new byte[] {NULL};
+        } else if (value instanceof Integer number) {
+            return fixed(INTEGER, number, Integer.BYTES);
+        } else if (value instanceof Long number) {
+            return fixed(LONG, number, Long.BYTES);
+        } else if (value instanceof Double number) {
+            return fixed(DOUBLE, Double.doubleToRawLongBits(number), Double.BYTES);
+        } else if (value instanceof Boolean flag) {
+            return fixed(BOOLEAN, flag ? 1 : 0, 1);
+        } else if (value instanceof byte[] bytes) {
+            return tagged(BYTES, bytes);
+        } else if (value instanceof String text && survivesUtf8(text)) {
+            return tagged(STRING, text.getBytes(UTF_8));
+        }
+        return null;
+    }
+
     /** UTF-8 would turn half of a surrogate pair into a question mark. */
     private static boolean survivesUtf8(String text) {
         for (int i = 0; i < text.length(); i++) {
@@ -72,20 +87,41 @@ public final class Values {
         return true;
     }
 
-    private static ByteBuffer tagged(byte tag, int length) {
-        return ByteBuffer.allocate(1 + length).put(tag);
+    private static byte[] fixed(byte tag, long bits, int length) {
+        byte[] bytes = new byte[1 + length];
+        bytes[0] = tag;
+        for (int i = 0; i < length; i++) {
+            bytes[1 + i] = (byte) (bits >> (8 * i));
+        }
+        return bytes;
+    }
+
+    private static long bits(byte[] fixed) {
+        long bits = 0;
+        for (int i = fixed.length - 1; i > 0; i--) {
+            bits = (bits << 8) | (fixed[i] & 0xff);
+        }
+        return bits;
+    }
+
+    private static byte[] tagged(byte tag, byte[] content) {
+        byte[] bytes = new byte[1 + content.length];
+        bytes[0] = tag;
+        System.arraycopy(content, 0, bytes, 1, content.length);
+        return bytes;
     }
 
     public static @Nullable Object read(byte[] bytes, ClassLoader loader) throws IOException, ClassNotFoundException {
         return switch (bytes[0]) {
             case NULL -> null;
-            case INTEGER -> ByteBuffer.wrap(bytes).getInt(1);
-            case LONG -> ByteBuffer.wrap(bytes).getLong(1);
-            case DOUBLE -> ByteBuffer.wrap(bytes).getDouble(1);
+            case INTEGER -> (int) bits(bytes);
+            case LONG -> bits(bytes);
+            case DOUBLE -> Double.longBitsToDouble(bits(bytes));
             case BOOLEAN -> bytes[1] != 0;
             case STRING -> new String(bytes, 1, bytes.length - 1, UTF_8);
             case BYTES -> Arrays.copyOfRange(bytes, 1, bytes.length);
             case SERIALISED -> deserialise(bytes, loader);
+            case LAMBDA -> Lambdas.read(new Decoder(Arrays.copyOfRange(bytes, 1, bytes.length)), loader);
             default -> throw new IOException("unknown kind of value: " + bytes[0]);
         };
     }

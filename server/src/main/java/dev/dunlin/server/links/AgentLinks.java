@@ -8,7 +8,7 @@ import dev.dunlin.core.job.JobDelta;
 import dev.dunlin.protocol.AgentProfile;
 import dev.dunlin.protocol.FromAgent;
 import dev.dunlin.protocol.ToAgent;
-import dev.dunlin.protocol.wire.Cbor;
+import dev.dunlin.protocol.wire.Frames;
 import dev.dunlin.server.engine.Engine;
 import dev.dunlin.server.engine.Round;
 import io.javalin.websocket.WsConfig;
@@ -140,7 +140,7 @@ public final class AgentLinks implements Engine.Listener {
 
         @Override
         public void received(byte[] bytes) {
-            FromAgent.Frame frame = Cbor.MAPPER.readValue(bytes, FromAgent.Frame.class);
+            FromAgent.Frame frame = Frames.readFromAgent(bytes);
             engine.post(bytes.length, round -> apply(round, frame), _ -> peer.disconnect());
         }
 
@@ -205,7 +205,7 @@ public final class AgentLinks implements Engine.Listener {
         /** Only called after a commit, when all that was received is stored. */
         void flush() {
             if (owed) {
-                peer.tell(new ToAgent.Frame(received, outgoing));
+                peer.tell(Frames.write(new ToAgent.Frame(received, outgoing)));
                 outgoing.clear();
                 owed = false;
             }

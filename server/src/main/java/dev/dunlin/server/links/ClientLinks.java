@@ -5,7 +5,7 @@ import dev.dunlin.api.JobUpdate;
 import dev.dunlin.protocol.FromClient;
 import dev.dunlin.protocol.Problem;
 import dev.dunlin.protocol.ToClient;
-import dev.dunlin.protocol.wire.Cbor;
+import dev.dunlin.protocol.wire.Frames;
 import dev.dunlin.server.jobs.JobControl;
 import dev.dunlin.server.jobs.Watch;
 import dev.dunlin.server.jobs.Watches;
@@ -42,7 +42,7 @@ public final class ClientLinks {
 
         @Override
         public void received(byte[] frame) {
-            switch (Cbor.MAPPER.readValue(frame, FromClient.class)) {
+            switch (Frames.readFromClient(frame)) {
                 case FromClient.Append append ->
                     control.append(append, frame.length, reason -> refuse(append.watch(), reason));
                 case FromClient.Watch(int watch, long job, long cursor) -> {
@@ -53,7 +53,7 @@ public final class ClientLinks {
                     }
                 }
                 case FromClient.Unwatch(int watch) -> unwatch(watch);
-                case FromClient.Heartbeat _ -> peer.tell(new ToClient.Heartbeat());
+                case FromClient.Heartbeat _ -> peer.tell(Frames.write(new ToClient.Heartbeat()));
             }
         }
 
@@ -66,7 +66,7 @@ public final class ClientLinks {
             if (reason.code() == DunlinException.Code.UNAVAILABLE) {
                 peer.disconnect();
             } else {
-                peer.tell(new ToClient.Refused(watch, Problem.of(reason)));
+                peer.tell(Frames.write(new ToClient.Refused(watch, Problem.of(reason))));
             }
         }
 
@@ -87,14 +87,14 @@ public final class ClientLinks {
             public boolean offer(JobUpdate update) {
                 boolean room = peer.unsentBytes() < UNSENT_BYTES;
                 if (room) {
-                    peer.tell(new ToClient.Update(watch, update));
+                    peer.tell(Frames.write(new ToClient.Update(watch, update)));
                 }
                 return room;
             }
 
             @Override
             public void send(JobUpdate update) throws IOException {
-                if (!peer.send(new ToClient.Update(watch, update)).join()) {
+                if (!peer.send(Frames.write(new ToClient.Update(watch, update))).join()) {
                     throw new IOException("the link broke");
                 }
             }

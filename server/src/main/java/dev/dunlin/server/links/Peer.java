@@ -2,7 +2,6 @@ package dev.dunlin.server.links;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.dunlin.protocol.wire.Cbor;
 import io.javalin.websocket.WsConfig;
 import java.nio.ByteBuffer;
 import java.util.Optional;
@@ -13,7 +12,6 @@ import org.eclipse.jetty.websocket.api.Callback;
 import org.eclipse.jetty.websocket.api.Session;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import tools.jackson.core.JacksonException;
 
 /** The other end of one socket. Sending never blocks. */
 final class Peer {
@@ -42,8 +40,8 @@ final class Peer {
             context.data().get(frame);
             try {
                 requireNonNull(context.<Handler>attribute(ATTRIBUTE)).received(frame);
-            } catch (JacksonException e) {
-                LOG.warn("Closing a link that sent an unreadable frame: {}", e.getOriginalMessage());
+            } catch (RuntimeException e) {
+                LOG.warn("Closing a link that sent an unreadable frame: {}", e.toString());
                 context.session.disconnect();
             }
         });
@@ -53,8 +51,7 @@ final class Peer {
     }
 
     /** The result says whether the frame left, or the socket broke first. */
-    CompletableFuture<Boolean> send(Object message) {
-        byte[] frame = Cbor.MAPPER.writeValueAsBytes(message);
+    CompletableFuture<Boolean> send(byte[] frame) {
         CompletableFuture<Boolean> sent = new CompletableFuture<>();
         unsentBytes.addAndGet(frame.length);
         session.sendBinary(
@@ -71,8 +68,8 @@ final class Peer {
         return sent;
     }
 
-    void tell(Object message) {
-        var _ = send(message);
+    void tell(byte[] frame) {
+        var _ = send(frame);
     }
 
     long unsentBytes() {

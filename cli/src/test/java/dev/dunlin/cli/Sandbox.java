@@ -1,0 +1,137 @@
+package dev.dunlin.cli;
+
+import dev.dunlin.client.Dunlin;
+import dev.dunlin.protocol.wire.Json;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.stream.Stream;
+import org.awaitility.Awaitility;
+import org.junit.jupiter.api.extension.AfterEachCallback;
+import org.junit.jupiter.api.extension.BeforeEachCallback;
+import org.junit.jupiter.api.extension.ExtensionContext;
+import tools.jackson.databind.JsonNode;
+
+/**
+ * A home and a working directory in which a test runs the real {@code dunlin} command. Register it as an extension: it
+ * kills the processes that it started, and no others, when the test ends.
+ */
+final class Sandbox implements BeforeEachCallback, AfterEachCallback {
+    static final Path ROOT = Path.of("..").toAbsolutePath().normalize();
+    static final Duration PATIENCE = Duration.ofSeconds(60);
+
+    private final List<Running> started = new ArrayList<>();
+    private Path folder;
+
+    @Override
+    public void beforeEach(ExtensionContext context) throws IOException {
+        folder = Files.createTempDirectory("dunlin-test").toRealPath();
+        Files.createDirectories(work());
+    }
+
+    @Override
+    public void afterEach(ExtensionContext context) throws IOException {
+        for (Running running : started.reversed()) {
+            List<ProcessHandle> descendants = running.process().descendants().toList();
+            running.kill();
+            descendants.forEach(ProcessHandle::destroyForcibly);
+            if (context.getExecutionException().isPresent()) {
+                System.err.println("--- " + running.command() + "\n" + running.err());
+            }
+        }
+        try (Stream<Path> files = Files.walk(folder)) {
+            files.sorted(Comparator.reverseOrder())
+                    .forEach(file -> file.toFile().delete());
+        }
+    }
+
+    Path home() {
+        return folder.resolve("home");
+    }
+
+    /** Where commands run. */
+    Path work() {
+        return folder.resolve("work");
+    }
+
+    Path write(String name, String text) throws IOException {
+        return Files.writeString(work().resolve(name), text);
+    }
+
+    /** Runs {@code dunlin} to its end. */
+    Running run(String... arguments) {
+        return start(arguments).await();
+    }
+
+    Running start(String... arguments) {
+        return start(Map.of(), dunlin(arguments));
+    }
+
+    static List<String> dunlin(String... arguments) {
+        return Stream.concat(Stream.of(ROOT.resolve("dunlin").toString()), Stream.of(arguments))
+                .toList();
+    }
+
+    /** Starts any program, in an environment in which {@code dunlin} finds this sandbox. */
+    synchronized Running start(Map<String, String> environment, List<String> command) {
+        Path out = folder.resolve(started.size() + ".out");
+        Path err = folder.resolve(started.size() + ".err");
+        ProcessBuilder builder = new ProcessBuilder(command)
+                .directory(work().toFile())
+                .redirectOutput(out.toFile())
+                .redirectError(err.toFile());
+        builder.environment().keySet().removeIf(name -> name.startsWith("DUNLIN_"));
+        builder.environment().put("DUNLIN_HOME", home().toString());
+        builder.environment().putAll(environment);
+        try {
+            started.add(new Running(command, builder.start(), out, err));
+            return started.getLast();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Returns once it listens, on a free port. */
+    Running server(String... options) {
+        return start(join(List.of("server", "--listen", "127.0.0.1:0"), options))
+                .awaitErr("Listening");
+    }
+
+    /** Returns once it has joined. */
+    Running agent(String name, String... options) {
+        return start(join(List.of("agent", "--name", name), options)).awaitErr("Joined");
+    }
+
+    /** Returns the job's id. */
+    String submit(String... options) {
+        return run(join(List.of("submit"), options)).succeeded().out().strip();
+    }
+
+    JsonNode json(String... arguments) {
+        return Json.MAPPER.readTree(
+                run(join(List.of(arguments), "--json")).succeeded().out());
+    }
+
+    Dunlin connect() {
+        return Dunlin.connect(home());
+    }
+
+    static void await(Callable<Boolean> condition) {
+        Awaitility.await()
+                .pollInSameThread()
+                .pollInterval(Duration.ofMillis(20))
+                .atMost(PATIENCE)
+                .until(condition);
+    }
+
+    private static String[] join(List<String> first, String... rest) {
+        return Stream.concat(first.stream(), Stream.of(rest)).toArray(String[]::new);
+    }
+}

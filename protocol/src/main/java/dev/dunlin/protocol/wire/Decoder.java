@@ -1,0 +1,72 @@
+package dev.dunlin.protocol.wire;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.Arrays;
+import java.util.List;
+
+/** Reads what an {@link Encoder} wrote. Malformed input gives an unchecked exception, and never a huge allocation. */
+public final class Decoder {
+    private static final byte[] EMPTY = new byte[0];
+
+    private final byte[] bytes;
+    private int position;
+
+    public Decoder(byte[] bytes) {
+        this.bytes = bytes;
+    }
+
+    public long number() {
+        long value = 0;
+        for (int shift = 0; ; shift += 7) {
+            byte next = bytes[position++];
+            value |= (next & 0x7fL) << shift;
+            if (next >= 0) {
+                return value;
+            }
+        }
+    }
+
+    public int integer() {
+        return (int) number();
+    }
+
+    public boolean flag() {
+        return number() != 0;
+    }
+
+    /** The length of a list whose elements take at least a byte each. */
+    public int count() {
+        long count = number();
+        if (count < 0 || count > bytes.length - position) {
+            throw new IllegalArgumentException("a length of " + count + " is more than what follows it");
+        }
+        return (int) count;
+    }
+
+    public byte[] bytes() {
+        int length = count();
+        position += length;
+        return length == 0 ? EMPTY : Arrays.copyOfRange(bytes, position - length, position);
+    }
+
+    public String text() {
+        return new String(bytes(), UTF_8);
+    }
+
+    public int[] numbers() {
+        int[] values = new int[count()];
+        for (int i = 0; i < values.length; i++) {
+            values[i] = integer();
+        }
+        return values;
+    }
+
+    public List<byte[]> byteArrays() {
+        byte[][] values = new byte[count()][];
+        for (int i = 0; i < values.length; i++) {
+            values[i] = bytes();
+        }
+        return Arrays.asList(values);
+    }
+}

@@ -1,0 +1,68 @@
+package dev.dunlin.protocol.wire;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.Arrays;
+import java.util.List;
+
+/**
+ * Writes the compact form of what exists once for each task: numbers as varints, and all else with its length first.
+ * Data binding would cost more than the rest of a short task. {@link Decoder} reads it.
+ */
+public final class Encoder {
+    private byte[] bytes = new byte[256];
+    private int length;
+
+    /** Small numbers that are not negative take the least room. */
+    public Encoder number(long value) {
+        reserve(10);
+        long rest = value;
+        while ((rest & ~0x7fL) != 0) {
+            bytes[length++] = (byte) (rest | 0x80);
+            rest >>>= 7;
+        }
+        bytes[length++] = (byte) rest;
+        return this;
+    }
+
+    public Encoder flag(boolean value) {
+        return number(value ? 1 : 0);
+    }
+
+    public Encoder bytes(byte[] value) {
+        number(value.length).reserve(value.length);
+        System.arraycopy(value, 0, bytes, length, value.length);
+        length += value.length;
+        return this;
+    }
+
+    public Encoder text(String value) {
+        return bytes(value.getBytes(UTF_8));
+    }
+
+    public Encoder numbers(int[] values) {
+        number(values.length);
+        for (int value : values) {
+            number(value);
+        }
+        return this;
+    }
+
+    public Encoder byteArrays(List<byte[]> values) {
+        number(values.size());
+        for (byte[] value : values) {
+            bytes(value);
+        }
+        return this;
+    }
+
+    private void reserve(int more) {
+        if (length + more > bytes.length) {
+            bytes = Arrays.copyOf(bytes, Math.max(length + more + 64, 2 * bytes.length));
+        }
+    }
+
+    public byte[] toBytes() {
+        return Arrays.copyOf(bytes, length);
+    }
+}
