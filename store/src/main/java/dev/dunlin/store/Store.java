@@ -33,7 +33,10 @@ public final class Store implements AutoCloseable {
 
     private final Sql sql;
     private long lastJob;
+
+    /** Above the changes of every job that was added or loaded, and no other job is ever changed. */
     private long lastChange;
+
     private long cursor;
     private boolean writing;
 
@@ -42,7 +45,7 @@ public final class Store implements AutoCloseable {
         try {
             Migrations.apply(sql);
             lastJob = sql.number("SELECT MAX(id) FROM jobs");
-            lastChange = sql.number("SELECT MAX(sequence) FROM changes");
+
             cursor = sql.number("SELECT MAX(sequence) FROM history");
         } catch (RuntimeException e) {
             sql.close();
@@ -229,8 +232,11 @@ public final class Store implements AutoCloseable {
     public Job load(long job) {
         List<Change> changes = new ArrayList<>();
         sql.visit(
-                "SELECT packed FROM changes WHERE job = ? ORDER BY sequence",
-                row -> Collections.addAll(changes, Packing.unpack(row.getBytes(1), Change[].class)),
+                "SELECT sequence, packed FROM changes WHERE job = ? ORDER BY sequence",
+                row -> {
+                    lastChange = Math.max(lastChange, row.getLong(1));
+                    return Collections.addAll(changes, Packing.unpack(row.getBytes(2), Change[].class));
+                },
                 job);
         return Job.replay(job, changes);
     }

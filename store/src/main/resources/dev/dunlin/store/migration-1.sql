@@ -22,16 +22,15 @@ CREATE TABLE inputs (
     first_input INTEGER NOT NULL,
     packed      BLOB NOT NULL,
     PRIMARY KEY (job, first_input)
-);
+) WITHOUT ROWID;
 
 -- What recovery replays: a job's latest snapshot and the changes since, one row for each commit.
 CREATE TABLE changes (
-    sequence INTEGER PRIMARY KEY,
     job      BIGINT NOT NULL,
-    packed   BLOB NOT NULL
-);
-
-CREATE INDEX changes_of_job ON changes (job, sequence);
+    sequence BIGINT NOT NULL,
+    packed   BLOB NOT NULL,
+    PRIMARY KEY (job, sequence)
+) WITHOUT ROWID;
 
 -- Ended attempts, one row for each commit and block of neighbouring tasks. Block -1 holds tasks that ended unstarted.
 CREATE TABLE history (

@@ -14,10 +14,9 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 
 /**
- * Follows one batch through a worker. The worker reports each task the moment it ends, so if it dies, the first task
+ * Follows one batch through a worker. No report is lost with a worker, so if it dies, the first task
  * without a report is the one to blame, and those after it have not started.
  */
 final class BatchRun {
@@ -26,16 +25,11 @@ final class BatchRun {
     /** After this, tasks that have not started are taken back, so that a slow one does not hold them up. */
     private static final long PATIENCE_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
 
-    /** With more tasks than this to come, we nap instead of being woken for each. */
-    private static final int NAP_FROM_TASKS = 8;
-
-    private static final long LONGEST_NAP_NANOS = TimeUnit.MILLISECONDS.toNanos(2);
-
     private final RunningJob job;
     private final Slot slot;
     private final Worker worker;
     private final Workers workers;
-    private final long nanosPerTask;
+
     private final long beganAtNanos = System.nanoTime();
     private final List<Attempt> ended = new ArrayList<>();
     private List<Ticket> tickets;
@@ -45,13 +39,13 @@ final class BatchRun {
     private long killAtNanos = Long.MAX_VALUE;
     private boolean spoilt;
 
-    BatchRun(RunningJob job, Slot slot, Worker worker, Workers workers, List<Ticket> tickets, long nanosPerTask) {
+    BatchRun(RunningJob job, Slot slot, Worker worker, Workers workers, List<Ticket> tickets) {
         this.job = job;
         this.slot = slot;
         this.worker = worker;
         this.workers = workers;
         this.tickets = tickets;
-        this.nanosPerTask = nanosPerTask;
+
         current = begin();
     }
 
@@ -84,16 +78,12 @@ final class BatchRun {
     private void follow() throws IOException {
         boolean busy = false;
         while (position < tickets.size()) {
-            int remaining = tickets.size() - position;
+
             if (!slot.awaitRoom(PAUSE_MILLIS)) {
                 tend();
                 continue;
             }
-            boolean nap = remaining > NAP_FROM_TASKS && !busy;
-            if (nap) {
-                LockSupport.parkNanos(Math.min(remaining * nanosPerTask, LONGEST_NAP_NANOS));
-            }
-            worker.receive(nap || busy ? 0 : PAUSE_MILLIS);
+            worker.receive(busy ? 0 : PAUSE_MILLIS);
             // What native code and subprocesses write goes around the worker's reports, through its own pipes.
             busy = false;
             for (int reads = 0; reads < 16 && worker.child().await(0, current); reads++) {
@@ -140,7 +130,7 @@ final class BatchRun {
         }
     }
 
-    private void tend() throws IOException {
+    private void tend() {
         long now = System.nanoTime();
         boolean mayGoOn = current.tend();
         boolean slow = now - beganAtNanos > PATIENCE_NANOS;

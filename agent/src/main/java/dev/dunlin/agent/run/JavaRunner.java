@@ -14,10 +14,11 @@ import java.util.concurrent.TimeUnit;
  * other. Quick tasks go to it in batches, since a thread switch would cost more than they do.
  */
 final class JavaRunner implements Runner {
-    static final int DESCRIPTORS = 10;
+    static final int DESCRIPTORS = 11;
 
-    private static final int LARGEST_BATCH = 256;
+    private static final int LARGEST_BATCH = 1024;
     private static final long BATCH_NANOS = TimeUnit.MILLISECONDS.toNanos(4);
+    private static final long TIGHT_LIMIT_MILLIS = 2000;
     private static final long SMALLEST_HEAP_BYTES = 16 << 20;
     private static final long SMALLEST_DEFAULT_HEAP_BYTES = 256 << 20;
 
@@ -50,7 +51,7 @@ final class JavaRunner implements Runner {
             try {
                 Worker worker = RunningJob.startPatiently(first, () -> workers.acquire(kind));
                 long before = System.nanoTime();
-                int done = new BatchRun(job, slot, worker, workers, batch, nanosPerTask).run();
+                int done = new BatchRun(job, slot, worker, workers, batch).run();
                 nanosPerTask = Math.max((System.nanoTime() - before) / done, 1);
             } catch (LaunchException e) {
                 slot.putBack(batch.subList(1, batch.size()));
@@ -60,6 +61,9 @@ final class JavaRunner implements Runner {
     }
 
     private List<Ticket> take(Slot slot) {
-        return slot.take(Math.clamp(BATCH_NANOS / nanosPerTask, 1, LARGEST_BATCH));
+        // The agent hears late of progress within a batch, so it could not hold its tasks to a tight limit.
+        long limitMillis = job.options().timeLimitMillis();
+        boolean tight = limitMillis > 0 && limitMillis < TIGHT_LIMIT_MILLIS;
+        return slot.take(tight ? 1 : Math.clamp(BATCH_NANOS / nanosPerTask, 1, LARGEST_BATCH));
     }
 }

@@ -7,6 +7,7 @@ import dev.dunlin.agent.process.Child;
 import dev.dunlin.agent.process.LaunchException;
 import dev.dunlin.agent.process.Launcher;
 import dev.dunlin.agent.work.Ticket;
+import dev.dunlin.agent.worker.Unsent;
 import dev.dunlin.agent.worker.WorkerMain;
 import dev.dunlin.agent.worker.WorkerWire;
 import dev.dunlin.api.RemoteCallable;
@@ -23,6 +24,7 @@ import java.net.URI;
 import java.net.UnixDomainSocketAddress;
 import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
 import java.nio.channels.ServerSocketChannel;
@@ -54,8 +56,10 @@ final class Worker implements AutoCloseable {
     private final DataOutputStream control;
     private final SocketChannel reports;
     private final Selector selector;
+    private final FileChannel unsent;
     private final ByteBuffer inbox =
             ByteBuffer.allocate(2 * WorkerWire.MAX_FRAME_BYTES).flip();
+    private long receivedBytes;
     private long batch;
     private long job = -1;
     private long sampledAtNanos = System.nanoTime() - SAMPLE_GAP_NANOS;
@@ -64,23 +68,25 @@ final class Worker implements AutoCloseable {
         try {
             Path folder = Files.createTempDirectory("dunlin"); // which only this user can enter
             Path socket = folder.resolve("worker");
+            Path unsent = Files.createFile(folder.resolve("unsent"));
             try (ServerSocketChannel door = ServerSocketChannel.open(StandardProtocolFamily.UNIX)) {
                 door.bind(UnixDomainSocketAddress.of(socket)).configureBlocking(false);
                 return new Worker(
                         kind,
-                        launcher.launch(command(kind, socket), kind.directory(), kind.environment()),
+                        launcher.launch(command(kind, socket, unsent), kind.directory(), kind.environment()),
                         door,
+                        unsent,
                         classPath);
             } finally {
-                Files.deleteIfExists(socket);
-                Files.delete(folder);
+                // Windows cannot delete a file that is mapped, and leaves it to its cleaning of temporary files.
+                Stream.of(socket, unsent, folder).forEach(path -> path.toFile().delete());
             }
         } catch (IOException e) {
             throw new LaunchException("its worker JVM did not start: " + IoErrors.describe(e));
         }
     }
 
-    private static List<String> command(Kind kind, Path socket) {
+    private static List<String> command(Kind kind, Path socket, Path unsent) {
         String ownClassPath = Stream.of(WorkerMain.class, Values.class, RemoteCallable.class)
                 .map(type -> Path.of(URI.create(type.getProtectionDomain()
                                 .getCodeSource()
@@ -96,13 +102,17 @@ final class Worker implements AutoCloseable {
                 "-cp",
                 ownClassPath,
                 WorkerMain.class.getName(),
-                socket.toString());
+                socket.toString(),
+                unsent.toString());
     }
 
-    private Worker(Kind kind, Child child, ServerSocketChannel door, List<Path> classPath) throws IOException {
+    private Worker(Kind kind, Child child, ServerSocketChannel door, Path unsentFile, List<Path> classPath)
+            throws IOException {
         this.kind = kind;
         this.child = child;
         try {
+            unsent = FileChannel.open(unsentFile);
+            handles.add(unsent);
             tasks = output(accept(door));
             control = output(accept(door));
             reports = accept(door);
@@ -163,8 +173,12 @@ final class Worker implements AutoCloseable {
         job = running.id();
     }
 
-    void tell(WorkerWire.Order order, int index) throws IOException {
-        WorkerWire.writeControl(control, new WorkerWire.Control(order, batch, index));
+    void tell(WorkerWire.Order order, int index) {
+        try {
+            WorkerWire.writeControl(control, new WorkerWire.Control(order, batch, index));
+        } catch (IOException gone) {
+            // Receiving finds that out too, and only after the last reports were read.
+        }
     }
 
     /** Waits at most this long for more reports. Throws once the worker is gone and all of them were read. */
@@ -173,10 +187,14 @@ final class Worker implements AutoCloseable {
             selector.select(_ -> {}, millis);
         }
         int count = reports.read(inbox.compact());
+        if (count < 0) {
+            count = Unsent.salvage(unsent, receivedBytes, inbox);
+        }
         inbox.flip();
         if (count < 0) {
             throw new EOFException();
         }
+        receivedBytes += count;
     }
 
     /** The next whole report among those received. */

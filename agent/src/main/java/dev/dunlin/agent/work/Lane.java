@@ -64,7 +64,8 @@ public final class Lane {
         if (openSlots > slots || queue.isEmpty()) {
             return List.of();
         }
-        int count = Math.min(most, Math.ceilDiv(queue.size(), slots));
+        // Each slot's part is of all that the agent holds. Parts of what is left would shrink down to single tasks.
+        int count = Math.min(Math.min(most, queue.size()), Math.ceilDiv(queue.size() + taken.size(), slots));
         List<Ticket> batch = new ArrayList<>(count);
         for (long bytes = 0;
                 batch.size() < count && bytes < BATCH_BYTES;

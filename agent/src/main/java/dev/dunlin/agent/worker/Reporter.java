@@ -15,10 +15,11 @@ final class Reporter {
     private static final long FULL_PAUSE_NANOS = 100_000;
 
     private final SocketChannel socket;
-    private final ByteBuffer buffer = ByteBuffer.allocateDirect(2 * WorkerWire.MAX_FRAME_BYTES);
+    private final Unsent unsent;
     private boolean taskRunning;
 
-    Reporter(SocketChannel socket) throws IOException {
+    Reporter(SocketChannel socket, Unsent unsent) throws IOException {
+        this.unsent = unsent;
         this.socket = socket;
         // A blocking channel closes for good when a thread that was interrupted writes to it.
         socket.configureBlocking(false);
@@ -30,10 +31,10 @@ final class Reporter {
 
     /** Waits for {@link #flush}, unless the buffer is full. */
     synchronized void add(WorkerWire.Report report) {
-        if (buffer.remaining() < WorkerWire.MAX_FRAME_BYTES) {
+        if (unsent.full()) {
             flush();
         }
-        WorkerWire.writeReport(buffer, report);
+        unsent.add(report);
         taskRunning &= !(report instanceof WorkerWire.Done);
     }
 
@@ -47,12 +48,12 @@ final class Reporter {
 
     synchronized void flush() {
         try {
-            for (buffer.flip(); buffer.hasRemaining(); ) {
+            for (ByteBuffer buffer = unsent.content(); buffer.hasRemaining(); ) {
                 if (socket.write(buffer) == 0) {
                     LockSupport.parkNanos(FULL_PAUSE_NANOS);
                 }
             }
-            buffer.clear();
+            unsent.clear();
         } catch (IOException agentGone) {
             Runtime.getRuntime().halt(0);
         }

@@ -11,6 +11,7 @@ import java.lang.management.ThreadMXBean;
 import java.net.UnixDomainSocketAddress;
 import java.nio.channels.Channels;
 import java.nio.channels.SocketChannel;
+import java.nio.file.Path;
 
 /** Runs batches of tasks, one task at a time, until the agent goes away. */
 public final class WorkerMain {
@@ -35,9 +36,10 @@ public final class WorkerMain {
 
     public static void main(String[] args) throws IOException {
         UnixDomainSocketAddress agent = UnixDomainSocketAddress.of(args[0]);
+        Unsent unsent = new Unsent(Path.of(args[1]));
         DataInputStream batches = input(SocketChannel.open(agent));
         DataInputStream orders = input(SocketChannel.open(agent));
-        Reporter reporter = new Reporter(SocketChannel.open(agent));
+        Reporter reporter = new Reporter(SocketChannel.open(agent), unsent);
         WorkerMain worker = new WorkerMain(reporter, new Invoker(WorkerWire.readClassPath(batches)));
         Thread.ofPlatform().name("dunlin-control").daemon().start(() -> worker.obey(orders));
         Runtime runtime = Runtime.getRuntime();
@@ -103,17 +105,19 @@ public final class WorkerMain {
             giveBack();
         }
         reporter.add(done);
-        reporter.flush();
         Thread.interrupted();
-        return ++position < kept;
+        if (++position == kept) {
+            reporter.flush();
+        }
+        return position < kept;
     }
 
     private void giveBack() {
         if (position + 1 < kept) {
             kept = position + 1;
             reporter.add(new WorkerWire.Kept(kept));
-            reporter.flush();
         }
+        reporter.flush();
     }
 
     private void obey(DataInputStream orders) {

@@ -39,7 +39,7 @@ public final class WorkerWire {
     public record Batch(long serial, boolean newJob, byte @Nullable [] function, List<byte[]> inputs) {}
 
     public enum Order {
-        /** Start no further task of the batch. */
+        /** Start no further task of the batch, and send the reports so far. */
         GIVE_BACK,
         /** Interrupt the task at this index, if it is still the current one. */
         INTERRUPT

@@ -36,6 +36,7 @@ public final class Engine implements AutoCloseable {
     private static final int QUEUED_KILOBYTES = 64 << 10;
     private static final int REQUESTS_PER_ROUND = 4096;
     private static final long RECOVERY_PAUSE_MILLIS = 500;
+    private static final long HEELS_NANOS = 50_000;
 
     /** Is called with the engine's turn, so it must not block. */
     public interface Listener {
@@ -64,6 +65,7 @@ public final class Engine implements AutoCloseable {
     private String trouble = "";
     private volatile long alarmMillis;
     private volatile long wakesAtMillis;
+    private volatile long roundEndedAtNanos = System.nanoTime();
     private volatile boolean closed;
 
     /** Opens the store and recovers from it, or throws. */
@@ -120,7 +122,14 @@ public final class Engine implements AutoCloseable {
             room.acquireUninterruptibly(request.kilobytes());
         }
         requests.add(request);
-        if (!turn.isHeldByCurrentThread() && turn.tryLock()) {
+        if (turn.isHeldByCurrentThread()) {
+            return;
+        }
+        // A request on the heels of a round was waiting in its socket, and more may wait behind it. Its thread must go
+        // back to reading, or each of them would get a commit of its own.
+        if (System.nanoTime() - roundEndedAtNanos < HEELS_NANOS) {
+            LockSupport.unpark(thread);
+        } else if (turn.tryLock()) {
             try {
                 runRound();
             } finally {
@@ -170,6 +179,7 @@ public final class Engine implements AutoCloseable {
             refuse(batch);
         } finally {
             batch.forEach(request -> room.release(request.kilobytes()));
+            roundEndedAtNanos = System.nanoTime();
         }
     }
 
