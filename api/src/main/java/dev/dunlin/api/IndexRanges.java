@@ -13,6 +13,9 @@ import java.util.stream.Collectors;
 public record IndexRanges(List<Range> ranges) {
     private static final Pattern RANGE = Pattern.compile("(\\d+)(?:\\s*-\\s*(\\d+)(?:\\s*:\\s*(\\d+))?)?");
 
+    /** As a list, "1-10,000" would be eleven tasks. */
+    private static final Pattern THOUSANDS = Pattern.compile("(?<!\\d)[1-9]\\d{0,2},0\\d\\d(?!\\d)");
+
     /** Both ends are included. */
     public record Range(int first, int last, int step) {
         public long size() {
@@ -26,6 +29,10 @@ public record IndexRanges(List<Range> ranges) {
     }
 
     public static IndexRanges parse(String text) {
+        if (THOUSANDS.matcher(text).find()) {
+            throw badInput(
+                    "'" + text + "' seems to have a comma inside a number. Commas separate ranges; write 1-10000.");
+        }
         List<Range> ranges = new ArrayList<>();
         for (String part : text.split(",", -1)) {
             ranges.add(parseRange(part.strip()));
