@@ -13,10 +13,14 @@ import org.jspecify.annotations.Nullable;
 /** Follows the quoting of a POSIX shell script, to expand a variable as one word at any point in it. */
 public final class ShellSyntax {
     private static final Pattern PLAIN = Pattern.compile("[\\w@%+=:,./{}-]+");
-    private static final Pattern HERE_DOCUMENT = Pattern.compile("<<-?[ \\t]*(['\"\\\\]?)(\\w+)['\"]?");
+    private static final Pattern HERE_DOCUMENT = Pattern.compile("<<-?[ \\t]*(['\"\\\\]?)(\\w[\\w.-]*)['\"]?");
+    private static final Pattern CASE = Pattern.compile("case\\s");
+    private static final Pattern BEFORE_COMMAND = Pattern.compile("(^|[;&|(){`\\n]|\\b(then|do|else))\\s*$");
 
     private enum Context {
         WORDS,
+        /** Between case and esac, where a closing parenthesis ends a pattern and nothing else. */
+        CASE,
         SINGLE_QUOTES,
         DOUBLE_QUOTES,
         BACKQUOTES,
@@ -29,6 +33,8 @@ public final class ShellSyntax {
     private final Deque<Context> contexts = new ArrayDeque<>(List.of(Context.WORDS));
     private @Nullable Context comingDocument;
     private String documentEnd = "";
+    private boolean atStart = true;
+    private boolean afterBackslash;
 
     ShellSyntax() {}
 
@@ -46,10 +52,11 @@ public final class ShellSyntax {
     /** The text that gives the variable's exact value after all that was read so far. */
     String expand(String variable) {
         String value = "${" + variable + "}";
+        // A backslash must not escape the expansion. As before any brace, it goes outside quotes and stays inside.
         return switch (contexts.getFirst()) {
-            case WORDS, BACKQUOTES, COMMENT -> '"' + value + '"';
+            case WORDS, CASE, BACKQUOTES, COMMENT -> (afterBackslash ? "\n" : "") + '"' + value + '"';
             case SINGLE_QUOTES -> "'\"" + value + "\"'";
-            case DOUBLE_QUOTES, ARITHMETIC, HERE_DOCUMENT -> value;
+            case DOUBLE_QUOTES, ARITHMETIC, HERE_DOCUMENT -> (afterBackslash ? "\\" : "") + value;
             case LITERAL_HERE_DOCUMENT ->
                 throw badInput("A placeholder cannot stand in a quoted here-document. Write <<" + documentEnd + ".");
         };
@@ -60,6 +67,8 @@ public final class ShellSyntax {
         while (position < text.length()) {
             position += step(text, position);
         }
+        afterBackslash = position > text.length();
+        atStart = false;
     }
 
     /** Returns how many characters it consumed. */
@@ -74,6 +83,7 @@ public final class ShellSyntax {
             case HERE_DOCUMENT -> endsDocument(text, at) ? leave(1) : expansion(text, at);
             case LITERAL_HERE_DOCUMENT -> endsDocument(text, at) ? leave(1) : 1;
             case BACKQUOTES -> c == '`' ? leave(1) : words(text, at);
+            case CASE -> text.startsWith("esac", at) && startsCommand(text, at) ? leave(4) : words(text, at);
             case WORDS -> c == ')' && contexts.size() > 1 ? leave(1) : words(text, at);
         };
     }
@@ -86,8 +96,14 @@ public final class ShellSyntax {
         if (c == '(') {
             return enter(Context.WORDS, 1);
         }
-        if (c == '#' && at > 0 && Character.isWhitespace(text.charAt(at - 1))) {
+        if (c == '#' && (at == 0 ? atStart : " \t\n;&|(".indexOf(text.charAt(at - 1)) >= 0)) {
             return enter(Context.COMMENT, 1);
+        }
+        if (c == 'c' && CASE.matcher(text).region(at, text.length()).lookingAt() && startsCommand(text, at)) {
+            return enter(Context.CASE, 4);
+        }
+        if (text.startsWith("<<<", at)) {
+            return 3;
         }
         if (c == '\n' && comingDocument != null) {
             contexts.push(comingDocument);
@@ -103,6 +119,10 @@ public final class ShellSyntax {
             }
         }
         return expansion(text, at);
+    }
+
+    private static boolean startsCommand(String text, int at) {
+        return BEFORE_COMMAND.matcher(text).region(0, at).find();
     }
 
     private int expansion(String text, int at) {
