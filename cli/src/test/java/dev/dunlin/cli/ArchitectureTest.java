@@ -1,0 +1,108 @@
+package dev.dunlin.cli;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.tngtech.archunit.base.DescribedPredicate;
+import com.tngtech.archunit.core.domain.JavaAccess;
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+class ArchitectureTest {
+    private static final JavaClasses CLASSES = new ClassFileImporter()
+            .withImportOption(new ImportOption.DoNotIncludeTests())
+            .importPackages("dev.dunlin");
+    private static final String[] PURE = {"dev.dunlin.core..", "dev.dunlin.agent.work.."};
+
+    /** What each module may use, directly or through another. */
+    private static final Map<String, List<String>> ARROWS = Map.of(
+            "api",
+            List.of(),
+            "protocol",
+            List.of("api"),
+            "client",
+            List.of("api", "protocol"),
+            "core",
+            List.of("api", "protocol"),
+            "agent",
+            List.of("api", "protocol"),
+            "store",
+            List.of("api", "protocol", "core"),
+            "server",
+            List.of("api", "protocol", "core", "store"),
+            "cli",
+            List.of("api", "protocol", "core", "store", "server", "agent", "client"));
+
+    @Test
+    void modulesDependOnlyAlongTheArrows() {
+        assertThat(CLASSES.getPackage("dev.dunlin").getSubpackages())
+                .map(module -> module.getRelativeName())
+                .hasSameElementsAs(ARROWS.keySet());
+        ARROWS.forEach((module, allowed) -> {
+            String[] others = ARROWS.keySet().stream()
+                    .filter(other -> !other.equals(module) && !allowed.contains(other))
+                    .map(other -> "dev.dunlin." + other + "..")
+                    .toArray(String[]::new);
+            noClasses()
+                    .that()
+                    .resideInAPackage("dev.dunlin." + module + "..")
+                    .should()
+                    .dependOnClassesThat()
+                    .resideInAnyPackage(others)
+                    .check(CLASSES);
+        });
+    }
+
+    @Test
+    void theStateMachinesUseNothingThatActs() {
+        noClasses()
+                .that()
+                .resideInAnyPackage(PURE)
+                .should()
+                .dependOnClassesThat()
+                .resideOutsideOfPackages(
+                        "java.lang",
+                        "java.lang.invoke",
+                        "java.lang.runtime",
+                        "java.math",
+                        "java.time",
+                        "java.util",
+                        "java.util.function",
+                        "java.util.random",
+                        "java.util.regex",
+                        "java.util.stream",
+                        "org.roaringbitmap",
+                        "org.jspecify..",
+                        "com.fasterxml.jackson.annotation",
+                        "dev.dunlin.api",
+                        "dev.dunlin.protocol",
+                        PURE[0],
+                        PURE[1],
+                        "")
+                .orShould()
+                .dependOnClassesThat()
+                .haveNameMatching(
+                        "java\\.lang\\.(Thread|Process|Runtime$|IO$).*|java\\.util\\.(Timer|Date|Calendar)|java\\.time\\.(Clock|InstantSource)")
+                .check(CLASSES);
+    }
+
+    @Test
+    void theStateMachinesReadNoClockAndNoUnseededRandomness() {
+        noClasses()
+                .that()
+                .resideInAnyPackage(PURE)
+                .should()
+                .accessTargetWhere(
+                        DescribedPredicate.<JavaAccess<?>>describe(
+                                "is a clock, the environment, a thread pool or chance",
+                                access -> access.getTarget()
+                                        .getFullName()
+                                        .matches(
+                                                "java\\.lang\\.System\\.(?!arraycopy).*|java\\.time\\..*\\.now\\(.*|java\\..*\\.(random|randomUUID|parallel|parallelStream|<init>(?<=Random\\.<init>)|getDefault)\\(\\)|java\\.util\\.Collections\\.shuffle\\(java\\.util\\.List\\)")))
+                .check(CLASSES);
+    }
+}
