@@ -60,6 +60,9 @@ final class JobOptions {
             description = "What to make of a table's numbers such as 0,5.")
     SweepTable.@Nullable DecimalComma decimalComma;
 
+    @Option(names = "--every-row", description = "Also run a table's row that looks like units or totals.")
+    boolean everyRow;
+
     @Option(names = "--shell", description = "Run the command as a /bin/sh script. Values stay data.")
     boolean shell;
 
@@ -173,11 +176,13 @@ final class JobOptions {
                             .toList());
         }
         if (eachLine != null) {
-            return spec.each(TextFile.read(eachLine).lines());
+            TextFile file = TextFile.read(eachLine);
+            file.noteOnSpaces().ifPresent(Terminal::say);
+            return spec.each(file.lines());
         }
         if (eachRow != null) {
             SweepTable table = SweepTable.read(
-                    TextFile.read(eachRow), command, spec.params().keySet(), decimalComma);
+                    TextFile.read(eachRow), command, spec.params().keySet(), decimalComma, everyRow);
             return spec.table(table.columns(), table.rows());
         }
         return spec;
@@ -193,9 +198,14 @@ final class JobOptions {
                 .toList();
         Set<String> unknown = new LinkedHashSet<>(SweepTable.placeholders(command));
         names.forEach(unknown::remove);
-        if (!unused.isEmpty() && !unknown.isEmpty()) {
-            Terminal.say("Note: {" + unknown.iterator().next()
-                    + "} is not a placeholder of this job, and stays as it is. Unused: " + String.join(" ", unused));
+        // With a table, a missing column leaves nothing unused. Braces around a word may still be awk's.
+        if (unused.isEmpty()) {
+            unknown.removeIf(word -> eachRow == null || !word.matches("\\p{L}[\\p{L}\\d_ -]*"));
+        }
+        if (!unknown.isEmpty()) {
+            Terminal.say(
+                    "Note: {" + unknown.iterator().next() + "} is not a placeholder of this job, and stays as it is."
+                            + (unused.isEmpty() ? "" : " Unused: " + String.join(" ", unused)));
         } else if (!unused.isEmpty() && array == null && eachRow == null) {
             Terminal.say("Note: the command does not use " + String.join(" ", unused) + ".");
         }

@@ -40,9 +40,16 @@ public record SweepTable(List<String> columns, List<List<String>> rows) {
                 .collect(Collectors.toCollection(LinkedHashSet::new));
     }
 
-    /** @param taken placeholders that are filled otherwise */
+    /**
+     * @param taken placeholders that are filled otherwise
+     * @param everyRow whether a row that looks like units or totals is a task too
+     */
     public static SweepTable read(
-            TextFile file, List<String> command, Set<String> taken, @Nullable DecimalComma decimalComma) {
+            TextFile file,
+            List<String> command,
+            Set<String> taken,
+            @Nullable DecimalComma decimalComma,
+            boolean everyRow) {
         Set<String> wanted = placeholders(command);
         wanted.removeAll(taken);
         wanted.remove("");
@@ -55,6 +62,8 @@ public record SweepTable(List<String> columns, List<List<String>> rows) {
         Map<String, Integer> positions = positions(file, layout.header(), wanted);
         List<List<String>> rows = new ArrayList<>();
         long line = 0;
+        long firstLine = 0;
+        long lastLine = 0;
         try (CSVParser parser = CSVParser.parse(file.text(), layout.format())) {
             for (CSVRecord row : parser) {
                 List<String> cells = Arrays.asList(row.values());
@@ -67,6 +76,8 @@ public record SweepTable(List<String> columns, List<List<String>> rows) {
                             wanted.contains(column)
                                     ? number(where, cells.get(position), layout, decimalComma)
                                     : cells.get(position)));
+                    firstLine = rows.isEmpty() ? where.line() : firstLine;
+                    lastLine = where.line();
                     rows.add(values);
                     Limits.checkTasks(file.name(), rows.size(), Limits.LISTED_TASKS);
                 }
@@ -79,12 +90,23 @@ public record SweepTable(List<String> columns, List<List<String>> rows) {
         if (rows.isEmpty()) {
             throw badInput(file.name() + " has no rows under its header, so there is nothing to run.");
         }
+        if (!everyRow && OddRows.startsWithUnits(rows)) {
+            throw new Where(file, firstLine).oddRow(rows.getFirst(), "units");
+        }
+        if (!everyRow && OddRows.endsWithTotals(rows)) {
+            throw new Where(file, lastLine).oddRow(rows.getLast(), "totals");
+        }
         return new SweepTable(List.copyOf(positions.keySet()), rows);
     }
 
     private record Where(TextFile file, long line) {
         DunlinException mistake(String what) {
             return badInput(file.name() + ", line " + line + ": " + what);
+        }
+
+        DunlinException oddRow(List<String> row, String kind) {
+            return mistake("'" + Words.shorten(String.join(",", row), 80) + "' looks like a row of " + kind
+                    + ". Remove it, or add --every-row to make a task of it.");
         }
     }
 

@@ -13,6 +13,7 @@ import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 
 /** @param name as messages call it */
 public record TextFile(String name, String text) {
@@ -49,5 +50,17 @@ public record TextFile(String name, String text) {
             throw badInput(name + " has no lines, so there is nothing to run.");
         }
         return lines;
+    }
+
+    /** Space around a line may be meant, so it stays. But nobody sees it, in the file or in a task's complaint. */
+    public Optional<String> noteOnSpaces() {
+        return text.lines()
+                .filter(line -> !line.isBlank() && line.strip().length() < line.length())
+                .findFirst()
+                .map(line -> "Note: " + name + " has space around a line, which stays part of the value: '"
+                        + (line.length() > 80
+                                ? line.substring(0, 40) + "..." + line.substring(line.length() - 40)
+                                : line)
+                        + "'");
     }
 }
