@@ -73,11 +73,7 @@ public final class Dunlin implements AutoCloseable {
 
     /** Runs a command, or a sweep of one, with the options in the spec. This returns once the job is stored. */
     public Job submit(JobSpec spec) {
-        return new Job(
-                session,
-                session.api()
-                        .submit(spec.options(inThisDirectory(spec.options())))
-                        .id());
+        return new Job(session, session.submitJob(spec.options(inThisDirectory(spec.options()))));
     }
 
     /** A view for code that expects an executor. Shutting it down leaves this connection open. */

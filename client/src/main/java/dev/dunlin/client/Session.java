@@ -49,6 +49,7 @@ final class Session implements AutoCloseable {
     private final List<TaskStream> allStreams = new ArrayList<>();
     private @Nullable StreamKey latestKey;
     private @Nullable TaskStream latestStream;
+    private volatile boolean closed;
 
     /** A callback that joins another future makes this pool add a thread, so it cannot starve the others. */
     private final ForkJoinPool callbacks =
@@ -132,8 +133,14 @@ final class Session implements AutoCloseable {
         String owner = code.getClass().getNestHost().getName();
         String name = (function == null ? "tasks of " : "map of ") + owner.substring(owner.lastIndexOf('.') + 1);
         Options named = options.name() == null ? options.toBuilder().name(name).build() : options;
-        return api.submit(JobSpec.java(new JavaCode(classes.classPath(), function), inputs, named))
-                .id();
+        return submitJob(JobSpec.java(new JavaCode(classes.classPath(), function), inputs, named));
+    }
+
+    long submitJob(JobSpec spec) {
+        if (closed) {
+            throw new IllegalStateException("The connection is closed.");
+        }
+        return api.submit(spec).id();
     }
 
     private byte[] serialise(@Nullable Object value, String what) {
@@ -195,6 +202,7 @@ final class Session implements AutoCloseable {
     public void close() {
         List<TaskStream> unflushed;
         synchronized (this) {
+            closed = true;
             unflushed = List.copyOf(allStreams);
         }
         try {
