@@ -9,13 +9,16 @@ import dev.dunlin.api.Options;
 import dev.dunlin.api.RemoteCallable;
 import dev.dunlin.api.TaskState;
 import dev.dunlin.api.TaskStatus;
+import dev.dunlin.client.Dunlin;
 import dev.dunlin.client.Job;
 import dev.dunlin.client.TaskFailedException;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -120,6 +123,30 @@ class JavaIsolationTest {
     }
 
     @Test
+    void cancellingWithoutGraceSparesTheRestOfTheBatch() throws IOException {
+        Journal ran = journal;
+        Dunlin dunlin = pool.with(Options.builder().grace(Duration.ZERO));
+        Job job = dunlin.job(dunlin.map(oneTo(TASKS), n -> {
+                    LockSupport.parkNanos(200_000);
+                    return ran.note(n);
+                })
+                .jobId());
+        // A task that has left its note is over or nearly so, and the order to stop it finds the worker at a later one.
+        Set<Integer> cancelled = new HashSet<>();
+        while (cancelled.size() < 30 && !job.status().counts().finished()) {
+            List<Integer> notes = journal.notes();
+            if (!notes.isEmpty() && cancelled.add(notes.getLast())) {
+                job.cancel(notes.getLast());
+            }
+        }
+        assertThat(job.completion().join().total()).isEqualTo(TASKS);
+        assertThat(job.tasks().filter(task -> !cancelled.contains(task.task())))
+                .isNotEmpty()
+                .allMatch(task -> task.state() == TaskState.SUCCEEDED && task.attempts() == 1);
+        assertThat(journal.notes()).isEqualTo(oneTo(TASKS));
+    }
+
+    @Test
     void timeLimit() throws IOException {
         Job job = start(Options.builder().timeLimit(Duration.ofSeconds(3)), () -> {
             Thread.sleep(Duration.ofHours(1));
@@ -139,7 +166,9 @@ class JavaIsolationTest {
     private TaskStatus onlyTheCulpritFails(Job job, Cause cause) throws IOException {
         assertThat(job.completion().join().total()).isEqualTo(TASKS);
         List<TaskStatus> tasks = job.tasks().toList();
-        assertThat(tasks.stream().filter(task -> task.state() != TaskState.SUCCEEDED).map(TaskStatus::task))
+        assertThat(tasks.stream()
+                        .filter(task -> task.state() != TaskState.SUCCEEDED)
+                        .map(TaskStatus::task))
                 .containsExactly(CULPRIT);
         assertThat(tasks).allMatch(task -> task.attempts() == 1);
         assertThat(journal.notes()).isEqualTo(oneTo(TASKS));

@@ -25,6 +25,9 @@ final class BatchRun {
     /** After this, tasks that have not started are taken back, so that a slow one does not hold them up. */
     private static final long PATIENCE_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
 
+    /** How long a kill waits for the worker to say which task it is at. */
+    private static final long ANSWER_NANOS = TimeUnit.SECONDS.toNanos(1);
+
     private final RunningJob job;
     private final Slot slot;
     private final Worker worker;
@@ -37,6 +40,7 @@ final class BatchRun {
     private Recording current;
     private boolean askedBack;
     private long killAtNanos = Long.MAX_VALUE;
+    private boolean killed;
     private boolean spoilt;
 
     BatchRun(RunningJob job, Slot slot, Worker worker, Workers workers, List<Ticket> tickets) {
@@ -66,7 +70,7 @@ final class BatchRun {
             spoilt = true;
         }
         // The worker must be free before the server hears, or the next task would start a new one.
-        if (spoilt) {
+        if (spoilt || killed) {
             worker.close();
         } else {
             workers.release(worker);
@@ -107,9 +111,8 @@ final class BatchRun {
             case WorkerWire.Done done -> {
                 var usage = new Recording.Usage(done.durationMicros(), done.cpuMicros(), worker.peakMemoryBytes());
                 current.ticket().markStarted(done.startedAtMillis());
-                boolean interrupted = killAtNanos != Long.MAX_VALUE;
                 ended.add(
-                        interrupted
+                        done.cause() == Cause.CANCELLED
                                 ? current.stopped(null, usage)
                                 : current.finish(done.cause(), null, done.message(), usage));
                 // After running out of memory, a JVM may have lost threads or half-initialised classes.
@@ -146,7 +149,10 @@ final class BatchRun {
             killAtNanos = now + TimeUnit.MILLISECONDS.toNanos(job.options().graceMillis());
             worker.tell(WorkerWire.Order.INTERRUPT, position);
         }
-        if (now >= killAtNanos) {
+        // Reports come late, so unless this task is the last, the worker may be at another by now.
+        boolean last = position + 1 == tickets.size();
+        if (now >= killAtNanos && (last || now - killAtNanos >= ANSWER_NANOS)) {
+            killed = true;
             // Reports that are already on their way are still read, up to the end of the stream.
             worker.child().signal(true);
         }
@@ -162,6 +168,9 @@ final class BatchRun {
         var usage = new Recording.Usage(current.elapsedMicros(), 0, child.peakMemoryBytes());
         if (current.ticket().stop() != null) {
             return current.stopped(null, usage);
+        }
+        if (killed) {
+            return current.finish(Cause.LOST, null, "Its JVM was killed to stop another task.", usage);
         }
         return exit.code() == WorkerWire.OUT_OF_MEMORY_STATUS
                 ? current.finish(

@@ -26,6 +26,7 @@ public final class WorkerMain {
     private long batch;
     private int position;
     private int kept;
+    private boolean interrupted;
 
     private WorkerMain(Reporter reporter, Invoker invoker) {
         this.reporter = reporter;
@@ -101,10 +102,12 @@ public final class WorkerMain {
 
     /** Reports and moves on in one step, so that an order meets either this task or the next, and never neither. */
     private synchronized boolean finish(WorkerWire.Done done) {
-        if (done.cause() == Cause.MEMORY) {
+        boolean outOfMemory = done.cause() == Cause.MEMORY;
+        if (outOfMemory) {
             giveBack();
         }
-        reporter.add(done);
+        reporter.add(interrupted && !outOfMemory ? done.stopped() : done);
+        interrupted = false;
         Thread.interrupted();
         if (++position == kept) {
             reporter.flush();
@@ -138,6 +141,7 @@ public final class WorkerMain {
             if (control.order() == WorkerWire.Order.GIVE_BACK) {
                 giveBack();
             } else if (position == control.index()) {
+                interrupted = true;
                 runner.interrupt();
             }
         }

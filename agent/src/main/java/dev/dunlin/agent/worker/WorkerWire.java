@@ -57,7 +57,12 @@ public final class WorkerWire {
 
     public record Done(
             @Nullable Cause cause, @Nullable String message, long startedAtMillis, long durationMicros, long cpuMicros)
-            implements Report {}
+            implements Report {
+        /** For a task that an order interrupted. Only the worker knows whether the order came in time. */
+        Done stopped() {
+            return new Done(Cause.CANCELLED, null, startedAtMillis, durationMicros, cpuMicros);
+        }
+    }
 
     private WorkerWire() {}
 
