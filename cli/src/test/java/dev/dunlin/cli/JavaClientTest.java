@@ -75,13 +75,15 @@ class JavaClientTest {
     void mapKeepsOrderAndCarriesTheCallersClasses() {
         Point offset = new Point(0, 7);
         List<Point> points = oneTo(3000).stream().map(n -> new Point(n, 1)).toList();
-        assertThat(dunlin.map(points, point -> new Point(point.y() + offset.y(), point.x())).join())
+        assertThat(dunlin.map(points, point -> new Point(point.y() + offset.y(), point.x()))
+                        .join())
                 .isEqualTo(oneTo(3000).stream().map(n -> new Point(8, n)).toList());
     }
 
     @Test
     void mapTakesNullsAndNothing() {
-        assertThat(dunlin.map(Arrays.asList("a", null), text -> text == null ? "b" : null).join())
+        assertThat(dunlin.map(Arrays.asList("a", null), text -> text == null ? "b" : null)
+                        .join())
                 .containsExactly(null, "b");
         assertThat(dunlin.map(List.<String>of(), String::length).join()).isEmpty();
     }
@@ -123,7 +125,8 @@ class JavaClientTest {
 
     @Test
     void commandsRunThroughTheClient() {
-        Job job = dunlin.submit(JobSpec.shell("echo out {index}; echo err >&2; test {index} != 2").array("1-3"));
+        Job job = dunlin.submit(JobSpec.shell("echo out {index}; echo err >&2; test {index} != 2")
+                .array("1-3"));
         assertThat(job.completion().join().succeeded()).isEqualTo(2);
         assertThat(job.tasks().map(TaskStatus::exitCode)).containsExactly(0, 1, 0);
         assertThat(job.stdout(3)).asString(UTF_8).isEqualTo("out 3\n");
@@ -149,7 +152,9 @@ class JavaClientTest {
         gate.note(0);
         assertThat(attached.join()).containsExactly(new Point(1, 1), new Point(2, 2), new Point(3, 3));
         assertThat(dunlin.job(first.jobId()).<Point>results().join()).isEqualTo(attached.join());
-        assertThatThrownBy(() -> dunlin.job(987_654)).isInstanceOf(DunlinException.class).hasMessageContaining("987654");
+        assertThatThrownBy(() -> dunlin.job(987_654))
+                .isInstanceOf(DunlinException.class)
+                .hasMessageContaining("987654");
     }
 
     @Test
@@ -173,11 +178,15 @@ class JavaClientTest {
         Throwable thrown = catchThrowable(future::get).getCause();
         assertThat(thrown).isInstanceOf(IOException.class).hasMessage("no luck").hasRootCauseMessage("deep down");
         assertThat(thrown.getStackTrace()[0].getMethodName()).isEqualTo("failRemotely");
-        assertThat(thrown.getSuppressed()).singleElement().isInstanceOfSatisfying(TaskFailedException.class, failure -> {
-            assertThat(failure.task()).isEqualTo(future.task());
-            assertThat(failure.reason()).isEqualTo(Cause.EXCEPTION);
-        });
-        assertThat(dunlin.job(future.jobId()).stderr(future.task())).asString(UTF_8).contains("failRemotely");
+        assertThat(thrown.getSuppressed())
+                .singleElement()
+                .isInstanceOfSatisfying(TaskFailedException.class, failure -> {
+                    assertThat(failure.task()).isEqualTo(future.task());
+                    assertThat(failure.reason()).isEqualTo(Cause.EXCEPTION);
+                });
+        assertThat(dunlin.job(future.jobId()).stderr(future.task()))
+                .asString(UTF_8)
+                .contains("failRemotely");
     }
 
     @Test
@@ -207,7 +216,8 @@ class JavaClientTest {
         assertThatThrownBy(() -> dunlin.submit(() -> captured.isPresent()).join())
                 .isInstanceOf(DunlinException.class)
                 .hasMessageContainingAll("The task", "java.util.Optional", "not Serializable");
-        assertThatThrownBy(() -> dunlin.map(List.of(captured), Optional::isPresent).join())
+        assertThatThrownBy(
+                        () -> dunlin.map(List.of(captured), Optional::isPresent).join())
                 .isInstanceOf(DunlinException.class)
                 .hasMessageContainingAll("An element", "java.util.Optional");
         assertThatThrownBy(dunlin.submit(() -> Optional.of("x"))::join)
@@ -227,7 +237,8 @@ class JavaClientTest {
                 .toList();
         assertThat(dunlin.map(sized, bytes -> bytes).join()).containsExactlyElementsOf(sized);
 
-        assertThatThrownBy(() -> dunlin.map(List.of(new byte[Limits.INPUT_BYTES]), bytes -> 0).join())
+        assertThatThrownBy(() -> dunlin.map(List.of(new byte[Limits.INPUT_BYTES]), bytes -> 0)
+                        .join())
                 .isInstanceOf(DunlinException.class)
                 .hasMessageContaining("over the limit");
     }
@@ -283,10 +294,12 @@ class JavaClientTest {
 
     @Test
     void taskThatNeverStartsExpires() {
-        TaskFuture<Integer> future =
-                pool.with(Options.builder().resource("absent", 1).ttl(Duration.ofMillis(100))).submit(() -> 1);
+        TaskFuture<Integer> future = pool.with(
+                        Options.builder().resource("absent", 1).ttl(Duration.ofMillis(100)))
+                .submit(() -> 1);
         assertThat(catchThrowable(future::join).getCause())
                 .isInstanceOfSatisfying(
-                        TaskFailedException.class, failure -> assertThat(failure.state()).isEqualTo(TaskState.EXPIRED));
+                        TaskFailedException.class,
+                        failure -> assertThat(failure.state()).isEqualTo(TaskState.EXPIRED));
     }
 }

@@ -64,7 +64,8 @@ class JavaProgramTest {
             sandbox.server();
 
             assertThat(mapped.join()).isEqualTo(oneTo(2000));
-            assertThat(futures.stream().map(TaskFuture::join).toList()).isEqualTo(oneTo(4000).subList(2000, 4000));
+            assertThat(futures.stream().map(TaskFuture::join).toList())
+                    .isEqualTo(oneTo(4000).subList(2000, 4000));
             assertThat(ran.notes()).isEqualTo(oneTo(4000));
         }
     }

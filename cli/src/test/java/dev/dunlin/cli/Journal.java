@@ -24,7 +24,10 @@ record Journal(String file) implements Serializable {
 
     /** Sorted, with a number as often as it was noted. */
     List<Integer> notes() throws IOException {
-        return Files.readAllLines(Path.of(file)).stream().map(Integer::valueOf).sorted().toList();
+        return Files.readAllLines(Path.of(file)).stream()
+                .map(Integer::valueOf)
+                .sorted()
+                .toList();
     }
 
     void await(int number) {

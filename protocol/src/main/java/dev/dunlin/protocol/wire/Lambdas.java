@@ -35,7 +35,7 @@ final class Lambdas {
         }
     };
 
-    /** Only workers read lambdas, and each has one class loader for life. */
+    /** Never emptied: a worker has one class loader for life, and a client reads only lambdas that tasks return. */
     private static final Map<RecipeKey, Recipe> RECIPES = new ConcurrentHashMap<>();
 
     private Lambdas() {}

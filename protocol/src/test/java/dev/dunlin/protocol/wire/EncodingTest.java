@@ -19,7 +19,13 @@ class EncodingTest {
             @ForAll String text,
             @ForAll int[] numbers,
             @ForAll @Size(max = 5) List<byte[]> arrays) {
-        Decoder in = new Decoder(new Encoder().number(number).flag(flag).text(text).numbers(numbers).byteArrays(arrays).toBytes());
+        Decoder in = new Decoder(new Encoder()
+                .number(number)
+                .flag(flag)
+                .text(text)
+                .numbers(numbers)
+                .byteArrays(arrays)
+                .toBytes());
         assertThat(in.number()).isEqualTo(number);
         assertThat(in.flag()).isEqualTo(flag);
         assertThat(in.text()).isEqualTo(text);

@@ -44,10 +44,24 @@ class FramesTest {
                         Arbitraries.strings().ofMaxLength(8).injectNull(0.3),
                         Arbitraries.longs().list().ofSize(5),
                         Arbitraries.longs().injectNull(0.3),
-                        Arbitraries.oneOf(output, Arbitraries.just(Output.NONE)).list().ofSize(3))
+                        Arbitraries.oneOf(output, Arbitraries.just(Output.NONE))
+                                .list()
+                                .ofSize(3))
                 .as((agent, state, cause, exit, message, numbers, peak, outputs) -> new Attempt(
-                        numbers.get(0).intValue(), numbers.get(1).intValue(), agent, state, cause, exit, message,
-                        numbers.get(2), numbers.get(3), numbers.get(4), peak, outputs.get(0), outputs.get(1), outputs.get(2)))
+                        numbers.get(0).intValue(),
+                        numbers.get(1).intValue(),
+                        agent,
+                        state,
+                        cause,
+                        exit,
+                        message,
+                        numbers.get(2),
+                        numbers.get(3),
+                        numbers.get(4),
+                        peak,
+                        outputs.get(0),
+                        outputs.get(1),
+                        outputs.get(2)))
                 .list()
                 .ofMaxSize(4);
     }
@@ -68,8 +82,8 @@ class FramesTest {
     @Example
     void storedAttemptsStayReadable() {
         Output out = new Output(9, new byte[] {65}, true);
-        List<Attempt> attempts = List.of(
-                new Attempt(1, 2, "a", TaskState.FAILED, Cause.TIMEOUT, 3, "m", 4, 5, 6, 7L, out, Output.NONE, Output.NONE));
+        List<Attempt> attempts = List.of(new Attempt(
+                1, 2, "a", TaskState.FAILED, Cause.TIMEOUT, 3, "m", 4, 5, 6, 7L, out, Output.NONE, Output.NONE));
         // The count, the field bits, task and attempt, then each field in the record's order.
         String stored = "01" + "cf03" + "0102" + "0161" + "0302" + "03" + "016d" + "04050607" + "09014101";
         assertAlike(AttemptCodec.read(new Decoder(HexFormat.of().parseHex(stored))), attempts);
@@ -77,24 +91,31 @@ class FramesTest {
 
     @Example
     void messagesToAndFromAgents() {
-        var down = new ToAgent.Frame(9, List.of(
-                new ToAgent.Define(1, JobSpec.shell("echo {index}").array("1-3")),
-                new ToAgent.Assign(1, 2, new int[] {3, Integer.MAX_VALUE}, new int[] {1, 4}, INPUTS),
-                new ToAgent.Stop(1, new int[] {3}),
-                new ToAgent.Reset()));
+        var down = new ToAgent.Frame(
+                9,
+                List.of(
+                        new ToAgent.Define(1, JobSpec.shell("echo {index}").array("1-3")),
+                        new ToAgent.Assign(1, 2, new int[] {3, Integer.MAX_VALUE}, new int[] {1, 4}, INPUTS),
+                        new ToAgent.Stop(1, new int[] {3}),
+                        new ToAgent.Reset()));
         assertAlike(Frames.readToAgent(Frames.write(down)), down);
 
-        var up = new FromAgent.Frame(1, false, List.of(
-                new FromAgent.Started(1, 2, 3, 4),
-                new FromAgent.Chunk(1, 2, 3, Channel.RESULT, 4, new byte[] {0, -1}),
-                new FromAgent.Returned(1, new int[] {2})));
+        var up = new FromAgent.Frame(
+                1,
+                false,
+                List.of(
+                        new FromAgent.Started(1, 2, 3, 4),
+                        new FromAgent.Chunk(1, 2, 3, Channel.RESULT, 4, new byte[] {0, -1}),
+                        new FromAgent.Returned(1, new int[] {2})));
         assertAlike(Frames.readFromAgent(Frames.write(up)), up);
     }
 
     @Example
     void messagesToAndFromClients() {
         for (FromClient message : List.of(
-                new FromClient.Append(1, 2, 3, INPUTS), new FromClient.Watch(1, 2, Long.MAX_VALUE), new FromClient.Heartbeat())) {
+                new FromClient.Append(1, 2, 3, INPUTS),
+                new FromClient.Watch(1, 2, Long.MAX_VALUE),
+                new FromClient.Heartbeat())) {
             assertAlike(Frames.readFromClient(Frames.write(message)), message);
         }
         var refused = new ToClient.Refused(1, new Problem(DunlinException.Code.TOO_LARGE, "no"));

@@ -28,7 +28,12 @@ class ValuesTest {
 
     @Property(seed = "1", tries = 200)
     void plainValuesKeepTheirTypeAndNeedNoClass(
-            @ForAll int small, @ForAll long large, @ForAll double real, @ForAll boolean flag, @ForAll String text, @ForAll byte[] bytes)
+            @ForAll int small,
+            @ForAll long large,
+            @ForAll double real,
+            @ForAll boolean flag,
+            @ForAll String text,
+            @ForAll byte[] bytes)
             throws Exception {
         for (Object value : Arrays.asList(null, small, large, real, flag, text, bytes)) {
             assertThat(copy(value)).isEqualTo(value);
@@ -38,7 +43,8 @@ class ValuesTest {
 
     @Example
     void oddValuesSurvive() throws Exception {
-        for (Object value : List.<Object>of(Double.NaN, -0.0, "\ud83d", "a\udc26", "\ud83d\udc26", "\0", 'c', 1f, (short) 1)) {
+        for (Object value :
+                List.<Object>of(Double.NaN, -0.0, "\ud83d", "a\udc26", "\ud83d\udc26", "\0", 'c', 1f, (short) 1)) {
             assertThat(copy(value)).isEqualTo(value);
         }
     }
