@@ -15,6 +15,7 @@ import java.util.stream.Stream;
 final class Libc {
     static final int SIGKILL = 9;
     static final int SIGTERM = 15;
+    static final int SIGCONT = 18;
     static final int O_CLOEXEC = 0x80000;
     static final int WNOHANG = 1;
     static final short POLLIN = 1;

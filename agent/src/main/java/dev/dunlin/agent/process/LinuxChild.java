@@ -116,7 +116,13 @@ final class LinuxChild implements Child {
     public void signal(boolean force) {
         // The members are listed first: once a parent has died, it is harder to tell whose its children are.
         List<ProcessTable.Entry> members = family.members();
-        int signal = force ? Libc.SIGKILL : Libc.SIGTERM;
+        send(members, force ? Libc.SIGKILL : Libc.SIGTERM);
+        if (!force) {
+            send(members, Libc.SIGCONT); // a suspended process would sleep through its grace
+        }
+    }
+
+    private void send(List<ProcessTable.Entry> members, int signal) {
         // A signal to the group also reaches what forks meanwhile. The number is ours while any member has it.
         if (members.stream().anyMatch(member -> member.group() == family.leader())) {
             Call.KILL.with(-family.leader(), signal);

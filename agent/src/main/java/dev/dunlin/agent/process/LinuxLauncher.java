@@ -7,6 +7,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 
 /**
@@ -20,10 +21,6 @@ final class LinuxLauncher implements Launcher {
 
     private static final int E2BIG = 7;
     private static final int ENOEXEC = 8;
-    private static final int EAGAIN = 11;
-    private static final int ENOMEM = 12;
-    private static final int ENFILE = 23;
-    private static final int EMFILE = 24;
     private static final int ETXTBSY = 26;
 
     /** Room for any of the C library's opaque structures. */
@@ -106,7 +103,7 @@ final class LinuxLauncher implements Launcher {
                 | Call.POSIX_SPAWN_FILE_ACTIONS_ADDCHDIR_NP.with(actions, strings.string(1));
         try {
             error = error != 0
-                    ? ENOMEM
+                    ? LaunchException.ENOMEM
                     : Call.POSIX_SPAWN.with(
                             scratch.address(),
                             strings.string(0),
@@ -123,11 +120,12 @@ final class LinuxLauncher implements Launcher {
             script.addAll(command.subList(1, command.size()));
             return spawn(scratch, Path.of("/bin/sh"), script, directory, variables, out, err);
         }
+        Optional<String> lacking = LaunchException.lacking(error);
+        if (lacking.isPresent()) {
+            throw LaunchException.shortOf(lacking.get());
+        }
         return switch (error) {
             case 0 -> scratch.buffer().getInt(0);
-            case EAGAIN -> throw LaunchException.shortOf("processes");
-            case ENOMEM -> throw LaunchException.shortOf("memory");
-            case EMFILE, ENFILE -> throw LaunchException.shortOf("file descriptors");
             case E2BIG ->
                 throw Programs.explain(program, directory, "its arguments or environment are too long for this system");
             case ENOEXEC -> throw Programs.explain(program, directory, "it is not a program for this machine");

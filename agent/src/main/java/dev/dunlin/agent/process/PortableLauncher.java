@@ -1,6 +1,7 @@
 package dev.dunlin.agent.process;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.dunlin.api.Channel;
 import dev.dunlin.protocol.wire.IoErrors;
@@ -14,15 +15,22 @@ import java.util.Arrays;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.TimeUnit;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Starts processes with {@link ProcessBuilder}. It cannot measure memory, or follow a process whose parent died unseen. */
+/**
+ * Starts processes with {@link ProcessBuilder}. It cannot measure memory, follow a process whose parent died unseen, or
+ * be sure of output that is written after the first process has ended.
+ */
 final class PortableLauncher implements Launcher {
     private static final boolean WINDOWS = File.separatorChar == '\\';
+    private static final Pattern ERROR_NUMBER = Pattern.compile("error(?:=|: )(\\d{1,4})\\b");
 
     @Override
     public Child launch(List<String> command, Path directory, Map<String, String> environment) throws LaunchException {
@@ -39,8 +47,19 @@ final class PortableLauncher implements Launcher {
             process.getOutputStream().close();
             return new PortableChild(process);
         } catch (IOException e) {
-            throw Programs.explain(program, directory, IoErrors.describe(e));
+            Optional<String> lacking = shortage(e);
+            throw lacking.isPresent()
+                    ? LaunchException.shortOf(lacking.get())
+                    : Programs.explain(program, directory, IoErrors.describe(e));
         }
+    }
+
+    /** What the machine lacks, if that is why a process did not start. Only the JDK's message has the error's number. */
+    static Optional<String> shortage(IOException failure) {
+        Matcher number = ERROR_NUMBER.matcher(IoErrors.describe(requireNonNullElse(failure.getCause(), failure)));
+        return WINDOWS || !number.find()
+                ? Optional.empty()
+                : LaunchException.lacking(Integer.parseInt(number.group(1)));
     }
 
     @Override
@@ -126,7 +145,9 @@ final class PortableLauncher implements Launcher {
         @Override
         public boolean alive() {
             tree.removeIf(member -> !member.isAlive());
-            return !tree.isEmpty();
+            // A zombie counts as alive until it is reaped, which may be never. It has no program any more.
+            return process.isAlive()
+                    || tree.stream().anyMatch(member -> member.info().command().isPresent());
         }
 
         @Override
