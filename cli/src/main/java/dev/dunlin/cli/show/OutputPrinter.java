@@ -73,6 +73,7 @@ public final class OutputPrinter {
         targets.forEach((channel, target) -> api.copyOutput(job, attempt, channel, target));
         if (targets.keySet().stream()
                 .anyMatch(channel -> attempt.output(channel).cut())) {
+            Terminal.flush();
             Terminal.say("The output of task " + attempt.task() + " was cut at its limit. Raise it with --max-output.");
         }
     }

@@ -33,9 +33,11 @@ final class Replies {
     static void failure(Exception failure, Context context) {
         if (context.res().isCommitted()) {
             // Only a broken connection can still tell the caller that what it got is not the whole.
+            // Aborting the request instead would make Javalin take it for an asynchronous one, and log an error.
             org.eclipse.jetty.ee10.servlet.ServletContextRequest.getServletContextRequest(context.req())
                     .getServletChannel()
-                    .abort(failure);
+                    .getEndPoint()
+                    .close(failure);
             return;
         }
         Problem problem = switch (failure) {
