@@ -23,6 +23,12 @@ record Running(List<String> command, Process process, Path outFile, Path errFile
         return this;
     }
 
+    Running awaitOut(String text) {
+        Sandbox.await(() -> !process.isAlive() || out().contains(text));
+        assertThat(out()).contains(text);
+        return this;
+    }
+
     Running succeeded() {
         return exited(0);
     }

@@ -1,11 +1,23 @@
 package dev.dunlin.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.dunlin.api.Channel;
+import dev.dunlin.api.Counts;
+import dev.dunlin.api.Limits;
+import dev.dunlin.api.TaskStatus;
 import dev.dunlin.client.Dunlin;
+import dev.dunlin.client.http.Api;
+import dev.dunlin.protocol.wire.Endpoint;
+import dev.dunlin.protocol.wire.Home;
+import dev.dunlin.protocol.wire.Http;
 import dev.dunlin.protocol.wire.Json;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -26,6 +38,12 @@ import tools.jackson.databind.JsonNode;
 final class Sandbox implements BeforeEachCallback, AfterEachCallback {
     static final Path ROOT = Path.of("..").toAbsolutePath().normalize();
     static final Duration PATIENCE = Duration.ofSeconds(60);
+
+    /** The environment of an agent that starts processes as it does on other systems than Linux. */
+    static final Map<String, String> PORTABLE = Map.of("DUNLIN_JAVA_OPTS", "-Ddunlin.launcher=portable");
+
+    /** A script that waits for the file "go". It also ends with the sandbox, in case it has been orphaned. */
+    static final String GATE = "until [ -e go ] || [ ! -d \"$PWD\" ]; do sleep 0.05; done";
 
     private final List<Running> started = new ArrayList<>();
     private Path folder;
@@ -65,6 +83,20 @@ final class Sandbox implements BeforeEachCallback, AfterEachCallback {
         return Files.writeString(work().resolve(name), text);
     }
 
+    Path writeProgram(String name, String text) throws IOException {
+        return Files.setPosixFilePermissions(write(name, text), PosixFilePermissions.fromString("rwx------"));
+    }
+
+    /** None if the file does not exist yet. */
+    List<String> lines(String name) throws IOException {
+        Path file = work().resolve(name);
+        return Files.exists(file) ? Files.readAllLines(file) : List.of();
+    }
+
+    void awaitLines(String name, int count) {
+        await(() -> lines(name).size() >= count);
+    }
+
     /** Runs {@code dunlin} to its end. */
     Running run(String... arguments) {
         return start(arguments).await();
@@ -98,6 +130,20 @@ final class Sandbox implements BeforeEachCallback, AfterEachCallback {
         }
     }
 
+    /** Runs {@code dunlin} under a pseudo-terminal. What it shows is the output, and what is typed is the input. */
+    Running startOnTerminal(String arguments) {
+        // A build that runs in the background ignores SIGINT, and would pass that on.
+        return start(
+                Map.of("SHELL", "/bin/sh", "TERM", "xterm", "LAUNCHER", dunlin().getFirst()),
+                List.of(
+                        "env",
+                        "--default-signal=INT",
+                        "script",
+                        "-qefc",
+                        "exec \"$LAUNCHER\" " + arguments,
+                        "/dev/null"));
+    }
+
     /** Returns once it listens, on a free port. */
     Running server(String... options) {
         return start(join(List.of("server", "--listen", "127.0.0.1:0"), options))
@@ -107,6 +153,11 @@ final class Sandbox implements BeforeEachCallback, AfterEachCallback {
     /** Returns once it has joined. */
     Running agent(String name, String... options) {
         return start(join(List.of("agent", "--name", name), options)).awaitErr("Joined");
+    }
+
+    Running agent(Map<String, String> environment, String name, String... options) {
+        return start(environment, dunlin(join(List.of("agent", "--name", name), options)))
+                .awaitErr("Joined");
     }
 
     /** Returns the job's id. */
@@ -121,6 +172,33 @@ final class Sandbox implements BeforeEachCallback, AfterEachCallback {
 
     Dunlin connect() {
         return Dunlin.connect(home());
+    }
+
+    /** Where the running server listens. */
+    Endpoint endpoint() {
+        return new Home(home()).announcedServer().orElseThrow();
+    }
+
+    /** For looking at the running server without the cost of starting a command. */
+    Api api() {
+        return new Api(new Http(this::endpoint, PATIENCE));
+    }
+
+    Counts counts(String job) {
+        return api().status(Long.parseLong(job)).counts();
+    }
+
+    /** Waits for the job to finish, and returns its tasks. */
+    List<TaskStatus> finished(String job) {
+        await(() -> counts(job).finished());
+        return api().tasks(Long.parseLong(job), null, Limits.PAGE_SIZE).toList();
+    }
+
+    /** The standard output of the task's latest attempt, so far. */
+    String output(String job, int task) {
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        api().copyOutput(Long.parseLong(job), task, null, Channel.STDOUT, false, bytes);
+        return bytes.toString(UTF_8);
     }
 
     static void await(Callable<Boolean> condition) {

@@ -1,0 +1,125 @@
+package dev.dunlin.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.dunlin.protocol.wire.Json;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.Socket;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import tools.jackson.databind.JsonNode;
+
+/** The server as other programs see it, and the way to it. */
+class HttpApiTest {
+    @RegisterExtension
+    final Sandbox sandbox = new Sandbox();
+
+    @BeforeEach
+    void startServer() {
+        sandbox.server();
+    }
+
+    @Test
+    void plainJsonSubmitsAJobAndReadsItsResults() throws Exception {
+        sandbox.agent("a");
+        String job = """
+                {"command": ["echo", "task {index}"], "array": "3-4", "options": {"cpus": 0.5}}""";
+
+        HttpResponse<String> accepted = call("POST", "/api/jobs", job);
+
+        assertThat(accepted.statusCode()).as(accepted.body()).isEqualTo(201);
+        String path = "/api/jobs/" + Json.MAPPER.readTree(accepted.body()).get("id");
+        assertThat(call("GET", path + "/events", "").body()).contains("data: ", "\"succeeded\":2");
+        assertThat(get(path).get("state").asString()).isEqualTo("succeeded");
+        assertThat(get(path + "/tasks").findValuesAsString("task")).containsExactly("3", "4");
+        assertThat(call("GET", path + "/tasks/4/output", "").body()).isEqualTo("task 4\n");
+        assertThat(get("/api/agents").findValuesAsString("name")).containsExactly("a");
+    }
+
+    @Test
+    void badRequestsAreRefusedWithTheirCause() throws Exception {
+        Map<String, String> causes = Map.of(
+                "{", "not valid JSON",
+                "[]", "one JSON object",
+                "{}", "command",
+                "{\"comand\": [\"true\"]}", "'comand'",
+                "{\"command\": \"true\"}", "'command'",
+                "{\"command\": [\"true\"], \"array\": \"5-x\"}", "5-x",
+                "{\"command\": [\"true\"], \"options\": {\"retries\": -1}}", "Retries");
+        for (var cause : causes.entrySet()) {
+            HttpResponse<String> reply = call("POST", "/api/jobs", cause.getKey());
+            assertThat(reply.statusCode()).as(cause.getKey()).isEqualTo(400);
+            assertThat(reply.body()).contains(cause.getValue());
+        }
+        assertThat(call("GET", "/api/jobs/1", "").statusCode()).isEqualTo(404);
+        assertThat(get("/api/jobs")).isEmpty();
+    }
+
+    @Test
+    void nothingAnswersWithoutTheToken() throws Exception {
+        for (String path : List.of("/api/jobs", "/api/agents", "/api/jobs/1/events", "/api/jobs/1/tasks/1/output")) {
+            assertThat(send(request(path)).statusCode()).as(path).isEqualTo(401);
+        }
+        Map<String, String> wrong = Map.of("DUNLIN_TOKEN", "wrong");
+        Running client = sandbox.start(wrong, Sandbox.dunlin("run", "true"));
+        Running agent = sandbox.start(wrong, Sandbox.dunlin("agent"));
+
+        assertThat(client.exited(3).err()).contains("token");
+        assertThat(agent.exited(3).err()).contains("token");
+        assertThat(get("/api/jobs")).isEmpty();
+        assertThat(get("/api/agents")).isEmpty();
+    }
+
+    @Test
+    void submissionWhoseReplyIsLostMakesOneJob() throws IOException {
+        try (LossyProxy proxy = new LossyProxy(sandbox.endpoint().address())) {
+            Running submit = sandbox.start(Map.of("DUNLIN_SERVER", proxy.address()), Sandbox.dunlin("submit", "true"));
+
+            assertThat(submit.succeeded().out()).isEqualTo("1\n");
+            assertThat(proxy.lostAReply()).isTrue();
+            assertThat(sandbox.api().jobs(Long.MAX_VALUE, 10)).hasSize(1);
+        }
+    }
+
+    @Test
+    void configuredServerThatDoesNotAnswerIsNeverALocalRun() throws IOException {
+        // Bound but not listening, so the port refuses connections and no one else can take it.
+        try (Socket closed = new Socket()) {
+            closed.bind(new InetSocketAddress(InetAddress.ofLiteral("127.0.0.1"), 0));
+            String address = "127.0.0.1:" + closed.getLocalPort();
+
+            Running run = sandbox.start(Map.of("DUNLIN_SERVER", address), Sandbox.dunlin("run", "touch", "ran"));
+
+            assertThat(run.exited(3).err()).contains(address);
+            assertThat(sandbox.work()).isEmptyDirectory();
+        }
+    }
+
+    private JsonNode get(String path) throws Exception {
+        return Json.MAPPER.readTree(call("GET", path, "").body());
+    }
+
+    private HttpResponse<String> call(String method, String path, String body) throws Exception {
+        return send(request(path)
+                .header("Authorization", sandbox.endpoint().authorization())
+                .method(method, HttpRequest.BodyPublishers.ofString(body)));
+    }
+
+    private HttpRequest.Builder request(String path) {
+        return HttpRequest.newBuilder(sandbox.endpoint().address().resolve(path));
+    }
+
+    private static HttpResponse<String> send(HttpRequest.Builder request) throws Exception {
+        try (HttpClient client = HttpClient.newHttpClient()) {
+            return client.send(request.build(), HttpResponse.BodyHandlers.ofString());
+        }
+    }
+}
