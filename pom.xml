@@ -20,6 +20,7 @@
     <module>api</module>
     <module>protocol</module>
     <module>client</module>
+    <module>expression</module>
     <module>core</module>
     <module>store</module>
     <module>server</module>

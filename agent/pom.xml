@@ -14,7 +14,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.dunlin</groupId>
-      <artifactId>dunlin-protocol</artifactId>
+      <artifactId>dunlin-expression</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>

@@ -43,7 +43,9 @@ final class ServerSession implements Link.Listener {
                 instance,
                 settings.resources(),
                 settings.embeddedJob(),
-                ProcessHandle.current().pid());
+                ProcessHandle.current().pid(),
+                null,
+                null);
     }
 
     CompletableFuture<DunlinException> refusal() {

@@ -7,6 +7,8 @@ public enum AgentState {
     AVAILABLE,
     /** All of its CPUs are taken. */
     BUSY,
+    /** It failed one task after another of a job that runs well elsewhere, and gets none like them for a while. */
+    ASIDE,
     /** Its link is down, but its lease still runs and its attempts are still its own. */
     UNREACHABLE,
     /** It was silent past its lease, and its tasks went back to the queue. */

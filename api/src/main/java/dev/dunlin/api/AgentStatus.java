@@ -1,7 +1,12 @@
 package dev.dunlin.api;
 
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
+/**
+ * @param facts what expressions see as {@code agent}
+ * @param reason why it is set aside, if it is
+ */
 public record AgentStatus(
         String name,
         AgentState state,
@@ -11,4 +16,8 @@ public record AgentStatus(
         long usedMemoryBytes,
         Map<String, Long> resources,
         Map<String, Long> usedResources,
-        int running) {}
+        int running,
+        Map<String, Object> facts,
+        @Nullable String accept,
+        @Nullable String prefer,
+        @Nullable String reason) {}

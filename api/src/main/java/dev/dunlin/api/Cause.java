@@ -15,7 +15,9 @@ public enum Cause {
     LAUNCH,
     /** Its agent went away. This costs the task no retry. */
     LOST,
-    CANCELLED;
+    CANCELLED,
+    /** It made way for work of a higher priority. This costs the task no retry. */
+    PREEMPTED;
 
     @JsonValue
     @Override

@@ -6,6 +6,8 @@ import org.jspecify.annotations.Nullable;
 public record JobStatus(
         long id,
         String name,
+        String user,
+        int priority,
         JobState state,
         Counts counts,
         long submittedAtMillis,

@@ -20,9 +20,24 @@ public final class Limits {
     public static final int RESULT_BYTES = 256 << 20;
     public static final long DEFAULT_OUTPUT_BYTES = 256L << 20;
     public static final long CLASS_PATH_ENTRY_BYTES = 4L << 30;
+    /** The body of any request that is neither a job nor a file. */
+    public static final int SETTING_BYTES = 1 << 20;
+
     public static final int RETRIES = 1000;
     public static final int NAME_CHARS = 200;
     public static final int PAGE_SIZE = 10_000;
+
+    public static final int EXPRESSION_CHARS = 2000;
+
+    /** Of one job, and of the pool's rules. */
+    public static final int EXPRESSIONS = 100;
+
+    /** Of one task, and those that a job may name. */
+    public static final int NODES = 10_000;
+
+    public static final int FACTS = 256;
+    public static final int FACT_ITEMS = 1000;
+    public static final int FACT_CHARS = 1000;
 
     private Limits() {}
 

@@ -5,7 +5,9 @@ import static dev.dunlin.api.DunlinException.badInput;
 import com.fasterxml.jackson.annotation.JsonAutoDetect;
 import com.fasterxml.jackson.annotation.JsonCreator;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collections;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
@@ -24,6 +26,14 @@ import org.jspecify.annotations.Nullable;
  * @param ttlMillis after which tasks that have not started expire; 0 for never
  * @param maxOutputBytes kept of each attempt's standard output, and as much of its standard error
  * @param directory where tasks run; by default the home directory of the agent's user
+ * @param user whose job it is; by default the submitter's
+ * @param require conditions in CEL, all of which an agent must meet
+ * @param prefer a number in CEL; a task goes to the agent with room for which it is highest
+ * @param on if there are any, only the agents of these names may run it
+ * @param nodes how many agents each task runs on at once, with its needs on each
+ * @param maxRunning the most tasks of the job that run at once; 0 for no limit
+ * @param preemptible whether a task may be stopped, and run again later, for work of a higher priority
+ * @param estimateMillis how long a task is expected to run, which lets it fill gaps; 0 if unknown
  */
 public record Options(
         @Nullable String name,
@@ -37,9 +47,18 @@ public record Options(
         long ttlMillis,
         long maxOutputBytes,
         @Nullable String directory,
-        Map<String, String> env) {
+        Map<String, String> env,
+        @Nullable String user,
+        List<String> require,
+        @Nullable String prefer,
+        List<String> on,
+        int nodes,
+        int maxRunning,
+        boolean preemptible,
+        long estimateMillis) {
 
     private static final Pattern RESOURCE_NAME = Pattern.compile("[a-z][a-z0-9_./-]{0,63}");
+    private static final Pattern USER_NAME = Pattern.compile("\\w[\\w.@-]{0,63}");
     private static final long MAX_MILLIS = Duration.ofDays(3650).toMillis();
 
     public static final Options DEFAULTS = builder().build();
@@ -49,9 +68,7 @@ public record Options(
             throw badInput("A job's name must have 1 to " + Limits.NAME_CHARS + " characters.");
         }
         checkResources(cpus, memoryBytes, resources);
-        if (retries < 0 || retries > Limits.RETRIES) {
-            throw badInput("Retries must be between 0 and " + Limits.RETRIES + ", not " + retries + ".");
-        }
+        checkCount("Retries", retries, 0, Limits.RETRIES);
         checkMillis("time limit", timeLimitMillis);
         checkMillis("grace", graceMillis);
         checkMillis("time to live", ttlMillis);
@@ -62,6 +79,16 @@ public record Options(
             JobSpec.checkText("The directory", directory);
         }
         env.forEach(Options::checkVariable);
+        if (user != null) {
+            checkUser(user);
+        }
+        checkCount("The number of nodes", nodes, 1, Limits.NODES);
+        checkCount("The number of named agents", on.size(), 0, Limits.NODES);
+        checkCount("The number of requirements", require.size(), 0, Limits.EXPRESSIONS);
+        checkCount("The limit on running tasks", maxRunning, 0, Limits.TASKS_PER_JOB);
+        checkMillis("estimate", estimateMillis);
+        require = List.copyOf(require);
+        on = List.copyOf(on);
         resources = Collections.unmodifiableMap(new TreeMap<>(resources));
         env = Collections.unmodifiableMap(new TreeMap<>(env));
     }
@@ -85,6 +112,18 @@ public record Options(
                 throw badInput("The amount of " + resource + " cannot be negative.");
             }
         });
+    }
+
+    public static void checkUser(String user) {
+        if (!USER_NAME.matcher(user).matches()) {
+            throw badInput("'" + user + "' is not a user's name. Use up to 64 letters, digits and _.@-");
+        }
+    }
+
+    private static void checkCount(String what, int count, int least, int most) {
+        if (count < least || count > most) {
+            throw badInput(what + " must be between " + least + " and " + most + ", not " + count + ".");
+        }
     }
 
     private static void checkMillis(String what, long millis) {
@@ -118,6 +157,15 @@ public record Options(
         builder.maxOutputBytes = maxOutputBytes;
         builder.directory = directory;
         builder.env.putAll(env);
+        builder.user = user;
+        builder.require.addAll(require);
+        builder.prefer = prefer;
+        builder.on.addAll(on);
+        builder.nodes = nodes;
+        builder.maxRunning = maxRunning;
+        builder.preemptible = preemptible;
+        builder.estimateMillis = estimateMillis;
+
         return builder;
     }
 
@@ -142,6 +190,15 @@ public record Options(
         private long maxOutputBytes = Limits.DEFAULT_OUTPUT_BYTES;
         private @Nullable String directory;
         private Map<String, String> env = new TreeMap<>();
+
+        private @Nullable String user;
+        private List<String> require = new ArrayList<>();
+        private @Nullable String prefer;
+        private List<String> on = new ArrayList<>();
+        private int nodes = 1;
+        private int maxRunning;
+        private boolean preemptible;
+        private long estimateMillis;
 
         private Builder() {}
 
@@ -205,6 +262,46 @@ public record Options(
             return this;
         }
 
+        public Builder user(String user) {
+            this.user = user;
+            return this;
+        }
+
+        public Builder require(String condition) {
+            require.add(condition);
+            return this;
+        }
+
+        public Builder prefer(String preference) {
+            prefer = preference;
+            return this;
+        }
+
+        public Builder on(String agent) {
+            on.add(agent);
+            return this;
+        }
+
+        public Builder nodes(int nodes) {
+            this.nodes = nodes;
+            return this;
+        }
+
+        public Builder maxRunning(int maxRunning) {
+            this.maxRunning = maxRunning;
+            return this;
+        }
+
+        public Builder preemptible(boolean preemptible) {
+            this.preemptible = preemptible;
+            return this;
+        }
+
+        public Builder estimate(Duration estimate) {
+            estimateMillis = estimate.toMillis();
+            return this;
+        }
+
         public Options build() {
             return new Options(
                     name,
@@ -218,7 +315,15 @@ public record Options(
                     ttlMillis,
                     maxOutputBytes,
                     directory,
-                    env);
+                    env,
+                    user,
+                    require,
+                    prefer,
+                    on,
+                    nodes,
+                    maxRunning,
+                    preemptible,
+                    estimateMillis);
         }
     }
 }

@@ -19,23 +19,16 @@ class ArchitectureTest {
     private static final String[] PURE = {"dev.dunlin.core..", "dev.dunlin.agent.work.."};
 
     /** What each module may use, directly or through another. */
-    private static final Map<String, List<String>> ARROWS = Map.of(
-            "api",
-            List.of(),
-            "protocol",
-            List.of("api"),
-            "client",
-            List.of("api", "protocol"),
-            "core",
-            List.of("api", "protocol"),
-            "agent",
-            List.of("api", "protocol"),
-            "store",
-            List.of("api", "protocol", "core"),
-            "server",
-            List.of("api", "protocol", "core", "store"),
-            "cli",
-            List.of("api", "protocol", "core", "store", "server", "agent", "client"));
+    private static final Map<String, List<String>> ARROWS = Map.ofEntries(
+            Map.entry("api", List.of()),
+            Map.entry("protocol", List.of("api")),
+            Map.entry("client", List.of("api", "protocol")),
+            Map.entry("expression", List.of("api", "protocol")),
+            Map.entry("core", List.of("api", "protocol", "expression")),
+            Map.entry("agent", List.of("api", "protocol", "expression")),
+            Map.entry("store", List.of("api", "protocol", "core")),
+            Map.entry("server", List.of("api", "protocol", "expression", "core", "store")),
+            Map.entry("cli", List.of("api", "protocol", "expression", "core", "store", "server", "agent", "client")));
 
     @Test
     void modulesDependOnlyAlongTheArrows() {
@@ -78,7 +71,8 @@ class ArchitectureTest {
                         "org.roaringbitmap",
                         "org.jspecify..",
                         "com.fasterxml.jackson.annotation",
-                        "dev.dunlin.api",
+                        "dev.dunlin.api..",
+                        "dev.dunlin.expression",
                         "dev.dunlin.protocol",
                         PURE[0],
                         PURE[1],

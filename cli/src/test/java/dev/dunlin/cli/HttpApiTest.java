@@ -41,7 +41,10 @@ class HttpApiTest {
         assertThat(get(path).get("state").asString()).isEqualTo("succeeded");
         assertThat(get(path + "/tasks").findValuesAsString("task")).containsExactly("3", "4");
         assertThat(call("GET", path + "/tasks/4/output", "").body()).isEqualTo("task 4\n");
-        assertThat(get("/api/agents").findValuesAsString("name")).containsExactly("a");
+        assertThat(get("/api/agents")
+                        .valueStream()
+                        .map(agent -> agent.get("name").asString()))
+                .containsExactly("a");
     }
 
     @Test

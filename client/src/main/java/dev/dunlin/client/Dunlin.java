@@ -95,6 +95,10 @@ public final class Dunlin implements AutoCloseable {
         return session.api().agents();
     }
 
+    public Administration administration() {
+        return new Administration(session.api().scheduling());
+    }
+
     private static Options inThisDirectory(Options options) {
         String directory = Path.of(requireNonNullElse(options.directory(), ""))
                 .toAbsolutePath()

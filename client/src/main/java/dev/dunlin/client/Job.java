@@ -3,6 +3,8 @@ package dev.dunlin.client;
 import dev.dunlin.api.Attempt;
 import dev.dunlin.api.Channel;
 import dev.dunlin.api.Counts;
+import dev.dunlin.api.Explanation;
+import dev.dunlin.api.JobChange;
 import dev.dunlin.api.JobStatus;
 import dev.dunlin.api.TaskState;
 import dev.dunlin.api.TaskStatus;
@@ -76,6 +78,25 @@ public final class Job {
     /** Copies one attempt's output as it is written, and returns when that attempt has ended. */
     public void copyOutput(int task, int attempt, Channel channel, OutputStream target) {
         session.api().copyOutput(id, task, attempt, channel, true, target);
+    }
+
+    /** Like the other {@code copyOutput}, for one rank of a task on several nodes. The others all read rank 0. */
+    public void copyOutput(int task, int attempt, int rank, Channel channel, OutputStream target) {
+        session.api().copyOutput(id, task, attempt, rank, channel, true, target);
+    }
+
+    /** Why its tasks wait. */
+    public Explanation explain() {
+        return session.api().explain(id);
+    }
+
+    public void setPriority(int priority) {
+        session.api().update(id, new JobChange(priority, null));
+    }
+
+    /** @param maxRunning 0 for no limit. Tasks that run already go on. */
+    public void setMaxRunning(int maxRunning) {
+        session.api().update(id, new JobChange(null, maxRunning));
     }
 
     /** Returns how many tasks had not ended yet. Those that run get their grace first. */

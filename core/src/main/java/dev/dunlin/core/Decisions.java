@@ -2,6 +2,7 @@ package dev.dunlin.core;
 
 import dev.dunlin.core.fleet.Effect;
 import dev.dunlin.core.job.JobDelta;
+import dev.dunlin.core.sharing.Usage;
 import dev.dunlin.protocol.AgentProfile;
 import java.util.List;
 import java.util.Map;
@@ -11,5 +12,10 @@ import java.util.Optional;
  * What a round decided. The caller stores the jobs and agents in one transaction, and only then performs the effects.
  *
  * @param agents by name; an empty value removes one
+ * @param usage by user
  */
-public record Decisions(List<JobDelta> jobs, Map<String, Optional<AgentProfile>> agents, List<Effect> effects) {}
+public record Decisions(
+        List<JobDelta> jobs,
+        Map<String, Optional<AgentProfile>> agents,
+        Map<String, Usage> usage,
+        List<Effect> effects) {}

@@ -1,8 +1,10 @@
 package dev.dunlin.core;
 
 import dev.dunlin.api.IndexRanges;
+import dev.dunlin.api.Scheduling;
 import dev.dunlin.core.job.Job;
 import dev.dunlin.core.job.JobTerms;
+import dev.dunlin.core.sharing.Usage;
 import dev.dunlin.protocol.AgentProfile;
 import dev.dunlin.protocol.FromAgent;
 import java.util.List;
@@ -21,6 +23,15 @@ public sealed interface Event {
 
     /** @param task null for all that did not succeed */
     record Retried(long job, @Nullable Integer task) implements Event {}
+
+    /** @param terms with the same user and needs as before */
+    record Updated(long job, JobTerms terms) implements Event {}
+
+    /** @param settings with a policy that {@link Policies#check} allows */
+    record Configured(Scheduling settings) implements Event {}
+
+    /** In recovery, before all else. */
+    record UsageRestored(String user, Usage usage) implements Event {}
 
     /** A job was read from the store: in recovery, after its agents, or because a finished one is needed again. */
     record Restored(Job job) implements Event {}

@@ -7,6 +7,7 @@ import dev.dunlin.api.TaskState;
 import dev.dunlin.core.fleet.Share;
 import dev.dunlin.core.job.Job;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -16,15 +17,19 @@ import org.roaringbitmap.PeekableIntIterator;
 import org.roaringbitmap.RoaringBitmap;
 
 /** Answers questions about one job, be it in the core's memory or just read from the store. */
-public record JobView(Job job, List<Share> shares) {
+public record JobView(Job job, Collection<Share> shares, long runningCount) {
 
     /** @param running the attempt that is under way, if the task is running */
     public record TaskView(
             int task, TaskState state, @Nullable Attempt running) {}
 
+    /** A job that has finished. */
+    public JobView(Job job) {
+        this(job, List.of(), 0);
+    }
+
     public Counts counts() {
-        return job.counts(
-                shares.stream().mapToLong(share -> share.started().size()).sum());
+        return job.counts(runningCount);
     }
 
     public TaskView task(int task) {
@@ -75,7 +80,9 @@ public record JobView(Job job, List<Share> shares) {
                             Attempt.unmeasured(
                                     task,
                                     job.tasks().attempt(task),
-                                    share.agent().name(),
+                                    job.tasks().gang(task).stream()
+                                            .findFirst()
+                                            .orElse(share.agent().name()),
                                     TaskState.RUNNING,
                                     null,
                                     null,

@@ -5,127 +5,106 @@ import dev.dunlin.api.Cause;
 import dev.dunlin.api.TaskState;
 import dev.dunlin.core.dispatch.Dispatcher;
 import dev.dunlin.core.fleet.Effect;
-import dev.dunlin.core.fleet.Fleet;
 import dev.dunlin.core.fleet.Share;
+import dev.dunlin.core.fleet.Shares;
 import dev.dunlin.core.job.Change;
 import dev.dunlin.core.job.Job;
 import dev.dunlin.core.job.Jobs;
+import dev.dunlin.core.job.Tasks;
 import dev.dunlin.protocol.FromAgent;
 import dev.dunlin.protocol.ToAgent;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 /** Moves tasks between states: on an agent's report, a user's wish or the passing of time. */
 final class Lifecycle {
-    private static final long FIRST_BACKOFF_MILLIS = 1000;
-    private static final long LONGEST_BACKOFF_MILLIS = 60_000;
-
-    /** Back-offs end on multiples of this, so that tasks which fail together share one record. */
-    private static final long BACKOFF_GRAIN_MILLIS = 250;
-
-    /** Where attempts leave their tasks. Those with the same fate become one change. */
-    private record Fate(TaskState state, boolean failed, long notBeforeMillis) {
-        static final Fate SUCCEEDED = new Fate(TaskState.SUCCEEDED, false, 0);
-    }
-
     private final Jobs jobs;
-    private final Fleet fleet;
+    private final Shares shares;
     private final Dispatcher dispatcher;
+    private final Fates fates;
+    private final BlackHoles blackHoles;
     private final Consumer<Effect> effects;
 
-    Lifecycle(Jobs jobs, Fleet fleet, Dispatcher dispatcher, Consumer<Effect> effects) {
+    Lifecycle(
+            Jobs jobs,
+            Shares shares,
+            Dispatcher dispatcher,
+            Fates fates,
+            BlackHoles blackHoles,
+            Consumer<Effect> effects) {
         this.jobs = jobs;
-        this.fleet = fleet;
+        this.shares = shares;
         this.dispatcher = dispatcher;
+        this.fates = fates;
+        this.blackHoles = blackHoles;
         this.effects = effects;
     }
 
     void started(Share share, FromAgent.Started started) {
         if (share.holds(started.task(), started.attempt())) {
-            share.started().put(started.task(), started.atMillis());
+            shares.started(share, started.task(), started.atMillis());
             jobs.touch(share.job());
         }
     }
 
     /** Reports of attempts that the agent no longer holds are repeats or stale, and change nothing. */
-    void ended(Share share, List<Attempt> attempts, long now) {
+    void ended(Share share, List<Attempt> reports, long now) {
         Job job = share.job();
-        RoaringBitmap unreported = share.held().clone();
-        RoaringBitmap succeeded = new RoaringBitmap();
-        Map<Fate, RoaringBitmap> fates = new LinkedHashMap<>();
-        for (Attempt attempt : attempts) {
-            int task = attempt.task();
-            if (job.tasks().attempt(task) == attempt.attempt()
-                    && unreported.contains(task)
-                    && !succeeded.contains(task)) {
-                Fate fate = fate(job, attempt, now);
-                if (attempt.cause() == null) {
-                    succeeded.add(task);
-                } else {
-                    unreported.remove(task);
-                    fates.computeIfAbsent(fate, _ -> new RoaringBitmap()).add(task);
-                }
-                jobs.report(job, attempt.withTaskState(fate.state()));
+        RoaringBitmap held = share.held();
+        RoaringBitmap gone = new RoaringBitmap();
+        List<Attempt> attempts = new ArrayList<>(reports.size());
+        for (Attempt report : reports) {
+            int task = report.task();
+            if (job.tasks().attempt(task) == report.attempt() && held.contains(task) && gone.checkedAdd(task)) {
+                attempts.add(report);
             }
         }
-        if (!succeeded.isEmpty()) {
-            fates.put(Fate.SUCCEEDED, succeeded);
+        if (job.terms().gang()) {
+            attempts.forEach(attempt -> rankEnded(share, attempt, now));
+        } else {
+            fates.decide(job, share.agent().name(), blackHoles.parkDoubtful(share, attempts, now), now);
         }
-        String agent = share.agent().name();
-        fates.forEach((fate, tasks) -> {
-            if (fate.state().ended()) {
-                jobs.record(job, new Change.Ended(agent, tasks, fate.state()));
-            } else {
-                jobs.record(job, new Change.Requeued(agent, tasks, fate.failed(), fate.notBeforeMillis()));
-                dispatcher.workArrived();
-            }
-        });
-        fleet.shrink(share);
+        shares.shrink(share, gone, attempts, now);
     }
 
-    private static Fate fate(Job job, Attempt attempt, long now) {
-        Cause cause = attempt.cause();
-        if (cause == null) {
-            return Fate.SUCCEEDED;
+    /** The first rank to fail stops the others. The attempt ends with the last of them. */
+    private void rankEnded(Share share, Attempt report, long now) {
+        Job job = share.job();
+        int task = report.task();
+        boolean failedBefore = Gangs.failed(job, task);
+        jobs.record(job, new Change.Parked(share.agent().name(), List.of(report)));
+        if (job.tasks().reports(task).size() == job.tasks().gang(task).size()) {
+            fates.decide(job, Tasks.PARKED, List.of(Gangs.outcome(job, task)), now);
+        } else if (report.cause() != null && !failedBefore) {
+            shares.of(job).forEach(other -> stop(other, select(other.held(), task)));
         }
-        if (cause == Cause.CANCELLED || job.tasks().stopping().contains(attempt.task())) {
-            return new Fate(TaskState.CANCELLED, false, 0);
-        }
-        if (cause == Cause.LOST) {
-            return new Fate(TaskState.WAITING, false, 0);
-        }
-        int failures = job.tasks().failures(attempt.task());
-        if (failures >= job.terms().retries()) {
-            return new Fate(TaskState.FAILED, true, 0);
-        }
-        long backoff = Math.min(FIRST_BACKOFF_MILLIS << Math.min(failures, 16), LONGEST_BACKOFF_MILLIS);
-        return new Fate(
-                TaskState.WAITING, true, Math.ceilDiv(now + backoff, BACKOFF_GRAIN_MILLIS) * BACKOFF_GRAIN_MILLIS);
     }
 
     /** Takes back tasks that certainly never started. Their attempt numbers can be used again. */
-    void returned(Share share, RoaringBitmap offered) {
+    void returned(Share share, RoaringBitmap offered, long now) {
         Job job = share.job();
         RoaringBitmap tasks = RoaringBitmap.and(offered, share.held());
         if (tasks.isEmpty()) {
             return;
         }
+        if (job.terms().gang()) { // its other ranks may have
+            lost(share, tasks, "It did not start on agent " + share.agent().name() + ".", now);
+            return;
+        }
         RoaringBitmap cancelled = RoaringBitmap.and(tasks, job.tasks().stopping());
         jobs.record(job, new Change.Returned(share.agent().name(), tasks));
         drop(job, cancelled, TaskState.CANCELLED);
-        fleet.shrink(share);
-        dispatcher.workArrived();
+        shares.shrink(share, tasks, List.of(), now);
+        dispatcher.workArrived(job);
     }
 
-    /** Any of the share's tasks may have started, so each spends its attempt number: late reports are then stale. */
-    void lost(Share share, String why, long now) {
+    /** Any of the tasks may have started, so each spends its attempt number: late reports are then stale. */
+    void lost(Share share, RoaringBitmap tasks, String why, long now) {
         List<Attempt> attempts = new ArrayList<>();
-        for (int task : share.held()) {
+        for (int task : tasks) {
             attempts.add(Attempt.unmeasured(
                     task,
                     share.job().tasks().attempt(task),
@@ -140,21 +119,29 @@ final class Lifecycle {
 
     void cancel(Job job, @Nullable Integer task) {
         drop(job, select(job.tasks().unassigned(), task), TaskState.CANCELLED);
-        for (Share share : fleet.shares(job)) {
-            RoaringBitmap tasks =
-                    RoaringBitmap.andNot(select(share.held(), task), job.tasks().stopping());
-            if (!tasks.isEmpty()) {
-                jobs.record(job, new Change.Stopping(tasks));
-                stop(share, tasks);
-            }
+        RoaringBitmap held = RoaringBitmap.andNot(
+                select(job.tasks().unfinished(), task), job.tasks().stopping());
+        if (!held.isEmpty()) {
+            jobs.record(job, new Change.Stopping(held));
+            shares.of(job).forEach(share -> stop(share, RoaringBitmap.and(share.held(), held)));
         }
     }
 
-    /** An agent that is out of reach is told when it returns. */
-    void stop(Share share, RoaringBitmap tasks) {
+    /** Repeats what an agent may have missed while it was out of reach. */
+    void stopAgain(Share share) {
+        Job job = share.job();
+        RoaringBitmap tasks = RoaringBitmap.and(share.held(), job.tasks().stopping());
+        if (job.terms().gang()) {
+            share.held().stream().filter(task -> Gangs.failed(job, task)).forEach(tasks::add);
+        }
+        share.preempted().clear();
+        stop(share, tasks);
+    }
+
+    private void stop(Share share, RoaringBitmap tasks) {
         if (share.agent().connected() && !tasks.isEmpty()) {
             effects.accept(new Effect(
-                    share.agent().name(), new ToAgent.Stop(share.job().id(), tasks.toArray())));
+                    share.agent().name(), new ToAgent.Stop(share.job().id(), tasks.toArray(), Cause.CANCELLED)));
         }
     }
 
@@ -167,7 +154,7 @@ final class Lifecycle {
         }
         if (!tasks.isEmpty()) {
             jobs.record(job, new Change.Revived(tasks, now));
-            dispatcher.workArrived();
+            dispatcher.workArrived(job);
         }
     }
 
@@ -179,11 +166,11 @@ final class Lifecycle {
     void catchUp(Job job, long now) {
         if (job.nextBackoffEnd() <= now) {
             job.tasks().endBackoff(now);
-            dispatcher.workArrived();
+            dispatcher.workArrived(job);
         }
         if (job.expiresAtMillis() <= now) {
             drop(job, RoaringBitmap.andNot(job.tasks().ready(), job.tasks().retrying()), TaskState.EXPIRED);
-            dispatcher.recallAll(job, now);
+            shares.of(job).forEach(share -> dispatcher.recall(share, now));
         }
     }
 

@@ -6,6 +6,7 @@ import dev.dunlin.core.fleet.Agent;
 import dev.dunlin.core.fleet.Effect;
 import dev.dunlin.core.fleet.Fleet;
 import dev.dunlin.core.fleet.Share;
+import dev.dunlin.core.fleet.Shares;
 import dev.dunlin.core.job.Jobs;
 import dev.dunlin.protocol.AgentProfile;
 import dev.dunlin.protocol.FromAgent;
@@ -19,10 +20,12 @@ import org.roaringbitmap.RoaringBitmap;
 final class Membership {
     private final Jobs jobs;
     private final Fleet fleet;
+    private final Shares shares;
     private final Lifecycle lifecycle;
     private final Consumer<Effect> effects;
 
-    Membership(Jobs jobs, Fleet fleet, Lifecycle lifecycle, Consumer<Effect> effects) {
+    Membership(Jobs jobs, Fleet fleet, Shares shares, Lifecycle lifecycle, Consumer<Effect> effects) {
+        this.shares = shares;
         this.jobs = jobs;
         this.fleet = fleet;
         this.lifecycle = lifecycle;
@@ -58,17 +61,17 @@ final class Membership {
             }
             agent = fleet.admit(profile, now);
         }
-        fleet.connect(agent, now);
+        fleet.connect(agent, hello.facts(), now);
         Map<Long, FromAgent.Held> reported = new HashMap<>();
         hello.held().forEach(held -> reported.put(held.job(), held));
         for (Share share : agent.shares()) {
             long job = share.job().id();
-            reconcile(share, reported.getOrDefault(job, new FromAgent.Held(job, 0, Map.of(), Map.of())));
+            reconcile(share, reported.getOrDefault(job, new FromAgent.Held(job, 0, Map.of(), Map.of())), now);
         }
     }
 
     /** Whatever the agent does not have was returned, or never reached it. */
-    private void reconcile(Share share, FromAgent.Held held) {
+    private void reconcile(Share share, FromAgent.Held held, long now) {
         RoaringBitmap missing = share.held().clone();
         held.active().keySet().forEach(missing::remove);
         held.ended().forEach((task, attempt) -> {
@@ -78,10 +81,9 @@ final class Membership {
         });
         share.endRecall();
         // Tasks whose reports are about to be sent again need no slot, and count as backlog until then.
-        fleet.setSlots(share, Math.min(held.slots(), held.active().size()));
-        lifecycle.returned(share, missing);
-        lifecycle.stop(
-                share, RoaringBitmap.and(share.held(), share.job().tasks().stopping()));
+        shares.setSlots(share, Math.min(held.slots(), held.active().size()), now);
+        lifecycle.returned(share, missing, now);
+        lifecycle.stopAgain(share);
         jobs.touch(share.job());
     }
 
@@ -89,7 +91,7 @@ final class Membership {
         if (lost && agent.connected()) {
             effects.accept(new Effect(agent.name(), new ToAgent.Reset()));
         }
-        agent.shares().forEach(share -> lifecycle.lost(share, why, now));
+        agent.shares().forEach(share -> lifecycle.lost(share, share.held(), why, now));
         fleet.remove(agent, lost);
     }
 

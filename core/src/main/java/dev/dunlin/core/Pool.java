@@ -1,27 +1,38 @@
 package dev.dunlin.core;
 
+import dev.dunlin.api.AgentStatus;
 import dev.dunlin.api.Attempt;
+import dev.dunlin.api.Explanation;
 import dev.dunlin.api.IndexRanges;
+import dev.dunlin.api.PoolResource;
+import dev.dunlin.api.Scheduling;
+import dev.dunlin.api.UserShare;
 import dev.dunlin.core.dispatch.Dispatcher;
 import dev.dunlin.core.fleet.Agent;
 import dev.dunlin.core.fleet.Effect;
 import dev.dunlin.core.fleet.Fleet;
 import dev.dunlin.core.fleet.Share;
+import dev.dunlin.core.fleet.Shares;
 import dev.dunlin.core.job.Change;
 import dev.dunlin.core.job.Job;
 import dev.dunlin.core.job.JobDelta;
 import dev.dunlin.core.job.JobTerms;
 import dev.dunlin.core.job.Jobs;
 import dev.dunlin.core.job.TaskSets;
+import dev.dunlin.core.matching.Matchmaker;
+import dev.dunlin.core.matching.Shape;
+import dev.dunlin.core.policy.Policies;
+import dev.dunlin.core.sharing.Ledger;
+import dev.dunlin.core.sharing.Usage;
 import dev.dunlin.protocol.AgentProfile;
 import dev.dunlin.protocol.FromAgent;
-import dev.dunlin.protocol.Resources;
 import dev.dunlin.protocol.ToAgent;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.function.Consumer;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -32,37 +43,55 @@ import org.roaringbitmap.RoaringBitmap;
 public final class Pool {
     private final List<Effect> effects = new ArrayList<>();
     private final Jobs jobs = new Jobs();
+    private final Matchmaker matchmaker = new Matchmaker();
+    private final Ledger ledger = new Ledger();
+    private final PoolSetup setup;
     private final Fleet fleet;
+    private final Shares shares;
     private final Dispatcher dispatcher;
+    private final BlackHoles blackHoles;
     private final Lifecycle lifecycle;
     private final Membership membership;
 
-    /** @param leasesRun false if agents have no way to reach this server, and so must not be blamed for silence */
-    public Pool(long leaseMillis, boolean leasesRun) {
-        fleet = new Fleet(leaseMillis, leasesRun);
-        dispatcher = new Dispatcher(jobs, fleet, effects::add);
-        lifecycle = new Lifecycle(jobs, fleet, dispatcher, effects::add);
-        membership = new Membership(jobs, fleet, lifecycle, effects::add);
+    public Pool(PoolSetup setup) {
+        this.setup = setup;
+        fleet = new Fleet(matchmaker, setup.leaseMillis(), setup.leasesRun());
+        shares = new Shares(fleet, matchmaker, ledger);
+        dispatcher = new Dispatcher(jobs, fleet, shares, matchmaker, setup.policies(), effects::add);
+        Fates fates = new Fates(jobs, dispatcher);
+        blackHoles = new BlackHoles(jobs, shares, matchmaker, dispatcher, fates);
+        lifecycle = new Lifecycle(jobs, shares, dispatcher, fates, blackHoles, effects::add);
+        membership = new Membership(jobs, fleet, shares, lifecycle, effects::add);
     }
 
     public void handle(Event event, long now) {
         switch (event) {
-            case Event.Submitted(long job, JobTerms terms, IndexRanges tasks, int inputBytes) -> {
+            case Event.Submitted(long job, JobTerms terms, IndexRanges tasks, int inputBytes) ->
                 jobs.add(job, terms, TaskSets.of(tasks), inputBytes, now);
-                dispatcher.workArrived();
-            }
             case Event.Appended(long job, int firstTask, int count, int inputBytes) -> {
                 jobs.record(jobs.get(job), new Change.Appended(firstTask, count, inputBytes));
-                dispatcher.workArrived();
+                dispatcher.workArrived(jobs.get(job));
             }
+            case Event.Updated(long id, JobTerms terms) -> {
+                Job job = jobs.get(id);
+                dispatcher.withdraw(job, now);
+                jobs.record(job, new Change.Updated(terms));
+                shares.reshape(job, now);
+            }
+            case Event.Configured(Scheduling settings) -> dispatcher.configure(settings, now);
+            case Event.UsageRestored(String user, Usage usage) -> ledger.restore(user, usage);
             case Event.Cancelled(long job, Integer task) -> lifecycle.cancel(jobs.get(job), task);
             case Event.Retried(long job, Integer task) -> lifecycle.retry(jobs.get(job), task, now);
             case Event.Restored(Job job) -> {
                 jobs.restore(job);
-                job.holders().forEach(agent -> fleet.open(job, fleet.get(agent)));
+                job.holders().forEach(agent -> restoreShare(job, fleet.get(agent), now));
+                blackHoles.restore(job, now);
             }
             case Event.AgentRestored(AgentProfile profile) -> fleet.restore(profile, now);
-            case Event.AgentJoined(FromAgent.Hello hello) -> membership.join(hello, now);
+            case Event.AgentJoined(FromAgent.Hello hello) -> {
+                membership.join(hello, now);
+                dispatcher.revisit(fleet.get(hello.profile().name()));
+            }
             case Event.AgentSpoke(String name, List<FromAgent> messages) -> {
                 Agent agent = fleet.find(name);
                 if (agent != null && agent.connected()) {
@@ -77,17 +106,34 @@ public final class Pool {
         }
     }
 
+    /** Until the agent says how many it runs, they count as all that could, so that no limit is passed meanwhile. */
+    private void restoreShare(Job job, Agent agent, long now) {
+        Share share = shares.open(job, matchmaker.shape(job), agent);
+        shares.setSlots(
+                share,
+                Math.min(
+                        share.held().getCardinality(),
+                        agent.profile().resources().roomFor(share.shape().needs())),
+                now);
+    }
+
     private void hear(Agent agent, FromAgent message, long now) {
         switch (message) {
             case FromAgent.Started started ->
                 withShare(agent, started.job(), share -> lifecycle.started(share, started));
             case FromAgent.Ended(long job, List<Attempt> attempts) ->
                 withShare(agent, job, share -> {
-                    dispatcher.measured(share.job(), attempts);
                     lifecycle.ended(share, attempts, now);
+                    if (setup.backlogs()) {
+                        dispatcher.measured(share, attempts);
+                    }
                 });
             case FromAgent.Returned(long job, int[] tasks) ->
-                withShare(agent, job, share -> lifecycle.returned(share, RoaringBitmap.bitmapOf(tasks)));
+                withShare(agent, job, share -> lifecycle.returned(share, RoaringBitmap.bitmapOf(tasks), now));
+            case FromAgent.Facts(Map<String, Object> facts) -> {
+                fleet.describe(agent, facts);
+                dispatcher.revisit(agent);
+            }
             case FromAgent.Goodbye _ ->
                 membership.leave(agent, false, "The agent " + agent.name() + " was stopped.", now);
             case FromAgent.Chunk _, FromAgent.Hello _ -> {
@@ -106,15 +152,17 @@ public final class Pool {
     public Decisions decide(long now) {
         membership.expireLeases(now);
         jobs.ringAlarms(now);
+        blackHoles.review(now);
         jobs.touched().forEach(job -> lifecycle.catchUp(job, now));
         dispatcher.round(now);
-        List<JobDelta> deltas = jobs.takeDeltas(now, fleet::running);
+        List<JobDelta> deltas = jobs.takeDeltas(now, shares::running);
         for (JobDelta delta : deltas) {
             if (delta.archived()) {
                 dispatcher.forget(delta.job());
+                blackHoles.forget(delta.job());
             }
         }
-        Decisions decisions = new Decisions(deltas, fleet.takeUnsaved(), List.copyOf(effects));
+        Decisions decisions = new Decisions(deltas, fleet.takeUnsaved(), ledger.takeUnsaved(now), List.copyOf(effects));
         effects.clear();
         return decisions;
     }
@@ -130,33 +178,59 @@ public final class Pool {
 
     /** Empty if the job is not in memory: it has finished, or never was. */
     public Optional<JobView> job(long id) {
-        return Optional.ofNullable(jobs.find(id)).map(job -> new JobView(job, fleet.shares(job)));
+        return Optional.ofNullable(jobs.find(id)).map(job -> new JobView(job, shares.of(job), shares.running(job)));
     }
 
     public Collection<Agent> agents() {
         return fleet.all();
     }
 
-    /** Whether output of this attempt from this agent is to be kept. */
-    public boolean holds(String agent, long job, int task, int attempt) {
-        Agent holder = fleet.find(agent);
-        Share share = holder == null ? null : holder.share(job);
-        return share != null && share.holds(task, attempt);
+    public List<AgentStatus> agentStatuses() {
+        return fleet.all().stream()
+                .map(agent -> agent.status(blackHoles.reason(agent)))
+                .toList();
     }
 
-    /** Why a job would wait for ever on the agents that are here now. */
-    public Optional<String> warning(JobTerms terms) {
-        List<Resources> offers = fleet.all().stream()
-                .filter(agent -> agent.member() && agent.profile().embeddedJob() == 0)
-                .map(agent -> agent.profile().resources())
-                .toList();
-        if (terms.embedded() || offers.stream().anyMatch(offer -> offer.roomFor(terms.needs()) > 0)) {
-            return Optional.empty();
+    public List<UserShare> userShares(long now) {
+        return ledger.shares(now);
+    }
+
+    public List<PoolResource> resources() {
+        return ledger.resources();
+    }
+
+    public Policies policies() {
+        return setup.policies();
+    }
+
+    /** Which of the attempt's nodes the agent is; 0 if it has only one. Empty if its output is not to be kept. */
+    public OptionalInt rank(String agent, long job, int task, int attempt) {
+        Agent holder = fleet.find(agent);
+        Share share = holder == null ? null : holder.share(job);
+        return share == null || !share.holds(task, attempt)
+                ? OptionalInt.empty()
+                : OptionalInt.of(Math.max(0, share.job().tasks().gang(task).indexOf(agent)));
+    }
+
+    /** The job may be one that has left memory. */
+    public Explanation explain(Job job, long now) {
+        return new Explainer(fleet, shares, matchmaker, dispatcher, job, now).explain();
+    }
+
+    /** Why a job would wait for ever on the agents that are here now; nothing if it would not. */
+    public List<String> warnings(long id, long now) {
+        Job job = jobs.find(id);
+        if (job == null || job.terms().embedded()) {
+            return List.of();
         }
-        return Optional.of(offers.stream()
-                .max(Comparator.comparingLong(Resources::milliCpus))
-                .map(largest -> "Each task needs " + terms.needs() + ", and no agent offers that; the largest has "
-                        + largest + ". The job waits for one that does.")
-                .orElse("No agent is connected. The job waits until one is: start it with 'dunlin agent'."));
+        Shape shape = matchmaker.shape(job);
+        fleet.reclassify();
+        if (ledger.couldEverRun(shape)) {
+            return List.of();
+        }
+        Explanation why = explain(job, now);
+        return why.verdict() != Explanation.Verdict.IMPOSSIBLE
+                ? List.of()
+                : List.of("Job " + id + " waits. " + why.summary() + " " + String.join(" ", why.advice()));
     }
 }

@@ -20,7 +20,19 @@ public sealed interface FromAgent {
      */
     record Frame(long sequence, boolean urgent, List<FromAgent> messages) {}
 
-    record Hello(AgentProfile profile, List<Held> held) implements FromAgent {}
+    /** @param facts as for {@link Facts} */
+    record Hello(AgentProfile profile, Map<String, Object> facts, List<Held> held) implements FromAgent {
+        public Hello {
+            facts = AgentFacts.check(facts);
+        }
+    }
+
+    /** All of the agent's facts that do not follow from its profile, in place of those that it gave before. */
+    record Facts(Map<String, Object> facts) implements FromAgent {
+        public Facts {
+            facts = AgentFacts.check(facts);
+        }
+    }
 
     /**
      * The attempts of one job that an agent has, each as a map from task to attempt number.

@@ -51,6 +51,33 @@ public record Resources(long milliCpus, long memoryBytes, Map<String, Long> name
         return new Resources(milliCpus + other.milliCpus * times, memoryBytes + other.memoryBytes * times, sum);
     }
 
+    public boolean fits(Resources needs) {
+        return milliCpus >= needs.milliCpus
+                && memoryBytes >= needs.memoryBytes
+                && (needs.named.isEmpty() || missing(needs) == 0);
+    }
+
+    /** The largest part of any one need that is not here: 0 if they fit, 1 if one is wholly lacking. */
+    public double missing(Resources needs) {
+        double missing = Math.max(lacking(milliCpus, needs.milliCpus), lacking(memoryBytes, needs.memoryBytes));
+        for (Map.Entry<String, Long> need : needs.named.entrySet()) {
+            missing = Math.max(missing, lacking(amount(need.getKey()), need.getValue()));
+        }
+        return missing;
+    }
+
+    private static double lacking(long have, long need) {
+        return need == 0 || have >= need ? 0 : (need - have) / (double) need;
+    }
+
+    /** Whether {@code more} has any of what is lacking here for the needs. */
+    public boolean helpedBy(Resources more, Resources needs) {
+        return (milliCpus < needs.milliCpus && more.milliCpus > 0)
+                || (memoryBytes < needs.memoryBytes && more.memoryBytes > 0)
+                || needs.named.entrySet().stream()
+                        .anyMatch(need -> amount(need.getKey()) < need.getValue() && more.amount(need.getKey()) > 0);
+    }
+
     /** How many tasks with these needs fit at once. */
     public int roomFor(Resources needs) {
         long room = milliCpus / needs.milliCpus;

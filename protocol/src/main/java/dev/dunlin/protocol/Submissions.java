@@ -81,6 +81,9 @@ public final class Submissions {
         if (spec.appendable() && spec.options().ttlMillis() > 0 && spec.inputs().isEmpty()) {
             throw badInput("A job with a time to live must bring its tasks with it.");
         }
+        if (spec.options().nodes() > 1) {
+            throw badInput("Only a command can run on several nodes.");
+        }
         if (code.classPath() == null) {
             throw badInput("A Java job needs a class path.");
         }

@@ -1,6 +1,7 @@
 package dev.dunlin.protocol;
 
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import dev.dunlin.api.Cause;
 import dev.dunlin.api.JobSpec;
 import java.util.List;
 
@@ -24,21 +25,25 @@ public sealed interface ToAgent {
     /** The agent holds attempts that are no longer its own. It must kill all it runs, and join as a new instance. */
     record Reset() implements ToAgent {}
 
-    /** Comes before the first {@link Assign} of a job on each link. */
+    /** Comes before the first {@link Assign} of a job on each link, and again after the job was changed. */
     record Define(long job, JobSpec definition) implements ToAgent {}
 
     /**
      * Adds tasks, and sets how many of the job's tasks may run at once.
      *
      * @param inputs one for each task, or none if the job has no inputs
+     * @param nodes for a task on several nodes, which then comes alone: all of them by rank. Otherwise empty.
      */
-    record Assign(long job, int slots, int[] tasks, int[] attempts, List<byte[]> inputs) implements ToAgent {}
+    record Assign(long job, int slots, int[] tasks, int[] attempts, List<byte[]> inputs, List<Node> nodes)
+            implements ToAgent {}
+
+    record Node(String agent, String host) {}
 
     /** Until the next {@link Assign}, the agent returns whatever backlog it has beyond {@code keep} tasks. */
     record Recall(long job, int keep) implements ToAgent {}
 
     /** Stops those of these tasks that run, and returns the others. */
-    record Stop(long job, int[] tasks) implements ToAgent {}
+    record Stop(long job, int[] tasks, Cause cause) implements ToAgent {}
 
     /** The job's definition is no longer needed. */
     record Forget(long job) implements ToAgent {}

@@ -4,6 +4,8 @@ import static dev.dunlin.api.DunlinException.badInput;
 
 import dev.dunlin.api.DunlinException;
 import dev.dunlin.core.Pool;
+import dev.dunlin.core.PoolSetup;
+import dev.dunlin.core.policy.Policies;
 import dev.dunlin.protocol.wire.Blobs;
 import dev.dunlin.protocol.wire.Endpoint;
 import dev.dunlin.protocol.wire.FileLocks;
@@ -15,9 +17,11 @@ import dev.dunlin.server.http.BlobRoutes;
 import dev.dunlin.server.http.EventRoutes;
 import dev.dunlin.server.http.JobRoutes;
 import dev.dunlin.server.http.OutputRoutes;
+import dev.dunlin.server.http.SchedulingRoutes;
 import dev.dunlin.server.http.WebServer;
 import dev.dunlin.server.jobs.JobControl;
 import dev.dunlin.server.jobs.JobQueries;
+import dev.dunlin.server.jobs.SchedulingControl;
 import dev.dunlin.server.jobs.Watches;
 import dev.dunlin.server.links.AgentLinks;
 import dev.dunlin.server.links.ClientLinks;
@@ -78,8 +82,10 @@ public final class Server implements AutoCloseable {
 
     private void serve(ServerSettings settings, ServerSocketChannel socket, String token) {
         Path database = home.folder("store").resolve("dunlin.db");
+        Policies policies = Plugins.policies(home);
         Engine engine = own(new Engine(
-                () -> new Store(database), () -> new Pool(settings.lease().toMillis(), !settings.embedded())));
+                () -> new Store(database),
+                () -> new Pool(new PoolSetup(settings.lease().toMillis(), !settings.embedded(), true, policies))));
         History history = own(new History(database));
         Blobs blobs = new Blobs(home.folder("blobs"));
         JobControl control = new JobControl(engine, blobs);
@@ -96,6 +102,7 @@ public final class Server implements AutoCloseable {
                         new OutputRoutes(queries, history),
                         new EventRoutes(queries, watches),
                         new BlobRoutes(blobs),
+                        new SchedulingRoutes(new SchedulingControl(engine, policies)),
                         routes -> routes.ws(Link.AGENT_PATH, agents::serve).ws(Link.CLIENT_PATH, clients::serve))));
     }
 

@@ -116,8 +116,8 @@ public final class History implements AutoCloseable {
     }
 
     /** Some of an attempt's output from an offset on, not counting its tail. Empty if there is no more yet. */
-    public byte[] output(long job, int task, int attempt, Channel channel, long offset) {
-        String key = "job = ?1 AND task = ?2 AND attempt = ?3 AND channel = ?4";
+    public byte[] output(long job, int task, int attempt, int rank, Channel channel, long offset) {
+        String key = "job = ?1 AND task = ?2 AND attempt = ?3 AND channel = ?4 AND node_rank = ?6";
         ByteArrayOutputStream page = new ByteArrayOutputStream();
         Sql.Visitor append = row -> {
             byte[] bytes = row.getBytes("bytes");
@@ -135,7 +135,8 @@ public final class History implements AutoCloseable {
                     task,
                     attempt,
                     channel.toString(),
-                    offset);
+                    offset,
+                    rank);
             return page.toByteArray();
         });
     }

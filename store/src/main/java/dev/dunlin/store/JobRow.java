@@ -7,6 +7,8 @@ import org.jspecify.annotations.Nullable;
 public record JobRow(
         long id,
         String name,
+        String user,
+        int priority,
         boolean embedded,
         long submittedAtMillis,
         long finishedAtMillis,

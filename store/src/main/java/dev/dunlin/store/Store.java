@@ -4,10 +4,12 @@ import dev.dunlin.api.Attempt;
 import dev.dunlin.api.Counts;
 import dev.dunlin.api.JobSpec;
 import dev.dunlin.api.Limits;
+import dev.dunlin.api.Scheduling;
 import dev.dunlin.core.Decisions;
 import dev.dunlin.core.job.Change;
 import dev.dunlin.core.job.Job;
 import dev.dunlin.core.job.JobDelta;
+import dev.dunlin.core.sharing.Usage;
 import dev.dunlin.protocol.AgentProfile;
 import dev.dunlin.protocol.FromAgent;
 import dev.dunlin.protocol.wire.Decoder;
@@ -29,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Store implements AutoCloseable {
     private static final String JOB_COLUMNS =
-            "SELECT id, name, embedded, submitted_at, finished_at, succeeded, failed, cancelled, skipped, expired FROM jobs";
+            "SELECT id, name, owner, priority, embedded, submitted_at, finished_at, succeeded, failed, cancelled, skipped, expired FROM jobs";
 
     private final Sql sql;
     private long lastJob;
@@ -74,14 +76,46 @@ public final class Store implements AutoCloseable {
         byte[] packed = Packing.pack(definition);
         Limits.checkBytes("The job, without its rows and inputs,", packed.length, Limits.DEFINITION_BYTES);
         write(
-                "INSERT INTO jobs (id, request_key, name, embedded, submitted_at, definition) VALUES (?, ?, ?, ?, ?, ?)",
+                "INSERT INTO jobs (id, request_key, name, owner, priority, embedded, submitted_at, definition) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
                 ++lastJob,
                 requestKey,
                 name,
+                definition.options().user(),
+                definition.options().priority(),
                 definition.embedded(),
                 now,
                 packed);
         return lastJob;
+    }
+
+    public void updateJob(long job, JobSpec definition) {
+        write(
+                "UPDATE jobs SET priority = ?, definition = ? WHERE id = ?",
+                definition.options().priority(),
+                Packing.pack(definition),
+                job);
+    }
+
+    public void saveScheduling(Scheduling settings) {
+        write(
+                "INSERT INTO settings (name, packed) VALUES ('scheduling', ?) ON CONFLICT (name) DO UPDATE SET packed = excluded.packed",
+                Packing.pack(settings));
+    }
+
+    public Scheduling scheduling() {
+        return sql.first(
+                        "SELECT packed FROM settings WHERE name = 'scheduling'",
+                        row -> Packing.unpack(row.getBytes(1), Scheduling.class))
+                .orElse(Scheduling.DEFAULT);
+    }
+
+    /** By user. */
+    public Map<String, Usage> usage() {
+        Map<String, Usage> usage = new TreeMap<>();
+        sql.visit(
+                "SELECT owner, cpus, as_of FROM usage",
+                row -> usage.put(row.getString(1), new Usage(row.getDouble(2), row.getLong(3))) == null);
+        return usage;
     }
 
     public void addInputs(long job, InputChunk chunk) {
@@ -93,13 +127,14 @@ public final class Store implements AutoCloseable {
     }
 
     /** A chunk that is sent again changes nothing. */
-    public void addOutput(FromAgent.Chunk chunk) {
+    public void addOutput(FromAgent.Chunk chunk, int rank) {
         write(
-                "INSERT INTO output (job, task, attempt, channel, start_offset, bytes) VALUES (?, ?, ?, ?, ?, ?)"
+                "INSERT INTO output (job, task, attempt, node_rank, channel, start_offset, bytes) VALUES (?, ?, ?, ?, ?, ?, ?)"
                         + " ON CONFLICT DO NOTHING",
                 chunk.job(),
                 chunk.task(),
                 chunk.attempt(),
+                rank,
                 chunk.channel().toString(),
                 chunk.offset(),
                 chunk.bytes());
@@ -112,6 +147,13 @@ public final class Store implements AutoCloseable {
 
     public void save(Decisions decisions) {
         decisions.jobs().forEach(this::save);
+        decisions
+                .usage()
+                .forEach((user, usage) -> write(
+                        "INSERT INTO usage (owner, cpus, as_of) VALUES (?, ?, ?) ON CONFLICT (owner) DO UPDATE SET cpus = excluded.cpus, as_of = excluded.as_of",
+                        user,
+                        usage.cpus(),
+                        usage.atMillis()));
         decisions.agents().forEach((name, profile) -> {
             write("DELETE FROM agents WHERE name = ?", name);
             profile.ifPresent(
@@ -195,6 +237,8 @@ public final class Store implements AutoCloseable {
         return new JobRow(
                 row.getLong("id"),
                 row.getString("name"),
+                row.getString("owner"),
+                row.getInt("priority"),
                 row.getBoolean("embedded"),
                 row.getLong("submitted_at"),
                 row.getLong("finished_at"),

@@ -3,6 +3,8 @@ CREATE TABLE jobs (
     id           INTEGER PRIMARY KEY,
     request_key  TEXT UNIQUE,
     name         TEXT NOT NULL,
+    owner        TEXT NOT NULL,
+    priority     INTEGER NOT NULL,
     embedded     BOOLEAN NOT NULL,
     submitted_at BIGINT NOT NULL,
     finished_at  BIGINT,
@@ -43,19 +45,33 @@ CREATE TABLE history (
 CREATE INDEX history_in_order ON history (job, sequence);
 CREATE INDEX history_by_task ON history (job, block, sequence);
 
--- Output before the tail that an attempt's own record holds.
+-- Output before the tail that an attempt's own record holds. That record is of rank 0, so other ranks have no tail.
 CREATE TABLE output (
     job          BIGINT NOT NULL,
     task         INTEGER NOT NULL,
     attempt      INTEGER NOT NULL,
+    node_rank    INTEGER NOT NULL,
     channel      TEXT NOT NULL,
     start_offset BIGINT NOT NULL,
     bytes        BLOB NOT NULL,
-    PRIMARY KEY (job, task, attempt, channel, start_offset)
+    PRIMARY KEY (job, task, attempt, node_rank, channel, start_offset)
 );
 
 -- The agents whose leases run.
 CREATE TABLE agents (
     name    TEXT PRIMARY KEY,
     profile BLOB NOT NULL
+);
+
+-- What administrators have set, by topic.
+CREATE TABLE settings (
+    name   TEXT PRIMARY KEY,
+    packed BLOB NOT NULL
+);
+
+-- What each user has had lately, for fair share.
+CREATE TABLE usage (
+    owner TEXT PRIMARY KEY,
+    cpus  DOUBLE PRECISION NOT NULL,
+    as_of BIGINT NOT NULL
 );

@@ -32,7 +32,7 @@ final class Libc {
     @SuppressWarnings("ImmutableEnumChecker") // an address never changes
     enum Call {
         CLOSE,
-        GETRUSAGE,
+
         GETSID,
         KILL,
         OPEN,

@@ -80,8 +80,9 @@ final class LinuxChild implements Child {
         // Its figure is therefore the child's own only if it is above the agent's. Otherwise the samples must do.
         long reported = buffer.getLong(RUSAGE_AT + MAXRSS_AT) << 10;
         if (reported > agentPeakBytes + RSS_SLACK_BYTES) {
-            Call.GETRUSAGE.with(0, usage);
-            agentPeakBytes = buffer.getLong(RUSAGE_AT + MAXRSS_AT) << 10;
+            // Not from getrusage, where the agent's own figure likewise includes that of whatever started it.
+            agentPeakBytes =
+                    ProcessTable.peakResidentBytes((int) ProcessHandle.current().pid());
             if (reported > agentPeakBytes + RSS_SLACK_BYTES) {
                 peakBytes = Math.max(peakBytes, reported);
             }

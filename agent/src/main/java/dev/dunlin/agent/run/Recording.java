@@ -90,6 +90,7 @@ final class Recording implements Child.Sink {
                 "It ran past its time limit of "
                         + Units.formatMillis(job.options().timeLimitMillis()) + ".";
             case LOST -> "The agent " + job.agent() + " was stopped.";
+            case PREEMPTED -> "It made way for work of a higher priority.";
             default -> "It was cancelled.";
         };
         return finish(cause, exitCode, message, usage);

@@ -69,7 +69,7 @@ public final class Workload {
     public void stop(ToAgent.Stop stop) {
         Lane lane = lanes.get(stop.job());
         if (lane != null) {
-            lane.stop(IntStream.of(stop.tasks()).boxed().collect(Collectors.toSet())::contains, Cause.CANCELLED);
+            lane.stop(IntStream.of(stop.tasks()).boxed().collect(Collectors.toSet())::contains, stop.cause());
             shed(lane);
         }
     }
@@ -115,6 +115,6 @@ public final class Workload {
         List<FromAgent.Held> held = new ArrayList<>();
         lanes.forEach((job, lane) -> held.add(lane.introduce(requireNonNullElse(ended.remove(job), Map.of()))));
         ended.forEach((job, attempts) -> held.add(new FromAgent.Held(job, 0, Map.of(), attempts)));
-        return new FromAgent.Hello(profile, held);
+        return new FromAgent.Hello(profile, Map.of(), held);
     }
 }

@@ -9,6 +9,8 @@ import dev.dunlin.api.Attempt;
 import dev.dunlin.api.Cause;
 import dev.dunlin.api.Channel;
 import dev.dunlin.api.Counts;
+import dev.dunlin.api.Explanation;
+import dev.dunlin.api.JobChange;
 import dev.dunlin.api.JobSpec;
 import dev.dunlin.api.JobStatus;
 import dev.dunlin.api.JobUpdate;
@@ -23,7 +25,6 @@ import dev.dunlin.protocol.wire.Http;
 import dev.dunlin.protocol.wire.Json;
 import java.io.BufferedReader;
 import java.io.EOFException;
-import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.io.OutputStream;
@@ -38,14 +39,15 @@ import java.util.function.IntFunction;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import tools.jackson.core.JacksonException;
 
 /** One method for each route. Each waits for a server that has gone away, as far as its {@link Http} allows. */
 public final class Api {
     private final Http http;
+    private final Calls calls;
 
     public Api(Http http) {
         this.http = http;
+        calls = new Calls(http);
     }
 
     public Accepted submit(JobSpec spec) {
@@ -58,15 +60,22 @@ public final class Api {
                 "POST",
                 "/api/jobs",
                 connection -> {
-                    connection.setRequestProperty("Accept", Cbor.TYPE);
                     connection.setRequestProperty("Idempotency-Key", key);
-                    connection.setRequestProperty("Content-Type", Cbor.TYPE);
-                    connection.setDoOutput(true);
-                    try (OutputStream out = connection.getOutputStream()) {
-                        out.write(body);
-                    }
+                    Calls.request(body).send(connection);
                 },
-                reading(Accepted.class));
+                Calls.reading(Accepted.class));
+    }
+
+    public SchedulingApi scheduling() {
+        return new SchedulingApi(calls);
+    }
+
+    public Explanation explain(long job) {
+        return get(path(job) + "/explanation", Explanation.class);
+    }
+
+    public JobStatus update(long job, JobChange change) {
+        return calls.send("POST", path(job) + "/update", change, JobStatus.class);
     }
 
     public JobStatus status(long job) {
@@ -109,11 +118,11 @@ public final class Api {
     }
 
     public Affected cancel(long job, @Nullable Integer task) {
-        return http.call("POST", path(job, task) + "/cancel", Api::acceptCbor, reading(Affected.class));
+        return calls.send("POST", path(job, task) + "/cancel", null, Affected.class);
     }
 
     public Affected retry(long job, @Nullable Integer task) {
-        return http.call("POST", path(job, task) + "/retry", Api::acceptCbor, reading(Affected.class));
+        return calls.send("POST", path(job, task) + "/retry", null, Affected.class);
     }
 
     /** Writes an ended attempt's output, and asks the server only if the attempt's record does not hold it all. */
@@ -145,7 +154,20 @@ public final class Api {
      */
     public void copyOutput(
             long job, int task, @Nullable Integer attempt, Channel channel, boolean follow, OutputStream target) {
-        new OutputReader(http, path(job, task) + "/output?channel=" + channel, attempt, target).copy(follow);
+        copyOutput(job, task, attempt, 0, channel, follow, target);
+    }
+
+    /** @param rank which of the task's nodes */
+    public void copyOutput(
+            long job,
+            int task,
+            @Nullable Integer attempt,
+            int rank,
+            Channel channel,
+            boolean follow,
+            OutputStream target) {
+        new OutputReader(http, path(job, task) + "/output?channel=" + channel + "&rank=" + rank, attempt, target)
+                .copy(follow);
     }
 
     /** Passes on the job's updates until it has finished, and returns its last counts. */
@@ -195,21 +217,7 @@ public final class Api {
     }
 
     private <T> T get(String path, Class<T> type) {
-        return http.call("GET", path, Api::acceptCbor, reading(type));
-    }
-
-    private static void acceptCbor(HttpURLConnection connection) {
-        connection.setRequestProperty("Accept", Cbor.TYPE);
-    }
-
-    private static <T> Http.Reply<T> reading(Class<T> type) {
-        return connection -> {
-            try (InputStream body = connection.getInputStream()) {
-                return Cbor.MAPPER.readValue(body.readAllBytes(), type);
-            } catch (JacksonException e) {
-                throw new IOException("its reply is cut short, or not a Dunlin server's", e);
-            }
-        };
+        return calls.get(path, type);
     }
 
     private static String path(long job) {

@@ -21,8 +21,12 @@ final class Pace {
         meanMicros += (durationMicros - meanMicros) / Math.min(samples, SAMPLES_REMEMBERED);
     }
 
+    boolean quick() {
+        return meanMicros <= HORIZON_MICROS;
+    }
+
     int backlog(int slots, int inputBytes) {
-        if (meanMicros > HORIZON_MICROS) {
+        if (!quick()) {
             return 0;
         }
         long covering = (long) (slots * HORIZON_MICROS / Math.max(meanMicros, 1));

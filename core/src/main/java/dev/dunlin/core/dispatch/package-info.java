@@ -1,4 +1,4 @@
-/** Which waiting tasks go to which agents, and how many each agent holds in advance. */
+/** Turns free resources into slots, and keeps the slots supplied with tasks. */
 @NullMarked
 package dev.dunlin.core.dispatch;
 

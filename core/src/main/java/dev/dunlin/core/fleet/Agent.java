@@ -1,13 +1,19 @@
 package dev.dunlin.core.fleet;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.dunlin.api.AgentState;
 import dev.dunlin.api.AgentStatus;
-import dev.dunlin.core.job.Job;
+import dev.dunlin.core.matching.AgentClass;
+import dev.dunlin.core.matching.Shape;
+import dev.dunlin.protocol.AgentFacts;
 import dev.dunlin.protocol.AgentProfile;
 import dev.dunlin.protocol.Resources;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** The server's view of one agent. */
@@ -21,12 +27,20 @@ public final class Agent {
 
     private final AgentProfile profile;
     final Map<Long, Share> shares = new LinkedHashMap<>();
+    final NavigableMap<Long, Resources> releases = new TreeMap<>();
+    Map<String, Object> facts;
+
+    @Nullable
+    AgentClass agentClass;
+
     Resources free;
     Presence presence = Presence.UNREACHABLE;
     long heardAtMillis;
+    long turn;
 
     Agent(AgentProfile profile, long now) {
         this.profile = profile;
+        facts = AgentFacts.of(profile, Map.of());
         free = profile.resources();
         heardAtMillis = now;
     }
@@ -39,8 +53,27 @@ public final class Agent {
         return profile;
     }
 
+    public Map<String, Object> facts() {
+        return facts;
+    }
+
+    /** Only an agent that is connected has one. */
+    public AgentClass agentClass() {
+        return requireNonNull(agentClass);
+    }
+
     public Resources free() {
         return free;
+    }
+
+    /** What is expected to become free, and when. Slots without an expected end are not here. */
+    public NavigableMap<Long, Resources> releases() {
+        return releases;
+    }
+
+    /** Higher for an agent that was given a slot more recently. */
+    public long turn() {
+        return turn;
     }
 
     public boolean connected() {
@@ -52,9 +85,9 @@ public final class Agent {
         return presence == Presence.CONNECTED || presence == Presence.UNREACHABLE;
     }
 
-    /** Whether it takes this job's tasks at all, room aside. */
-    public boolean serves(Job job) {
-        return profile.embeddedJob() == (job.terms().embedded() ? job.id() : 0);
+    /** Whether it takes such tasks now, room aside. */
+    public boolean serves(Shape shape) {
+        return agentClass != null && shape.fits(agentClass) && !shape.aside().containsKey(name());
     }
 
     public List<Share> shares() {
@@ -65,9 +98,11 @@ public final class Agent {
         return shares.get(job);
     }
 
-    public AgentStatus status() {
+    /** @param reason why it is set aside, if it is */
+    public AgentStatus status(@Nullable String reason) {
         AgentState state = switch (presence) {
-            case CONNECTED -> free.milliCpus() > 0 ? AgentState.AVAILABLE : AgentState.BUSY;
+            case CONNECTED ->
+                reason != null ? AgentState.ASIDE : free.milliCpus() > 0 ? AgentState.AVAILABLE : AgentState.BUSY;
             case UNREACHABLE -> AgentState.UNREACHABLE;
             case LOST -> AgentState.LOST;
             case STOPPED -> AgentState.STOPPED;
@@ -84,6 +119,10 @@ public final class Agent {
                 used.memoryBytes(),
                 all.named(),
                 used.named(),
-                running);
+                running,
+                facts,
+                profile.accept(),
+                profile.prefer(),
+                reason);
     }
 }

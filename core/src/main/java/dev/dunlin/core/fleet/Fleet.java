@@ -2,22 +2,22 @@ package dev.dunlin.core.fleet;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.dunlin.core.job.Job;
+import dev.dunlin.core.matching.AgentClass;
+import dev.dunlin.core.matching.Matchmaker;
+import dev.dunlin.protocol.AgentFacts;
 import dev.dunlin.protocol.AgentProfile;
-import java.util.ArrayList;
 import java.util.Collection;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
+import java.util.SequencedSet;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import org.roaringbitmap.RoaringBitmap;
 
-/** All agents, with their leases and the accounting of their resources. */
+/** All agents, with their leases and their classes. */
 public final class Fleet {
     private static final long LEASE_CHECK_MILLIS = 500;
 
@@ -27,16 +27,18 @@ public final class Fleet {
     /** How long an agent that has gone is still listed. */
     private static final long LISTED_MILLIS = 3_600_000;
 
+    private final Matchmaker matchmaker;
     private final long leaseMillis;
     private final boolean leasesRun;
     private final Map<String, Agent> agents = new TreeMap<>();
-    private final Map<Long, List<Share>> sharesOfJob = new HashMap<>();
-    private final Set<Agent> changed = new LinkedHashSet<>();
+
+    private final SequencedSet<Agent> changed = new LinkedHashSet<>();
     private final Map<String, Optional<AgentProfile>> unsaved = new LinkedHashMap<>();
     private long checkedAtMillis;
 
     /** @param leasesRun false if agents have no way to reach this server, and so must not be blamed for silence */
-    public Fleet(long leaseMillis, boolean leasesRun) {
+    public Fleet(Matchmaker matchmaker, long leaseMillis, boolean leasesRun) {
+        this.matchmaker = matchmaker;
         this.leaseMillis = leaseMillis;
         this.leasesRun = leasesRun;
     }
@@ -69,10 +71,33 @@ public final class Fleet {
         return restore(profile, now);
     }
 
-    public void connect(Agent agent, long now) {
+    public void connect(Agent agent, Map<String, Object> facts, long now) {
         agent.presence = Agent.Presence.CONNECTED;
         heard(agent, now);
-        changed.add(agent);
+        describe(agent, facts);
+    }
+
+    public void describe(Agent agent, Map<String, Object> facts) {
+        agent.facts = AgentFacts.of(agent.profile(), facts);
+        classify(agent);
+    }
+
+    private void classify(Agent agent) {
+        AgentClass old = agent.agentClass;
+        agent.agentClass = agent.connected() ? matchmaker.join(agent.profile(), agent.facts) : null;
+        if (old != null) {
+            matchmaker.leave(old);
+        }
+        if (agent.agentClass != old) {
+            changed.add(agent);
+        }
+    }
+
+    /** Costs nothing unless classes are out of date. */
+    public void reclassify() {
+        if (matchmaker.takeOutdated()) {
+            agents.values().forEach(this::classify);
+        }
     }
 
     public void heard(Agent agent, long now) {
@@ -82,12 +107,14 @@ public final class Fleet {
     public void disconnect(Agent agent) {
         if (agent.connected()) {
             agent.presence = Agent.Presence.UNREACHABLE;
+            classify(agent);
         }
     }
 
     /** Its tasks must have been taken from it first. */
     public void remove(Agent agent, boolean lost) {
         agent.presence = lost ? Agent.Presence.LOST : Agent.Presence.STOPPED;
+        classify(agent);
         unsaved.put(agent.name(), Optional.empty());
         if (agent.profile().embeddedJob() != 0) {
             agents.remove(agent.name());
@@ -95,7 +122,9 @@ public final class Fleet {
     }
 
     public long nextLeaseCheck() {
-        return agents.isEmpty() ? Long.MAX_VALUE : checkedAtMillis + LEASE_CHECK_MILLIS;
+        return agents.isEmpty() || leaseMillis == Long.MAX_VALUE
+                ? Long.MAX_VALUE
+                : checkedAtMillis + LEASE_CHECK_MILLIS;
     }
 
     /** The agents that have been silent past their lease. */
@@ -113,60 +142,16 @@ public final class Fleet {
                 .toList();
     }
 
-    public List<Share> shares(Job job) {
-        return sharesOfJob.getOrDefault(job.id(), List.of());
-    }
-
-    /** Finds or opens a share. The caller goes on to {@link #setSlots}. */
-    public Share open(Job job, Agent agent) {
-        return agent.shares.computeIfAbsent(job.id(), id -> {
-            Share share = new Share(job, agent);
-            sharesOfJob.computeIfAbsent(id, _ -> new ArrayList<>()).add(share);
-            return share;
-        });
-    }
-
-    public void setSlots(Share share, int slots) {
-        Agent agent = share.agent();
-        if (slots != share.slots) {
-            agent.free = agent.free.plus(share.job().terms().needs(), share.slots - slots);
-            share.slots = slots;
-        }
-    }
-
-    /** Frees the slots that have no task left, after tasks were taken from the share. */
-    public void shrink(Share share) {
-        RoaringBitmap held = share.held();
-        setSlots(share, Math.min(share.slots, held.getCardinality()));
-        share.started().keySet().removeIf(task -> !held.contains(task));
-        changed.add(share.agent());
-        if (held.isEmpty()) {
-            long job = share.job().id();
-            share.agent().shares.remove(job);
-            sharesOfJob.computeIfPresent(job, (_, shares) -> shares.remove(share) && shares.isEmpty() ? null : shares);
-        }
-    }
-
-    /** How many of the job's tasks are known to have started. */
-    public long running(Job job) {
-        long running = 0;
-        for (Share share : shares(job)) {
-            running += share.started().size();
-        }
-        return running;
-    }
-
     /** Has the next round look at this agent. */
     public void revisit(Agent agent) {
         changed.add(agent);
     }
 
-    /** The connected agents that may have room for more since the last call; or all of them. */
-    public List<Agent> takeChanged(boolean all) {
-        List<Agent> connected = new ArrayList<>(all ? agents.values() : changed);
-        connected.removeIf(agent -> !agent.connected());
-        changed.clear();
-        return connected;
+    /** Hands over the agents whose room, class or presence may have changed since the last call. */
+    public void takeChanged(Consumer<Agent> taker) {
+        while (!changed.isEmpty()) {
+            taker.accept(changed.removeFirst());
+        }
     }
 
     /** The agents to store by name; an empty value removes one. */

@@ -1,8 +1,12 @@
 package dev.dunlin.core.fleet;
 
 import dev.dunlin.core.job.Job;
+import dev.dunlin.core.matching.Shape;
 import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
@@ -16,13 +20,24 @@ public final class Share {
     private final Job job;
     private final Agent agent;
     private final Map<Integer, Long> startedAtMillis = new TreeMap<>();
+    private final Set<Integer> preempted = new TreeSet<>();
+
+    /** How many of its slots are expected to end when. */
+    final NavigableMap<Long, Integer> ends = new TreeMap<>();
+
+    Shape shape;
     int slots;
     private int recalledTo = Integer.MAX_VALUE;
     private long recalledAtMillis;
 
-    Share(Job job, Agent agent) {
+    Share(Job job, Shape shape, Agent agent) {
         this.job = job;
+        this.shape = shape;
         this.agent = agent;
+    }
+
+    public Shape shape() {
+        return shape;
     }
 
     public Job job() {
@@ -53,6 +68,23 @@ public final class Share {
     /** The tasks that the agent has said it started, and when. */
     public Map<Integer, Long> started() {
         return startedAtMillis;
+    }
+
+    /** The tasks that the agent was told to stop for other work. */
+    public Set<Integer> preempted() {
+        return preempted;
+    }
+
+    /** Returns how many of these tasks had started. */
+    int forget(RoaringBitmap gone) {
+        int before = startedAtMillis.size();
+        if (gone.getCardinality() < before) {
+            gone.forEach((int task) -> startedAtMillis.remove(task));
+        } else {
+            startedAtMillis.keySet().removeIf(gone::contains);
+        }
+        preempted.removeIf(gone::contains);
+        return before - startedAtMillis.size();
     }
 
     /** Notes a recall, and returns whether it asks for more than the agent was asked already. */

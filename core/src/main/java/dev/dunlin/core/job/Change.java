@@ -1,6 +1,7 @@
 package dev.dunlin.core.job;
 
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import dev.dunlin.api.Attempt;
 import dev.dunlin.api.TaskState;
 import java.util.List;
 import java.util.Map;
@@ -12,14 +13,16 @@ import org.roaringbitmap.RoaringBitmap;
  *
  * <pre>
  * (new)   to waiting   Added, Appended
- * waiting to held      Assigned
+ * waiting to held      Assigned, Gathered
+ * held    to parked    Parked
  * waiting to ended     Dropped (cancelled, expired)
  * held    to waiting   Returned (it never started), Requeued (an attempt failed or was lost)
  * held    to ended     Ended
  * ended   to waiting   Revived (never from succeeded)
  * </pre>
  *
- * A held task is one that an agent has. It runs, or waits in that agent's backlog.
+ * A held task is one that an agent has. It runs, or waits in that agent's backlog. A parked task counts
+ * as held by {@link Tasks#PARKED}: its report is stored, but what follows from it is not decided yet.
  */
 @JsonTypeInfo(use = JsonTypeInfo.Id.SIMPLE_NAME, include = JsonTypeInfo.As.WRAPPER_ARRAY)
 public sealed interface Change {
@@ -41,12 +44,21 @@ public sealed interface Change {
             RoaringBitmap stopping,
             Map<TaskState, RoaringBitmap> ended,
             List<RoaringBitmap> attempts,
-            List<RoaringBitmap> failures)
+            List<RoaringBitmap> failures,
+            Map<Integer, List<String>> gangs,
+            Map<Integer, List<Attempt>> reports)
             implements First {}
 
     record Appended(int firstTask, int count, int inputBytes) implements Change {}
 
     record Assigned(String agent, RoaringBitmap tasks) implements Change {}
+
+    /** One task goes to all of these agents, by rank. It is parked from the start, and each of them holds it too. */
+    record Gathered(int task, List<String> agents) implements Change {}
+
+    record Parked(String agent, List<Attempt> reports) implements Change {}
+
+    record Updated(JobTerms terms) implements Change {}
 
     record Returned(String agent, RoaringBitmap tasks) implements Change {}
 

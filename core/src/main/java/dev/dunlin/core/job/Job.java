@@ -1,21 +1,15 @@
 package dev.dunlin.core.job;
 
 import dev.dunlin.api.Counts;
-import java.util.Comparator;
 import java.util.List;
-import java.util.Set;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 /** One job in memory. Its size follows the variety in its tasks' states, not their number. */
 public final class Job {
-    /** Higher priority first, then earlier submission. */
-    public static final Comparator<Job> ORDER = (a, b) -> a.terms.priority() != b.terms.priority()
-            ? Integer.compare(b.terms.priority(), a.terms.priority())
-            : Long.compare(a.id, b.id);
-
     private final long id;
-    private final JobTerms terms;
+    private JobTerms terms;
     private int inputBytes;
     private long queuedAtMillis;
     private int changesSinceSnapshot;
@@ -58,6 +52,8 @@ public final class Job {
             inputBytes = Math.max(appended.inputBytes(), inputBytes / 2);
         } else if (change instanceof Change.Revived revived) {
             queuedAtMillis = revived.atMillis();
+        } else if (change instanceof Change.Updated updated) {
+            terms = updated.terms();
         }
     }
 
@@ -93,8 +89,31 @@ public final class Job {
         return tasks == null ? 1 : tasks.ready().getCardinality();
     }
 
-    public Set<String> holders() {
-        return tasks == null ? Set.of() : tasks.holders();
+    public List<String> holders() {
+        return tasks == null ? List.of() : tasks.holders();
+    }
+
+    /** Parked ones included. */
+    public int heldCount() {
+        return tasks == null ? 0 : tasks.heldCount();
+    }
+
+    public int parkedCount() {
+        return tasks == null ? 0 : tasks.parkedCount();
+    }
+
+    /** Whether any task has been given to an agent, or has ended. */
+    public boolean begun() {
+        return tasks != null && tasks.begun();
+    }
+
+    public long queuedAtMillis() {
+        return queuedAtMillis;
+    }
+
+    /** Takes an equal copy of its terms that other jobs have too. */
+    void shareTerms(UnaryOperator<JobTerms> copies) {
+        terms = copies.apply(terms);
     }
 
     public boolean finished() {
@@ -104,6 +123,11 @@ public final class Job {
     /** When the last task ended, or 0 while some have not. */
     public long finishedAtMillis() {
         return finishedAtMillis;
+    }
+
+    /** For a job that comes back into memory, which would otherwise seem to finish anew. */
+    public void finishedAt(long millis) {
+        finishedAtMillis = millis;
     }
 
     void noteProgress(long now) {

@@ -10,6 +10,7 @@ import java.util.List;
  *
  * @param changes if they start with a {@link Change.Snapshot}, they replace all that is stored
  * @param attempts those that ended
+ * @param updated whether its terms have changed
  * @param archived whether the job has finished and left the core's memory
  */
 public record JobDelta(
@@ -19,4 +20,5 @@ public record JobDelta(
         List<JobUpdate.Dropped> dropped,
         Counts counts,
         long finishedAtMillis,
+        boolean updated,
         boolean archived) {}

@@ -2,25 +2,47 @@ package dev.dunlin.core.job;
 
 import dev.dunlin.api.JobSpec;
 import dev.dunlin.api.Options;
-import dev.dunlin.protocol.Resources;
+import dev.dunlin.protocol.TaskFacts;
 
 /**
  * What the core needs to know of a job. It never sees commands, code or inputs.
  *
  * @param ttlMillis 0 if tasks never expire
+ * @param estimateMillis 0 if the user gave none
+ * @param maxRunning 0 for no limit
  */
 public record JobTerms(
-        Resources needs, int priority, int retries, long ttlMillis, boolean embedded, boolean appendable) {
-
+        Demand demand,
+        int retries,
+        long ttlMillis,
+        long estimateMillis,
+        int maxRunning,
+        boolean embedded,
+        boolean appendable) {
     public static JobTerms of(JobSpec spec) {
         Options options = spec.options();
         return new JobTerms(
-                Resources.neededBy(options),
-                options.priority(),
+                new Demand(TaskFacts.of(spec), options.require(), options.prefer(), options.on()),
                 options.retries(),
                 options.ttlMillis(),
+                options.estimateMillis(),
+                options.maxRunning(),
                 spec.embedded(),
                 // The time to live counts from the job's submission, which would be unfair to tasks added later.
                 spec.appendable() && options.ttlMillis() == 0);
+    }
+
+    public TaskFacts task() {
+        return demand.task();
+    }
+
+    /** Whether each task runs on several agents at once. */
+    public boolean gang() {
+        return task().nodes() > 1;
+    }
+
+    /** How long a task is expected to run at most; 0 if nothing says. */
+    public long expectedMillis() {
+        return estimateMillis > 0 ? estimateMillis : task().timeLimitMillis();
     }
 }

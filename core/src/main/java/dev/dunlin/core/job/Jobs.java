@@ -25,16 +25,20 @@ public final class Jobs {
     /** A client that submits tasks one by one would otherwise have its job read from the store for each. */
     static final long LINGER_MILLIS = 10_000;
 
+    private static final int TERMS_REMEMBERED = 4096;
+
     private record Pending(List<Change> changes, List<Attempt> attempts, List<JobUpdate.Dropped> dropped) {}
 
     private record Alarm(long atMillis, long job) {}
 
     private final Map<Long, Job> jobs = new HashMap<>();
-    private final Map<Job, Pending> touched = new LinkedHashMap<>();
+    private Map<Job, Pending> touched = new LinkedHashMap<>();
     private final NavigableSet<Alarm> alarms =
             new TreeSet<>(Comparator.comparingLong(Alarm::atMillis).thenComparingLong(Alarm::job));
     private final Map<Long, Alarm> alarmOfJob = new HashMap<>();
-    private @Nullable JobTerms latestTerms;
+
+    /** Many jobs have the same terms, and then share one copy. */
+    private final Map<JobTerms, JobTerms> recentTerms = new HashMap<>();
 
     public @Nullable Job find(long id) {
         return jobs.get(id);
@@ -45,10 +49,7 @@ public final class Jobs {
     }
 
     public Job add(long id, JobTerms terms, RoaringBitmap tasks, int inputBytes, long now) {
-        // Jobs come in runs with the same terms, and then share one copy.
-        JobTerms shared = terms.equals(latestTerms) ? requireNonNull(latestTerms) : terms;
-        latestTerms = shared;
-        Change.Added added = new Change.Added(shared, tasks, inputBytes, now);
+        Change.Added added = new Change.Added(terms, tasks, inputBytes, now);
         Job job = new Job(id, added);
         restore(job);
         pending(job).changes().add(added);
@@ -56,6 +57,10 @@ public final class Jobs {
     }
 
     public void restore(Job job) {
+        if (recentTerms.size() == TERMS_REMEMBERED) {
+            recentTerms.clear();
+        }
+        job.shareTerms(terms -> recentTerms.computeIfAbsent(terms, _ -> terms));
         jobs.put(job.id(), job);
         touch(job);
     }
@@ -125,9 +130,10 @@ public final class Jobs {
                     pending.dropped(),
                     job.counts(running.applyAsLong(job)),
                     job.finishedAtMillis(),
+                    pending.changes().stream().anyMatch(Change.Updated.class::isInstance),
                     archived));
         });
-        touched.clear();
+        touched = new LinkedHashMap<>(); // clearing would cost as much as the largest round ever did
         return deltas;
     }
 

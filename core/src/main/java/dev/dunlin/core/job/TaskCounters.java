@@ -39,6 +39,10 @@ final class TaskCounters {
         bits.forEach(bit -> bit.andNot(tasks));
     }
 
+    boolean any() {
+        return !bits.isEmpty();
+    }
+
     RoaringBitmap nonZero() {
         return RoaringBitmap.or(bits.iterator());
     }

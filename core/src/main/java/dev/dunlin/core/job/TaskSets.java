@@ -1,5 +1,6 @@
 package dev.dunlin.core.job;
 
+import dev.dunlin.api.Attempt;
 import dev.dunlin.api.IndexRanges;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,6 +21,12 @@ public final class TaskSets {
                 }
             }
         }
+        return tasks;
+    }
+
+    public static RoaringBitmap of(List<Attempt> attempts) {
+        RoaringBitmap tasks = new RoaringBitmap();
+        attempts.forEach(attempt -> tasks.add(attempt.task()));
         return tasks;
     }
 

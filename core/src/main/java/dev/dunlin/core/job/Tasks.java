@@ -1,5 +1,6 @@
 package dev.dunlin.core.job;
 
+import dev.dunlin.api.Attempt;
 import dev.dunlin.api.Counts;
 import dev.dunlin.api.TaskState;
 import java.util.EnumMap;
@@ -7,17 +8,23 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
-import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.roaringbitmap.RoaringBitmap;
 
 /** Which of a job's tasks is where. Each task is in exactly one of ready, delayed, held and ended. */
 public final class Tasks {
+    /** In place of an agent's name. No agent can have it. */
+    public static final String PARKED = "";
+
     private final RoaringBitmap ready;
     private final NavigableMap<Long, RoaringBitmap> delayed = new TreeMap<>();
-    private final Map<String, RoaringBitmap> held = new TreeMap<>();
+    private final Map<String, RoaringBitmap> held = new LinkedHashMap<>();
     private final Map<TaskState, RoaringBitmap> ended = new EnumMap<>(TaskState.class);
     private final RoaringBitmap stopping;
+    private final Map<Integer, List<String>> gangs = new TreeMap<>();
+    private final Map<Integer, List<Attempt>> reports = new TreeMap<>();
+    private int heldCount;
 
     /** Attempts that have ended. Not kept up for a success, after which no attempt can follow. */
     private final TaskCounters attempts;
@@ -37,6 +44,9 @@ public final class Tasks {
         delayed.putAll(snapshot.delayed());
         held.putAll(snapshot.held());
         ended.putAll(snapshot.ended());
+        gangs.putAll(snapshot.gangs());
+        reports.putAll(snapshot.reports());
+        heldCount = RoaringBitmap.or(held.values().iterator()).getCardinality();
         stopping = snapshot.stopping();
         attempts = new TaskCounters(snapshot.attempts());
         failures = new TaskCounters(snapshot.failures());
@@ -53,7 +63,9 @@ public final class Tasks {
                 TaskSets.compact(stopping),
                 copy(ended),
                 attempts.copy(),
-                failures.copy());
+                failures.copy(),
+                new TreeMap<>(gangs),
+                new TreeMap<>(reports));
     }
 
     private static <K> Map<K, RoaringBitmap> copy(Map<K, RoaringBitmap> sets) {
@@ -70,6 +82,26 @@ public final class Tasks {
             case Change.Assigned(String agent, RoaringBitmap tasks) -> {
                 takeWaiting(tasks);
                 add(held, agent, tasks);
+                heldCount += tasks.getCardinality();
+            }
+            case Change.Gathered(int task, List<String> agents) -> {
+                RoaringBitmap tasks = RoaringBitmap.bitmapOf(task);
+                apply(new Change.Assigned(PARKED, tasks));
+                agents.forEach(agent -> add(held, agent, tasks));
+                gangs.put(task, agents);
+            }
+            case Change.Parked(String agent, List<Attempt> parked) -> {
+                RoaringBitmap tasks = TaskSets.of(parked);
+                letGo(agent, tasks);
+                add(held, PARKED, tasks);
+                parked.forEach(report -> reports.merge(
+                        report.task(),
+                        List.of(report),
+                        (old, added) ->
+                                Stream.concat(old.stream(), added.stream()).toList()));
+            }
+            case Change.Updated _ -> {
+                // Terms are the job's.
             }
             case Change.Returned(String agent, RoaringBitmap tasks) -> {
                 takeHeld(agent, tasks);
@@ -123,6 +155,20 @@ public final class Tasks {
     }
 
     private void takeHeld(String agent, RoaringBitmap tasks) {
+        letGo(agent, tasks);
+        heldCount -= tasks.getCardinality();
+        if (!stopping.isEmpty()) {
+            stopping.andNot(tasks);
+        }
+        if (agent.equals(PARKED)) {
+            tasks.forEach((int task) -> {
+                gangs.remove(task);
+                reports.remove(task);
+            });
+        }
+    }
+
+    private void letGo(String agent, RoaringBitmap tasks) {
         RoaringBitmap own = held(agent);
         int expected = own.getCardinality() - tasks.getCardinality();
         own.andNot(tasks);
@@ -131,9 +177,6 @@ public final class Tasks {
         }
         if (expected == 0) {
             held.remove(agent);
-        }
-        if (!stopping.isEmpty()) {
-            stopping.andNot(tasks);
         }
     }
 
@@ -155,8 +198,31 @@ public final class Tasks {
         return tasks == null ? new RoaringBitmap() : tasks;
     }
 
-    public Set<String> holders() {
-        return held.keySet();
+    public List<String> holders() {
+        return held.keySet().stream().filter(name -> !name.equals(PARKED)).toList();
+    }
+
+    /** Parked ones included. */
+    int heldCount() {
+        return heldCount;
+    }
+
+    int parkedCount() {
+        return reports.size();
+    }
+
+    /** The agents of a task on several nodes, by rank; empty for any other task. */
+    public List<String> gang(int task) {
+        return gangs.getOrDefault(task, List.of());
+    }
+
+    /** Those of a parked task, in the order in which they came. */
+    public List<Attempt> reports(int task) {
+        return reports.getOrDefault(task, List.of());
+    }
+
+    boolean begun() {
+        return heldCount > 0 || !ended.isEmpty() || attempts.any();
     }
 
     public RoaringBitmap stopping() {
@@ -210,7 +276,7 @@ public final class Tasks {
 
     /** @param running how many of the held tasks are known to have started */
     Counts counts(long running) {
-        long unfinished = ready.getLongCardinality() + size(delayed) + size(held);
+        long unfinished = ready.getLongCardinality() + size(delayed) + heldCount;
         return new Counts(
                 unfinished - running,
                 running,

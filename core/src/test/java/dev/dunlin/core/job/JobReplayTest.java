@@ -3,6 +3,7 @@ package dev.dunlin.core.job;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.dunlin.api.JobSpec;
+import dev.dunlin.api.Options;
 import dev.dunlin.api.TaskState;
 import java.util.ArrayList;
 import java.util.List;
@@ -14,7 +15,8 @@ import org.junit.jupiter.api.Test;
 import org.roaringbitmap.RoaringBitmap;
 
 class JobReplayTest {
-    private static final JobTerms TERMS = JobTerms.of(JobSpec.command("true"));
+    private static final JobTerms TERMS = JobTerms.of(
+            JobSpec.command("true").options(Options.builder().user("ann").build()));
 
     @Property(seed = "1", tries = 200)
     void aJobReadBackIsTheJobThatWasWritten(

@@ -19,7 +19,14 @@ public final class AttemptCodec {
             TaskState.SKIPPED,
             TaskState.EXPIRED);
     private static final List<Cause> CAUSES = List.of(
-            Cause.EXIT, Cause.EXCEPTION, Cause.TIMEOUT, Cause.MEMORY, Cause.LAUNCH, Cause.LOST, Cause.CANCELLED);
+            Cause.EXIT,
+            Cause.EXCEPTION,
+            Cause.TIMEOUT,
+            Cause.MEMORY,
+            Cause.LAUNCH,
+            Cause.LOST,
+            Cause.CANCELLED,
+            Cause.PREEMPTED);
 
     // Bits that say which of an attempt's fields follow. Without its bit, the agent is that of the attempt before.
     private static final int AGENT = 1;

@@ -28,7 +28,7 @@ public final class Frames {
                 .number(frame.acknowledged())
                 .number(frame.messages().size());
         for (ToAgent message : frame.messages()) {
-            if (message instanceof ToAgent.Assign assign) {
+            if (message instanceof ToAgent.Assign assign && assign.nodes().isEmpty()) {
                 out.number(ASSIGN).number(assign.job()).number(assign.slots());
                 out.numbers(assign.tasks()).numbers(assign.attempts()).byteArrays(assign.inputs());
             } else {
@@ -46,7 +46,12 @@ public final class Frames {
                     .add(
                             in.integer() == ASSIGN
                                     ? new ToAgent.Assign(
-                                            in.number(), in.integer(), in.numbers(), in.numbers(), in.byteArrays())
+                                            in.number(),
+                                            in.integer(),
+                                            in.numbers(),
+                                            in.numbers(),
+                                            in.byteArrays(),
+                                            List.of())
                                     : readCbor(in, ToAgent.class));
         }
         return frame;

@@ -95,8 +95,15 @@ class FramesTest {
                 9,
                 List.of(
                         new ToAgent.Define(1, JobSpec.shell("echo {index}").array("1-3")),
-                        new ToAgent.Assign(1, 2, new int[] {3, Integer.MAX_VALUE}, new int[] {1, 4}, INPUTS),
-                        new ToAgent.Stop(1, new int[] {3}),
+                        new ToAgent.Assign(1, 2, new int[] {3, Integer.MAX_VALUE}, new int[] {1, 4}, INPUTS, List.of()),
+                        new ToAgent.Assign(
+                                1,
+                                1,
+                                new int[] {3},
+                                new int[] {1},
+                                List.of(),
+                                List.of(new ToAgent.Node("a", "one"), new ToAgent.Node("b", "two"))),
+                        new ToAgent.Stop(1, new int[] {3}, Cause.PREEMPTED),
                         new ToAgent.Reset()));
         assertAlike(Frames.readToAgent(Frames.write(down)), down);
 

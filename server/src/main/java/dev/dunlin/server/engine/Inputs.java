@@ -45,6 +45,12 @@ public final class Inputs {
         return entry(job).definition;
     }
 
+    public void redefine(long job, JobSpec definition) {
+        store.updateJob(job, definition);
+        Entry old = recent.remove(job);
+        weight -= old == null ? 0 : old.weight;
+    }
+
     public void add(long job, List<InputChunk> chunks) {
         chunks.forEach(chunk -> store.addInputs(job, chunk));
         if (!chunks.isEmpty()) {

@@ -5,19 +5,22 @@ import static java.util.Objects.requireNonNull;
 import dev.dunlin.api.Counts;
 import dev.dunlin.api.DunlinException;
 import dev.dunlin.api.JobStatus;
+import dev.dunlin.api.Policy;
+import dev.dunlin.api.Scheduling;
 import dev.dunlin.core.Event;
 import dev.dunlin.core.JobView;
 import dev.dunlin.core.Pool;
 import dev.dunlin.store.JobRow;
 import dev.dunlin.store.Store;
-import java.util.List;
 import java.util.Optional;
+import org.slf4j.LoggerFactory;
 
 /** What a request may use while it has the engine's turn. None of it may be kept for later. */
 public final class Round {
     private final Store store;
     private final Pool pool;
     private final Inputs inputs;
+    private Scheduling scheduling = Scheduling.DEFAULT;
     private long now;
 
     /** Recovers: the core starts from just what the store holds. */
@@ -26,6 +29,8 @@ public final class Round {
         this.pool = pool;
         this.now = now;
         inputs = new Inputs(store);
+        store.usage().forEach((user, usage) -> handle(new Event.UsageRestored(user, usage)));
+        configure(store.scheduling());
         store.agents().forEach(profile -> handle(new Event.AgentRestored(profile)));
         store.liveJobs().forEach(job -> handle(new Event.Restored(store.load(job))));
     }
@@ -55,20 +60,38 @@ public final class Round {
         pool.handle(event, now);
     }
 
+    public Scheduling scheduling() {
+        return scheduling;
+    }
+
+    /** A plugin that the stored policy names may have been removed since. The pool must run all the same. */
+    public void configure(Scheduling settings) {
+        scheduling = settings;
+        try {
+            pool.policies().check(settings.policy());
+            handle(new Event.Configured(settings));
+        } catch (DunlinException e) {
+            LoggerFactory.getLogger(Round.class).warn("{} The default policy is used instead.", e.getMessage());
+            handle(new Event.Configured(settings.withPolicy(Policy.DEFAULT)));
+        }
+    }
+
     public JobRow row(long job) {
         return store.job(job).orElseThrow(() -> DunlinException.notFound("There is no job " + job + "."));
     }
 
     /** A job to read, be it live or archived. */
     public JobView view(long job) {
-        return pool.job(job).orElseGet(() -> new JobView(store.load(row(job).id()), List.of()));
+        return pool.job(job).orElseGet(() -> new JobView(store.load(row(job).id())));
     }
 
     /** A job to change. An archived one comes back into the core's memory. */
     public JobView reopen(long job) {
         return pool.job(job).orElseGet(() -> {
+            JobRow row = row(job);
             JobView archived = view(job);
             store.reopen(job);
+            archived.job().finishedAt(row.finishedAtMillis());
             handle(new Event.Restored(archived.job()));
             return archived;
         });
@@ -81,6 +104,8 @@ public final class Round {
         return new JobStatus(
                 row.id(),
                 row.name(),
+                row.user(),
+                row.priority(),
                 counts.state(),
                 counts,
                 row.submittedAtMillis(),

@@ -2,6 +2,8 @@ package dev.dunlin.server.http;
 
 import static dev.dunlin.api.DunlinException.badInput;
 
+import dev.dunlin.api.JobChange;
+import dev.dunlin.api.JobSpec;
 import dev.dunlin.api.Limits;
 import dev.dunlin.api.TaskState;
 import dev.dunlin.server.jobs.JobControl;
@@ -9,7 +11,6 @@ import dev.dunlin.server.jobs.JobQueries;
 import io.javalin.http.Context;
 import io.javalin.router.JavalinDefaultRoutingApi;
 import java.io.IOException;
-import java.util.function.Function;
 
 /** Submitting, listing and controlling jobs. */
 public final class JobRoutes implements WebServer.Routes {
@@ -28,41 +29,42 @@ public final class JobRoutes implements WebServer.Routes {
         routes.post("/api/jobs", this::submit);
         routes.get(
                 "/api/jobs",
-                reply(context -> queries.jobs(
+                Replies.with(context -> queries.jobs(
                         Requests.number(context, "before", Long.MAX_VALUE, 0, Long.MAX_VALUE), limit(context))));
-        routes.get("/api/jobs/{job}", reply(context -> queries.status(Requests.jobId(context))));
-        routes.get("/api/jobs/{job}/definition", reply(context -> queries.definition(Requests.jobId(context))));
+        routes.get("/api/jobs/{job}", Replies.with(context -> queries.status(Requests.jobId(context))));
+        routes.get("/api/jobs/{job}/definition", Replies.with(context -> queries.definition(Requests.jobId(context))));
         routes.get(
                 "/api/jobs/{job}/tasks",
-                reply(context -> queries.tasks(
+                Replies.with(context -> queries.tasks(
                         Requests.jobId(context),
                         first(context),
                         limit(context),
                         Requests.choice(context, "state", TaskState.values()).orElse(null))));
         routes.get(
                 "/api/jobs/{job}/tasks/{task}/attempts",
-                reply(context -> queries.task(Requests.jobId(context), Requests.task(context))
+                Replies.with(context -> queries.task(Requests.jobId(context), Requests.task(context))
                         .attempts()));
         routes.get(
                 "/api/jobs/{job}/outcomes",
-                reply(context -> queries.outcomes(
+                Replies.with(context -> queries.outcomes(
                         Requests.jobId(context),
                         first(context),
                         Requests.number(context, "after", 0, 0, Long.MAX_VALUE),
                         Requests.flag(context, "stopAtUnfinished", false))));
-        routes.post("/api/jobs/{job}/cancel", reply(context -> control.cancel(Requests.jobId(context), null)));
-        routes.post("/api/jobs/{job}/retry", reply(context -> control.retry(Requests.jobId(context), null)));
+        routes.post("/api/jobs/{job}/cancel", Replies.with(context -> control.cancel(Requests.jobId(context), null)));
+        routes.post("/api/jobs/{job}/retry", Replies.with(context -> control.retry(Requests.jobId(context), null)));
         routes.post(
                 "/api/jobs/{job}/tasks/{task}/cancel",
-                reply(context -> control.cancel(Requests.jobId(context), Requests.task(context))));
+                Replies.with(context -> control.cancel(Requests.jobId(context), Requests.task(context))));
         routes.post(
                 "/api/jobs/{job}/tasks/{task}/retry",
-                reply(context -> control.retry(Requests.jobId(context), Requests.task(context))));
-        routes.get("/api/agents", reply(_ -> queries.agents()));
-    }
-
-    private static io.javalin.http.Handler reply(Function<Context, Object> answer) {
-        return context -> Replies.value(context, answer.apply(context));
+                Replies.with(context -> control.retry(Requests.jobId(context), Requests.task(context))));
+        routes.get("/api/jobs/{job}/explanation", Replies.with(context -> queries.explain(Requests.jobId(context))));
+        routes.post(
+                "/api/jobs/{job}/update",
+                Replies.with(context ->
+                        control.update(Requests.jobId(context), Requests.read(context, "change", JobChange.class))));
+        routes.get("/api/agents", Replies.with(_ -> queries.agents()));
     }
 
     private void submit(Context context) throws IOException {
@@ -70,7 +72,9 @@ public final class JobRoutes implements WebServer.Routes {
         if (key != null && (key.isEmpty() || key.length() > KEY_CHARS)) {
             throw badInput("The Idempotency-Key must have 1 to " + KEY_CHARS + " characters.");
         }
-        Replies.value(context.status(201), control.submit(Requests.job(context), key));
+        Replies.value(
+                context.status(201),
+                control.submit(Requests.read(context, "job", JobSpec.class, Limits.REQUEST_BYTES), key));
     }
 
     private static int first(Context context) {

@@ -2,6 +2,8 @@ package dev.dunlin.server.http;
 
 import dev.dunlin.api.Attempt;
 import dev.dunlin.api.Channel;
+import dev.dunlin.api.DunlinException;
+import dev.dunlin.api.Limits;
 import dev.dunlin.api.Output;
 import dev.dunlin.api.TaskState;
 import dev.dunlin.protocol.wire.OutputHeaders;
@@ -37,20 +39,24 @@ public final class OutputRoutes implements WebServer.Routes {
         int task = Requests.task(context);
         Channel channel = Requests.choice(context, "channel", Channel.values()).orElse(Channel.STDOUT);
         long offset = Requests.number(context, "offset", 0, 0, Long.MAX_VALUE);
+        int rank = (int) Requests.number(context, "rank", 0, 0, Limits.NODES);
+        if (rank > 0 && rank >= queries.definition(job).options().nodes()) {
+            throw DunlinException.notFound("The tasks of job " + job + " have no rank " + rank + ".");
+        }
         long giveUpAt = System.nanoTime() + (Requests.flag(context, "wait", false) ? LONGEST_WAIT.toNanos() : 0);
         JobQueries.TaskHistory known = queries.task(job, task);
         int number = (int)
                 Requests.number(context, "attempt", Math.max(known.attempts().size(), 1), 1, Integer.MAX_VALUE);
 
         // The attempt's record is read before its chunks, so if it shows as ended, no chunk can be missed.
-        byte[] page = history.output(job, task, number, channel, offset);
+        byte[] page = history.output(job, task, number, rank, channel, offset);
         while (page.length == 0
                 && ended(known, number) == null
                 && !known.state().ended()
                 && System.nanoTime() < giveUpAt) {
             Thread.sleep(POLL);
             known = queries.task(job, task);
-            page = history.output(job, task, number, channel, offset);
+            page = history.output(job, task, number, rank, channel, offset);
         }
         Attempt attempt = ended(known, number);
         context.contentType("application/octet-stream")
@@ -59,11 +65,11 @@ public final class OutputRoutes implements WebServer.Routes {
                 .header(OutputHeaders.MORE, more(known, number));
 
         OutputStream body = context.res().getOutputStream();
-        for (; page.length > 0; page = history.output(job, task, number, channel, offset)) {
+        for (; page.length > 0; page = history.output(job, task, number, rank, channel, offset)) {
             body.write(page);
             offset += page.length;
         }
-        if (attempt != null) {
+        if (attempt != null && rank == 0) {
             Output output = attempt.output(channel);
             int remaining = Math.clamp(output.size() - offset, 0, output.tail().length);
             body.write(output.tail(), output.tail().length - remaining, remaining);

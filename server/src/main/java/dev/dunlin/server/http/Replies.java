@@ -7,6 +7,7 @@ import dev.dunlin.protocol.wire.IoErrors;
 import dev.dunlin.protocol.wire.Json;
 import dev.dunlin.store.StoreException;
 import io.javalin.http.Context;
+import io.javalin.http.Handler;
 import java.io.IOException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -16,6 +17,14 @@ final class Replies {
     private static final Logger LOG = LoggerFactory.getLogger(Replies.class);
 
     private Replies() {}
+
+    interface Answer {
+        Object to(Context context) throws IOException;
+    }
+
+    static Handler with(Answer answer) {
+        return context -> value(context, answer.to(context));
+    }
 
     /** JSON, unless the caller asks for CBOR. */
     static void value(Context context, Object value) {

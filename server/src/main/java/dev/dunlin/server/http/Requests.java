@@ -5,7 +5,6 @@ import static dev.dunlin.api.DunlinException.badInput;
 import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;
 import dev.dunlin.api.DunlinException;
-import dev.dunlin.api.JobSpec;
 import dev.dunlin.api.Limits;
 import dev.dunlin.protocol.wire.Cbor;
 import dev.dunlin.protocol.wire.Json;
@@ -18,6 +17,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.DatabindException;
 import tools.jackson.databind.DeserializationFeature;
@@ -43,17 +43,28 @@ final class Requests {
 
     private Requests() {}
 
-    static JobSpec job(Context context) throws IOException {
+    /** For all but jobs and files. */
+    static <T> T read(Context context, String what, Class<T> type) throws IOException {
+        return read(context, what, type, Limits.SETTING_BYTES);
+    }
+
+    static <T> T required(String field, @Nullable T value) {
+        if (value == null) {
+            throw badInput("The field '" + field + "' is missing.");
+        }
+        return value;
+    }
+
+    static <T> T read(Context context, String what, Class<T> type, long limit) throws IOException {
         ObjectMapper mapper = Cbor.TYPE.equals(context.contentType()) ? Cbor.MAPPER : Strict.JSON;
         try {
-            JobSpec spec = mapper.readValue(
-                    body(context, "The request", Limits.REQUEST_BYTES).readAllBytes(), JobSpec.class);
-            if (spec == null) {
-                throw badInput("The request holds no job.");
+            T value = mapper.readValue(body(context, "The request", limit).readAllBytes(), type);
+            if (value == null) {
+                throw badInput("The request holds no " + what + ".");
             }
-            return spec;
+            return value;
         } catch (UnrecognizedPropertyException e) {
-            throw badInput("The job has an unknown field '" + e.getPropertyName() + "'. Known here: "
+            throw badInput("The " + what + " has an unknown field '" + e.getPropertyName() + "'. Known here: "
                     + e.getKnownPropertyIds().stream()
                             .map(Object::toString)
                             .sorted()
@@ -67,7 +78,7 @@ final class Requests {
                     ? refusal
                     : badInput(
                             field.isEmpty()
-                                    ? "The request is not a job: send one JSON object."
+                                    ? "The request is not a " + what + ": send one JSON object."
                                     : "The field '" + field + "' has a value of the wrong type.");
         } catch (JacksonException e) {
             throw badInput("The request is not valid JSON: " + e.getOriginalMessage());

@@ -7,16 +7,21 @@ import dev.dunlin.api.Affected;
 import dev.dunlin.api.DunlinException;
 import dev.dunlin.api.IndexRanges;
 import dev.dunlin.api.JavaCode;
+import dev.dunlin.api.JobChange;
 import dev.dunlin.api.JobSpec;
+import dev.dunlin.api.JobStatus;
 import dev.dunlin.api.Limits;
+import dev.dunlin.api.Options;
 import dev.dunlin.api.TaskState;
 import dev.dunlin.core.Event;
 import dev.dunlin.core.JobView;
 import dev.dunlin.core.job.JobTerms;
+import dev.dunlin.expression.Expression;
 import dev.dunlin.protocol.FromClient;
 import dev.dunlin.protocol.ShellSyntax;
 import dev.dunlin.protocol.Submissions;
 import dev.dunlin.protocol.Sweep;
+import dev.dunlin.protocol.Users;
 import dev.dunlin.protocol.wire.Blobs;
 import dev.dunlin.server.engine.Engine;
 import dev.dunlin.server.engine.Round;
@@ -30,6 +35,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Submits, extends, cancels and retries jobs. Whatever takes time is done before taking the engine's turn. */
 public final class JobControl {
+    private static final String OWNER = Users.ofThisProcess();
+
     private final Engine engine;
     private final Blobs blobs;
 
@@ -39,8 +46,12 @@ public final class JobControl {
     }
 
     /** @param requestKey a submission with a key that was seen before gets the first one's job */
-    public Accepted submit(JobSpec spec, @Nullable String requestKey) {
+    public Accepted submit(JobSpec given, @Nullable String requestKey) {
+        JobSpec spec = given.options().user() != null
+                ? given
+                : given.options(given.options().toBuilder().user(OWNER).build());
         Submissions.check(spec);
+        checkExpressions(spec.options());
         checkClassPath(spec.java());
         Sweep sweep = new Sweep(spec);
         IndexRanges tasks = sweep.tasks();
@@ -58,8 +69,15 @@ public final class JobControl {
                 round.handle(new Event.Submitted(id, terms, tasks, inputBytes));
                 return id;
             });
-            return new Accepted(job, round.pool().warning(terms).stream().toList());
+            return new Accepted(job, round.pool().warnings(job, round.now()));
         });
+    }
+
+    private static void checkExpressions(Options options) {
+        options.require().forEach(requirement -> Expression.checkCondition("The requirement", requirement));
+        if (options.prefer() != null) {
+            Expression.checkPreference("The preference", options.prefer());
+        }
     }
 
     private void checkClassPath(@Nullable JavaCode code) {
@@ -113,6 +131,19 @@ public final class JobControl {
             round.inputs().add(job, InputChunk.split((int) next, fresh));
             round.handle(new Event.Appended(job, (int) next, fresh.size(), inputBytes));
         }
+    }
+
+    /** A job that has finished can be changed too, for a retry. */
+    public JobStatus update(long job, JobChange change) {
+        return engine.change(0, round -> {
+            JobSpec old = round.inputs().definition(round.row(job).id());
+            JobSpec changed = old.options(change.applyTo(old.options()));
+
+            round.reopen(job);
+            round.inputs().redefine(job, changed);
+            round.handle(new Event.Updated(job, JobTerms.of(changed)));
+            return round.status(round.row(job));
+        });
     }
 
     public Affected cancel(long job, @Nullable Integer task) {

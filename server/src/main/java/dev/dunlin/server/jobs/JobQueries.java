@@ -2,13 +2,13 @@ package dev.dunlin.server.jobs;
 
 import dev.dunlin.api.AgentStatus;
 import dev.dunlin.api.Attempt;
+import dev.dunlin.api.Explanation;
 import dev.dunlin.api.JobSpec;
 import dev.dunlin.api.JobStatus;
 import dev.dunlin.api.Outcomes;
 import dev.dunlin.api.TaskState;
 import dev.dunlin.api.TaskStatus;
 import dev.dunlin.core.JobView;
-import dev.dunlin.core.fleet.Agent;
 import dev.dunlin.protocol.Sweep;
 import dev.dunlin.server.engine.Engine;
 import dev.dunlin.server.engine.Round;
@@ -61,8 +61,11 @@ public final class JobQueries {
     }
 
     public List<AgentStatus> agents() {
-        return engine.query(
-                round -> round.pool().agents().stream().map(Agent::status).toList());
+        return engine.query(round -> round.pool().agentStatuses());
+    }
+
+    public Explanation explain(long job) {
+        return engine.query(round -> round.pool().explain(round.view(job).job(), round.now()));
     }
 
     public List<TaskStatus> tasks(long job, int first, int limit, @Nullable TaskState state) {

@@ -1,10 +1,14 @@
 package dev.dunlin.server.links;
 
+import dev.dunlin.api.Attempt;
+import dev.dunlin.api.Channel;
+import dev.dunlin.api.Output;
 import dev.dunlin.core.Decisions;
 import dev.dunlin.core.Event;
 import dev.dunlin.core.fleet.Agent;
 import dev.dunlin.core.fleet.Effect;
 import dev.dunlin.core.job.JobDelta;
+import dev.dunlin.expression.Expression;
 import dev.dunlin.protocol.AgentProfile;
 import dev.dunlin.protocol.FromAgent;
 import dev.dunlin.protocol.ToAgent;
@@ -65,6 +69,11 @@ public final class AgentLinks implements Engine.Listener {
 
     @Override
     public void committed(Round round, Decisions decisions) {
+        for (JobDelta delta : decisions.jobs()) {
+            if (delta.updated()) {
+                redefine(round, delta.job());
+            }
+        }
         for (Effect effect : decisions.effects()) {
             AgentLink link = welcomed.get(effect.agent());
             if (link != null && effect.message() instanceof ToAgent.Assign assign) {
@@ -81,6 +90,12 @@ public final class AgentLinks implements Engine.Listener {
         }
         unflushed.forEach(AgentLink::flush);
         unflushed.clear();
+    }
+
+    private void redefine(Round round, long job) {
+        definedOn
+                .getOrDefault(job, Set.of())
+                .forEach(link -> link.add(new ToAgent.Define(job, round.inputs().definition(job))));
     }
 
     private void assign(Round round, AgentLink link, ToAgent.Assign assign) {
@@ -110,7 +125,8 @@ public final class AgentLinks implements Engine.Listener {
                 assign.slots(),
                 Arrays.copyOfRange(assign.tasks(), start, end),
                 Arrays.copyOfRange(assign.attempts(), start, end),
-                inputs.isEmpty() ? inputs : inputs.subList(start, end));
+                inputs.isEmpty() ? inputs : inputs.subList(start, end),
+                assign.nodes());
     }
 
     /** Agents come back by themselves, and tell the recovered core what they hold. */
@@ -141,6 +157,9 @@ public final class AgentLinks implements Engine.Listener {
         @Override
         public void received(byte[] bytes) {
             FromAgent.Frame frame = Frames.readFromAgent(bytes);
+            if (frame.messages().size() == 1 && frame.messages().getFirst() instanceof FromAgent.Hello hello) {
+                Expression.checkAgent(hello.profile().accept(), hello.profile().prefer());
+            }
             engine.post(bytes.length, round -> apply(round, frame), _ -> peer.disconnect());
         }
 
@@ -150,16 +169,47 @@ public final class AgentLinks implements Engine.Listener {
                     && frame.messages().getFirst() instanceof FromAgent.Hello hello) {
                 greet(round, hello);
             } else if (current()) {
-                for (FromAgent message : frame.messages()) {
-                    if (message instanceof FromAgent.Chunk chunk
-                            && round.pool().holds(name, chunk.job(), chunk.task(), chunk.attempt())) {
-                        round.store().addOutput(chunk);
-                    }
-                }
+                frame.messages().forEach(message -> keepOutput(round, message));
                 round.handle(new Event.AgentSpoke(name, frame.messages()));
                 received = Math.max(received, frame.sequence());
                 if (frame.urgent()) {
                     oweFrame();
+                }
+            }
+        }
+
+        private void keepOutput(Round round, FromAgent message) {
+            if (message instanceof FromAgent.Chunk chunk) {
+                round.pool()
+                        .rank(name, chunk.job(), chunk.task(), chunk.attempt())
+                        .ifPresent(rank -> round.store().addOutput(chunk, rank));
+            } else if (message instanceof FromAgent.Ended(long job, List<Attempt> attempts)
+                    && round.pool()
+                            .job(job)
+                            .filter(view -> view.job().terms().gang())
+                            .isPresent()) {
+                attempts.forEach(attempt -> keepTails(round, job, attempt));
+            }
+        }
+
+        /** A task on several nodes gets one record, which holds the tails of rank 0 alone. */
+        private void keepTails(Round round, long job, Attempt attempt) {
+            int rank = round.pool()
+                    .rank(name, job, attempt.task(), attempt.attempt())
+                    .orElse(0);
+            for (Channel channel : Channel.values()) {
+                Output output = attempt.output(channel);
+                if (rank > 0 && output.tail().length > 0) {
+                    round.store()
+                            .addOutput(
+                                    new FromAgent.Chunk(
+                                            job,
+                                            attempt.task(),
+                                            attempt.attempt(),
+                                            channel,
+                                            output.size() - output.tail().length,
+                                            output.tail()),
+                                    rank);
                 }
             }
         }

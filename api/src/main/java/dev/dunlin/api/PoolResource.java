@@ -1,0 +1,4 @@
+package dev.dunlin.api;
+
+/** A counted resource that belongs to the whole pool. */
+public record PoolResource(String name, long amount, long used) {}

@@ -1,0 +1,24 @@
+package dev.dunlin.api.policy;
+
+/** Which waiting work goes first: by level, then by key, then by arrival. */
+public interface Order {
+    String name();
+
+    /**
+     * Higher goes first. It is asked for the first of each run of alike jobs, and again every few seconds, so it may
+     * change with time. Fair share and agents' preferences choose only among levels with the same whole part.
+     */
+    default double level(Waiting job) {
+        return job.priority();
+    }
+
+    /** Lower goes first. It is asked once, when the job joins the queue. */
+    default double key(Waiting job) {
+        return 0;
+    }
+
+    /** Whether the user who has had least for their weight goes first. */
+    default boolean sharesFairly() {
+        return false;
+    }
+}

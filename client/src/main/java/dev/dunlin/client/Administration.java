@@ -1,0 +1,61 @@
+package dev.dunlin.client;
+
+import dev.dunlin.api.Allowance;
+import dev.dunlin.api.Policy;
+import dev.dunlin.api.PolicyChoices;
+import dev.dunlin.api.PoolResource;
+import dev.dunlin.api.Rule;
+import dev.dunlin.api.Scheduling;
+import dev.dunlin.api.UserShare;
+import dev.dunlin.client.http.SchedulingApi;
+import java.util.List;
+
+/** The pool's settings for scheduling. Each change is stored, and holds for waiting tasks at once. */
+public final class Administration {
+    private final SchedulingApi api;
+
+    Administration(SchedulingApi api) {
+        this.api = api;
+    }
+
+    public Scheduling scheduling() {
+        return api.settings();
+    }
+
+    public PolicyChoices policies() {
+        return api.choices();
+    }
+
+    public void setPolicy(Policy policy) {
+        api.setPolicy(policy);
+    }
+
+    /** Adds the rule, or replaces the one of that name. */
+    public void setRule(Rule rule) {
+        api.setRule(rule);
+    }
+
+    public void removeRule(String name) {
+        api.removeRule(name);
+    }
+
+    public List<UserShare> shares() {
+        return api.shares();
+    }
+
+    public void setAllowance(String user, Allowance allowance) {
+        api.setAllowance(user, allowance);
+    }
+
+    public List<PoolResource> resources() {
+        return api.resources();
+    }
+
+    public void setResource(String name, long amount) {
+        api.setResource(name, amount);
+    }
+
+    public void removeResource(String name) {
+        api.removeResource(name);
+    }
+}

@@ -1,0 +1,321 @@
+package dev.dunlin.core;
+
+import dev.dunlin.api.Explanation;
+import dev.dunlin.api.Units;
+import dev.dunlin.core.dispatch.Dispatcher;
+import dev.dunlin.core.fleet.Agent;
+import dev.dunlin.core.fleet.Fleet;
+import dev.dunlin.core.fleet.Shares;
+import dev.dunlin.core.job.Job;
+import dev.dunlin.core.matching.AgentClass;
+import dev.dunlin.core.matching.Condition;
+import dev.dunlin.core.matching.Matchmaker;
+import dev.dunlin.core.matching.Shape;
+import dev.dunlin.core.queue.Line;
+import dev.dunlin.core.queue.Lines;
+import dev.dunlin.core.queue.Rank;
+import dev.dunlin.core.sharing.Account;
+import dev.dunlin.protocol.Resources;
+import dev.dunlin.protocol.Spelling;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Function;
+import java.util.function.LongFunction;
+import java.util.function.Predicate;
+import java.util.function.ToLongFunction;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Says why a job waits, from the same conditions and order that dispatch uses. */
+final class Explainer {
+    private static final int NAMED = 5;
+
+    private final Fleet fleet;
+    private final Shares shares;
+    private final Matchmaker matchmaker;
+    private final Dispatcher dispatcher;
+    private final Job job;
+    private final Shape shape;
+    private final long now;
+    private final List<AgentClass> classes;
+    private final List<Explanation.Obstacle> obstacles = new ArrayList<>();
+    private final List<String> advice = new ArrayList<>();
+    private final List<Explanation.Ahead> ahead = new ArrayList<>();
+    private long jobsAhead;
+    private long tasksAhead;
+
+    Explainer(Fleet fleet, Shares shares, Matchmaker matchmaker, Dispatcher dispatcher, Job job, long now) {
+        this.fleet = fleet;
+        this.shares = shares;
+        this.matchmaker = matchmaker;
+        this.dispatcher = dispatcher;
+        this.job = job;
+        this.now = now;
+        shape = matchmaker.shape(job);
+        fleet.reclassify();
+        classes = matchmaker.classes().stream()
+                .filter(agents -> agents.members() > 0 && shape.concerns(agents))
+                .toList();
+    }
+
+    Explanation explain() {
+        if (job.finished()) {
+            return conclude(Explanation.Verdict.NONE, "It has finished.");
+        }
+        matchmaker.conditions(shape, true).forEach(this::check);
+        checkSize();
+        long waiting = job.counts(shares.running(job)).waiting();
+        if (waiting == 0) {
+            return conclude(Explanation.Verdict.NONE, "All of its remaining tasks are running.");
+        }
+        Optional<String> impossible = impossible();
+        if (impossible.isPresent()) {
+            return conclude(Explanation.Verdict.IMPOSSIBLE, impossible.get());
+        }
+        if (job.readyCount() == 0) {
+            return conclude(
+                    Explanation.Verdict.NONE,
+                    job.nextBackoffEnd() == Long.MAX_VALUE
+                            ? "Its remaining tasks are with agents, and about to start."
+                            : "Its tasks that failed are tried again in "
+                                    + Units.formatMillis(Math.max(0, job.nextBackoffEnd() - now)) + ".");
+        }
+        countAhead();
+        return limit().map(limit -> conclude(Explanation.Verdict.LIMITED, limit))
+                .orElseGet(() -> conclude(Explanation.Verdict.BUSY, busy()));
+    }
+
+    private Explanation conclude(Explanation.Verdict verdict, String summary) {
+        return new Explanation(
+                job.id(),
+                verdict,
+                summary,
+                count(_ -> true),
+                obstacles,
+                shape.agents(),
+                jobsAhead,
+                tasksAhead,
+                ahead,
+                advice);
+    }
+
+    private int count(Predicate<AgentClass> test) {
+        return classes.stream().filter(test).mapToInt(AgentClass::members).sum();
+    }
+
+    /** Returns whether it rules out every agent. */
+    private boolean note(String kind, String subject, int ruledOut) {
+        if (ruledOut > 0 || kind.equals("require")) {
+            obstacles.add(new Explanation.Obstacle(kind, subject, ruledOut));
+        }
+        return ruledOut > 0 && ruledOut == count(_ -> true);
+    }
+
+    private void check(Condition condition) {
+        if (!note(condition.kind(), condition.subject(), count(condition.test().negate()))) {
+            return;
+        }
+        advice.add(switch (condition.kind()) {
+                    case "on" ->
+                        "No connected agent is named " + condition.subject() + "."
+                                + Spelling.hint(condition.subject(), among(agent -> Stream.of(agent.name())));
+                    case "rule" ->
+                        "No agent meets the rule " + condition.subject() + ". Ask an administrator about it.";
+                    case "accept" -> "No agent accepts this task. 'dunlin agents --json' shows what each accepts.";
+                    default -> "No agent meets " + condition.subject() + ".";
+                }
+                + condition.facts().stream().map(this::describeFact).collect(Collectors.joining()));
+    }
+
+    private String describeFact(String fact) {
+        Set<String> values =
+                among(agent -> Optional.ofNullable(agent.facts().get(fact)).map(value -> show(fact, value)).stream());
+        return values.isEmpty()
+                ? " None has the attribute '" + fact + "'."
+                        + Spelling.hint(fact, among(agent -> agent.facts().keySet().stream()))
+                : " Their " + fact + ": " + few(values);
+    }
+
+    private static String show(String fact, Object value) {
+        if (value instanceof Number number && Double.isFinite(number.doubleValue())) {
+            return fact.equals("memory") || fact.equals("freeDisk")
+                    ? Units.formatBytes(number.longValue())
+                    : Units.formatNumber(number.doubleValue(), 3);
+        }
+        return value instanceof String ? "'" + value + "'" : value.toString();
+    }
+
+    private Set<String> among(Function<Agent, Stream<String>> words) {
+        return fleet.all().stream()
+                .filter(agent -> agent.connected() && shape.concerns(agent.agentClass()))
+                .flatMap(words)
+                .collect(Collectors.toCollection(TreeSet::new));
+    }
+
+    private void checkSize() {
+        Resources needs = shape.needs();
+        checkAmount(
+                "--cpus",
+                Resources::milliCpus,
+                amount -> Units.formatNumber(amount / 1000.0, 3) + (amount == 1000 ? " CPU" : " CPUs"),
+                "");
+        checkAmount("--memory", Resources::memoryBytes, amount -> Units.formatBytes(amount) + " of memory", "");
+        for (String name : needs.named().keySet()) {
+            Set<String> offered = among(agent -> agent.profile().resources().named().keySet().stream());
+            shares.ledger().resources().forEach(resource -> offered.add(resource.name()));
+            checkAmount(
+                    "--resource",
+                    resources -> resources.amount(name),
+                    amount -> name + "=" + amount,
+                    Spelling.hint(name, offered));
+        }
+    }
+
+    private void checkAmount(String option, ToLongFunction<Resources> amount, LongFunction<String> words, String hint) {
+        long needed = amount.applyAsLong(shape.needs());
+        if (note("resource", words.apply(needed), count(agents -> amount.applyAsLong(agents.resources()) < needed))) {
+            long most = classes.stream()
+                    .map(AgentClass::resources)
+                    .mapToLong(amount)
+                    .max()
+                    .orElse(0);
+            advice.add("Each task needs " + words.apply(needed)
+                    + (most == 0
+                            ? ", and no agent offers any." + hint
+                            : "; the largest agent has " + words.apply(most) + ". Lower " + option
+                                    + " or add an agent."));
+        }
+    }
+
+    private Optional<String> impossible() {
+        int nodes = shape.task().nodes();
+        if (classes.isEmpty()) {
+            advice.add(
+                    job.terms().embedded()
+                            ? "Run it with 'dunlin retry " + job.id() + "'."
+                            : "Start one with 'dunlin agent'.");
+            return Optional.of("No agent is connected.");
+        }
+        if (shape.agents() == 0) {
+            if (advice.isEmpty()) {
+                advice.add("Each of these is met by some agent, but no agent meets all: "
+                        + obstacles.stream()
+                                .filter(each -> each.agents() > 0)
+                                .map(Explanation.Obstacle::subject)
+                                .collect(Collectors.joining("; "))
+                        + ".");
+            }
+            return Optional.of("No connected agent can run it.");
+        }
+        if (shape.agents() < nodes) {
+            advice.add("Lower --nodes, or add agents.");
+            return Optional.of(
+                    "Each task needs " + nodes + " agents at once, and only " + shape.agents() + " can run it.");
+        }
+        if (!shares.ledger().couldEverRun(shape)) {
+            return limit().map(limit -> "One task is already past a limit. " + limit);
+        }
+        return Optional.empty();
+    }
+
+    private Optional<String> limit() {
+        int nodes = shape.task().nodes();
+        String user = shape.task().user();
+        int most = job.terms().maxRunning();
+        if (most > 0 && shares.slots(job) >= (long) most * nodes) {
+            advice.add("Raise it with 'dunlin update " + job.id() + " --max-running N'.");
+            return Optional.of("The job may run " + most + " at once.");
+        }
+        Account account = shares.ledger().account(user);
+        if (!account.mayRun(nodes)) {
+            advice.add("An administrator can raise it with 'dunlin shares set " + user + " --max-running N'.");
+            return Optional.of(
+                    "The user " + user + " may run " + account.allowance().maxRunning() + " at once.");
+        }
+        for (Map.Entry<String, Long> need : shape.poolNeeds().entrySet()) {
+            String name = need.getKey();
+            if (shares.ledger().free(name) < need.getValue() * nodes) {
+                advice.add("An administrator can add more with 'dunlin resources set " + name + "=N'.");
+                return Optional.of("Each task needs " + name + "=" + need.getValue() * nodes + ", and "
+                        + Math.max(0, shares.ledger().free(name)) + " of the pool's "
+                        + shares.ledger().amount(name) + " are free.");
+            }
+        }
+        return Optional.empty();
+    }
+
+    private String busy() {
+        Map<List<String>, Integer> reasons = new LinkedHashMap<>();
+        Line own = dispatcher.lines().lineOf(job);
+        for (Agent agent : fleet.all()) {
+            if (agent.connected() && shape.fits(agent.agentClass())) {
+                Optional<Line> holder = dispatcher.reservation(agent).filter(line -> line != own && line.size() > 0);
+                if (!agent.serves(shape)) {
+                    reasons.merge(
+                            List.of("aside", agent.name() + ": " + shape.aside().get(agent.name())), 1, Integer::sum);
+                } else if (!agent.free().fits(shape.needs())) {
+                    reasons.merge(List.of("busy", "no room for " + shape.needs()), 1, Integer::sum);
+                } else if (holder.isPresent()) {
+                    reasons.merge(
+                            List.of(
+                                    "reserved",
+                                    "kept for job " + holder.get().head().id()),
+                            1,
+                            Integer::sum);
+                }
+            }
+        }
+        reasons.forEach((reason, agents) -> note(reason.getFirst(), reason.getLast(), agents));
+        if (job.terms().expectedMillis() == 0
+                && reasons.keySet().stream()
+                        .anyMatch(reason -> reason.getFirst().equals("reserved"))) {
+            advice.add("With --estimate or --time-limit, short tasks may use room that is kept for others.");
+        }
+        if (jobsAhead > 0) {
+            advice.add("To move it up, use 'dunlin update " + job.id() + " --priority N'.");
+        }
+        List<String> reserved = own == null
+                ? List.of()
+                : own.reserved().stream().map(Agent::name).toList();
+        return (shape.agents() == 1
+                        ? "The 1 agent that can run it has"
+                        : "The " + shape.agents() + " agents that can run it have")
+                + " no room for it now." + (reserved.isEmpty() ? "" : " Room is being gathered on " + few(reserved));
+    }
+
+    private static String few(Collection<String> words) {
+        return words.stream().limit(NAMED).collect(Collectors.joining(", ")) + (words.size() > NAMED ? ", …" : ".");
+    }
+
+    private void countAhead() {
+        Lines lines = dispatcher.lines();
+        Line own = lines.lineOf(job);
+        Rank rank = own == null ? lines.rank(job, shape, now) : lines.rankIn(own, job);
+        Account account = shares.ledger().account(shape.task().user());
+        List<AgentClass> eligible = classes.stream().filter(shape::fits).toList();
+        lines.downTo(rank.band())
+                .filter(line -> eligible.stream().anyMatch(line.shape()::fits))
+                .sorted((a, b) -> lines.compare(a.rank(), a.account(), 0, b.rank(), b.account(), now))
+                .forEach(line -> line.jobs()
+                        .takeWhile(other -> other != job
+                                && lines.compare(lines.rankIn(line, other), line.account(), 0, rank, account, now) < 0)
+                        .filter(other -> other.readyCount() > 0)
+                        .forEach(other -> {
+                            jobsAhead++;
+                            tasksAhead += other.readyCount();
+                            if (ahead.size() < NAMED) {
+                                ahead.add(new Explanation.Ahead(
+                                        other.id(),
+                                        other.terms().task().user(),
+                                        other.terms().task().priority(),
+                                        other.readyCount()));
+                            }
+                        }));
+    }
+}

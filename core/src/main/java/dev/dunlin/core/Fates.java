@@ -1,0 +1,85 @@
+package dev.dunlin.core;
+
+import dev.dunlin.api.Attempt;
+import dev.dunlin.api.Cause;
+import dev.dunlin.api.TaskState;
+import dev.dunlin.core.dispatch.Dispatcher;
+import dev.dunlin.core.job.Change;
+import dev.dunlin.core.job.Job;
+import dev.dunlin.core.job.Jobs;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.roaringbitmap.RoaringBitmap;
+
+/** Decides what follows from attempts that have ended: an outcome, a retry after a back-off, or a free run. */
+final class Fates {
+    private static final long FIRST_BACKOFF_MILLIS = 1000;
+    private static final long LONGEST_BACKOFF_MILLIS = 60_000;
+
+    /** Back-offs end on multiples of this, so that tasks which fail together share one record. */
+    private static final long BACKOFF_GRAIN_MILLIS = 250;
+
+    /** Where attempts leave their tasks. Those with the same fate become one change. */
+    private record Fate(TaskState state, boolean failed, long notBeforeMillis) {
+        static final Fate SUCCEEDED = new Fate(TaskState.SUCCEEDED, false, 0);
+        static final Fate CANCELLED = new Fate(TaskState.CANCELLED, false, 0);
+        static final Fate FAILED = new Fate(TaskState.FAILED, true, 0);
+        static final Fate FREE_RUN = new Fate(TaskState.WAITING, false, 0);
+    }
+
+    private final Jobs jobs;
+    private final Dispatcher dispatcher;
+
+    Fates(Jobs jobs, Dispatcher dispatcher) {
+        this.jobs = jobs;
+        this.dispatcher = dispatcher;
+    }
+
+    void decide(Job job, String holder, List<Attempt> attempts, long now) {
+        decide(job, holder, attempts, false, now);
+    }
+
+    /** @param excused whether failures are the agent's fault, and so cost no retry */
+    void decide(Job job, String holder, List<Attempt> attempts, boolean excused, long now) {
+        RoaringBitmap succeeded = new RoaringBitmap();
+        Map<Fate, RoaringBitmap> fates = new LinkedHashMap<>();
+        for (Attempt attempt : attempts) {
+            Fate fate = fate(job, attempt, excused, now);
+            (attempt.cause() == null ? succeeded : fates.computeIfAbsent(fate, _ -> new RoaringBitmap()))
+                    .add(attempt.task());
+            jobs.report(job, attempt.withTaskState(fate.state()));
+        }
+        if (!succeeded.isEmpty()) {
+            jobs.record(job, new Change.Ended(holder, succeeded, TaskState.SUCCEEDED));
+        }
+        fates.forEach((fate, tasks) -> {
+            if (fate.state().ended()) {
+                jobs.record(job, new Change.Ended(holder, tasks, fate.state()));
+            } else {
+                jobs.record(job, new Change.Requeued(holder, tasks, fate.failed(), fate.notBeforeMillis()));
+                dispatcher.workArrived(job);
+            }
+        });
+    }
+
+    private static Fate fate(Job job, Attempt attempt, boolean excused, long now) {
+        Cause cause = attempt.cause();
+        if (cause == null) {
+            return Fate.SUCCEEDED;
+        }
+        if (cause == Cause.CANCELLED || job.tasks().stopping().contains(attempt.task())) {
+            return Fate.CANCELLED;
+        }
+        if (excused || cause == Cause.LOST || cause == Cause.PREEMPTED) {
+            return Fate.FREE_RUN;
+        }
+        int failures = job.tasks().failures(attempt.task());
+        if (failures >= job.terms().retries()) {
+            return Fate.FAILED;
+        }
+        long backoff = Math.min(FIRST_BACKOFF_MILLIS << Math.min(failures, 16), LONGEST_BACKOFF_MILLIS);
+        return new Fate(
+                TaskState.WAITING, true, Math.ceilDiv(now + backoff, BACKOFF_GRAIN_MILLIS) * BACKOFF_GRAIN_MILLIS);
+    }
+}

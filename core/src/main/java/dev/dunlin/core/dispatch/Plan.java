@@ -1,0 +1,156 @@
+package dev.dunlin.core.dispatch;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.dunlin.api.policy.Offer;
+import dev.dunlin.api.policy.Placement;
+import dev.dunlin.core.fleet.Agent;
+import dev.dunlin.core.fleet.Share;
+import dev.dunlin.core.fleet.Shares;
+import dev.dunlin.core.job.Job;
+import dev.dunlin.core.matching.Match;
+import dev.dunlin.core.matching.Shape;
+import dev.dunlin.core.queue.Line;
+import dev.dunlin.core.queue.Lines;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.PriorityQueue;
+import java.util.Set;
+import java.util.function.ToDoubleFunction;
+
+/**
+ * The slots that one round grants. They are accounted at once, but get their tasks only at the round's end, so until
+ * then they can be moved.
+ */
+final class Plan {
+    /** One slot. */
+    static final class Grant {
+        final Line line;
+
+        /** That of the line when it got the slot. */
+        final double band;
+
+        Share share;
+        boolean revoked;
+
+        private Grant(Line line, Share share) {
+            this.line = line;
+            this.share = share;
+            band = line.rank().band();
+        }
+
+        Agent agent() {
+            return share.agent();
+        }
+    }
+
+    private record Candidate(Vacancies.Group group, double preference, double score) implements Comparable<Candidate> {
+        @Override
+        public int compareTo(Candidate other) {
+            int byPreference = Match.compare(other.preference, preference);
+            int byScore = byPreference != 0 ? byPreference : Match.compare(other.score, score);
+            return byScore != 0
+                    ? byScore
+                    : Long.compare(
+                            group.agents.getFirst().turn(),
+                            other.group.agents.getFirst().turn());
+        }
+    }
+
+    private final Shares shares;
+    private final Waitlist waitlist;
+    private final Vacancies vacancies;
+    private final Reservations reservations;
+    private final Placement placement;
+    private final long now;
+    private final List<Grant> grants = new ArrayList<>();
+
+    Plan(
+            Shares shares,
+            Waitlist waitlist,
+            Vacancies vacancies,
+            Reservations reservations,
+            Placement placement,
+            long now) {
+        this.shares = shares;
+        this.waitlist = waitlist;
+        this.vacancies = vacancies;
+        this.reservations = reservations;
+        this.placement = placement;
+        this.now = now;
+    }
+
+    /** In the order in which they were made, revoked ones included. */
+    List<Grant> grants() {
+        return grants;
+    }
+
+    boolean mayStart(Line line, Agent agent) {
+        return agent.free().fits(line.shape().needs()) && agent.serves(line.shape()) && reservations.allow(line, agent);
+    }
+
+    /** Up to so many different agents on which a task of the job may start now, best first. */
+    List<Agent> choose(Line line, Job job, int count, Set<Agent> except) {
+        Shape shape = line.shape();
+        List<Vacancies.Group> groups =
+                vacancies.withRoom(shape.needs(), count > 1 || waitlist.lines().fresh(line), shape::fits);
+        if (groups.isEmpty()) {
+            return List.of();
+        }
+        ToDoubleFunction<Offer> scorer = groups.size() == 1
+                ? _ -> 0
+                : placement.scorer(Lines.view(job, shape, now), Collections.unmodifiableList(groups));
+        List<Candidate> candidates = new ArrayList<>(groups.size());
+        for (Vacancies.Group group : groups) {
+            candidates.add(new Candidate(
+                    group,
+                    requireNonNull(shape.match(group.agentClass())).taskPreference(),
+                    scorer.applyAsDouble(group)));
+        }
+        List<Agent> chosen = new ArrayList<>(1);
+        for (PriorityQueue<Candidate> best = new PriorityQueue<>(candidates); !best.isEmpty(); ) {
+            for (Agent agent : best.remove().group().agents) {
+                if (!except.contains(agent) && mayStart(line, agent) && chosen.add(agent) && chosen.size() == count) {
+                    return chosen;
+                }
+            }
+        }
+        return chosen;
+    }
+
+    /** Gives the line's first job a slot. */
+    Grant grant(Line line, Agent agent) {
+        Job job = line.head();
+        Grant grant = new Grant(line, open(line, job, agent));
+        grants.add(grant);
+        waitlist.update(job, now);
+        return grant;
+    }
+
+    /** A slot that is final. */
+    Share open(Line line, Job job, Agent agent) {
+        Share share = shares.open(job, line.shape(), agent);
+        reservations.use(line, agent);
+        shares.addSlot(share, now);
+        vacancies.update(agent);
+        return share;
+    }
+
+    void move(Grant grant, Agent agent) {
+        close(grant.share);
+        grant.share = open(grant.line, grant.share.job(), agent);
+    }
+
+    void revoke(Grant grant) {
+        grant.revoked = true;
+        close(grant.share);
+        waitlist.update(grant.share.job(), now);
+    }
+
+    private void close(Share share) {
+        shares.removeSlot(share, now, now);
+        shares.closeIfEmpty(share);
+        vacancies.update(share.agent());
+    }
+}

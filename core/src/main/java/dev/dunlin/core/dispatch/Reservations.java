@@ -1,0 +1,199 @@
+package dev.dunlin.core.dispatch;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.dunlin.core.fleet.Agent;
+import dev.dunlin.core.fleet.Fleet;
+import dev.dunlin.core.matching.Shape;
+import dev.dunlin.core.queue.Line;
+import dev.dunlin.protocol.Resources;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps later work from delaying the lines that a round has passed over. Each agent is held for at most one line, the
+ * first that wants it, and a line holds no more agents than it has tasks. On a single machine that is EASY backfilling.
+ *
+ * <p>An agent is looked at only when later work is about to start on it, so a pool without a shortage pays nothing.
+ */
+final class Reservations {
+    /** A forecast may be wrong or unknown for ever, so a line that keeps waiting gathers room on more agents. */
+    private static final long MILLIS_PER_EXTRA_AGENT = 3_600_000;
+
+    /** What this round has found out about one agent. */
+    private static final class Hold {
+        int linesAsked;
+        long untilMillis;
+
+        /** Null while no line holds the agent. */
+        @Nullable
+        Resources spare;
+    }
+
+    private final Fleet fleet;
+    private final Waitlist waitlist;
+    private final Map<Agent, Line> reservedFor = new HashMap<>();
+    private final List<Line> passed = new ArrayList<>();
+    private Map<Agent, Hold> holds = new HashMap<>();
+    private final Map<Line, Long> gangStarts = new HashMap<>();
+    private boolean backfill = true;
+    private long now;
+
+    Reservations(Fleet fleet, Waitlist waitlist) {
+        this.fleet = fleet;
+        this.waitlist = waitlist;
+    }
+
+    void beginRound(boolean mayBackfill, long millis) {
+        backfill = mayBackfill;
+        now = millis;
+        passed.clear();
+        gangStarts.clear();
+        holds = holds.isEmpty() ? holds : new HashMap<>();
+    }
+
+    /** The line could not start, and all that comes after it in this round must respect that. */
+    void passOver(Line line) {
+        passed.add(line);
+        while (!line.reserved().isEmpty() && line.reserved().size() > quota(line)) {
+            release(line.reserved().getLast());
+        }
+    }
+
+    private long quota(Line line) {
+        int nodes = line.shape().task().nodes();
+        return nodes > 1
+                ? nodes
+                : waitlist.roughSlots(line)
+                        + line.shape().starvedMillis(line.head().queuedAtMillis(), now) / MILLIS_PER_EXTRA_AGENT;
+    }
+
+    boolean held(Agent agent) {
+        return !passed.isEmpty() && hold(agent).spare != null;
+    }
+
+    /** Whether a line was already known to hold the agent. What starts there was checked against that, and must stay. */
+    boolean backfilled(Agent agent) {
+        Hold hold = holds.get(agent);
+        return hold != null && hold.spare != null;
+    }
+
+    boolean allow(Line line, Agent agent) {
+        if (passed.isEmpty()) {
+            return true;
+        }
+        Hold hold = hold(agent);
+        return hold.spare == null
+                || (backfill
+                        && (endsInTime(line, hold)
+                                || hold.spare.fits(line.shape().needs())));
+    }
+
+    private boolean endsInTime(Line line, Hold hold) {
+        return line.expectedMillis() > 0
+                && hold.untilMillis != Forecast.UNKNOWN
+                && now + line.expectedMillis() <= hold.untilMillis;
+    }
+
+    /** A task of the line starts on the agent, as {@link #allow} has permitted. */
+    void use(Line line, Agent agent) {
+        Hold hold = holds.get(agent);
+        if (hold != null && hold.spare != null && !endsInTime(line, hold)) {
+            hold.spare = hold.spare.plus(line.shape().needs(), -1);
+        }
+        if (line.reserved().remove(agent)) {
+            reservedFor.remove(agent);
+        }
+    }
+
+    private Hold hold(Agent agent) {
+        Hold hold = holds.computeIfAbsent(agent, _ -> new Hold());
+        for (; hold.spare == null && hold.linesAsked < passed.size(); hold.linesAsked++) {
+            Line line = passed.get(hold.linesAsked);
+            if (line.size() > 0 && agent.serves(line.shape())) {
+                Forecast forecast = Forecast.of(agent, line.shape().needs(), now);
+                boolean gang = line.shape().task().nodes() > 1;
+                hold.untilMillis = gang ? gangStarts.computeIfAbsent(line, this::gather) : forecast.atMillis();
+                if (gang ? line.reserved().contains(agent) : claim(line, agent, forecast)) {
+                    hold.spare = forecast.spare();
+                }
+            }
+        }
+        return hold;
+    }
+
+    /** A line that holds all it may trades its oldest reservation for one that comes sooner. */
+    private boolean claim(Line line, Agent agent, Forecast forecast) {
+        if (!line.reserved().contains(agent) && line.reserved().size() >= quota(line)) {
+            Agent oldest = line.reserved().getFirst();
+            if (oldest.serves(line.shape())
+                    && Forecast.SOONEST.compare(Forecast.of(oldest, line.shape().needs(), now), forecast) <= 0) {
+                return false;
+            }
+            release(oldest);
+        }
+        reserve(line, agent);
+        return true;
+    }
+
+    /** Reserves all of a task's nodes or none, and returns when the last of them will have room. */
+    private long gather(Line line) {
+        record Choice(Agent agent, Forecast forecast) {}
+
+        Shape shape = line.shape();
+        int nodes = shape.task().nodes();
+        boolean settled = !waitlist.lines().fresh(line)
+                && line.reserved().size() == nodes
+                && line.reserved().stream().allMatch(agent -> agent.serves(shape));
+        Set<Line> earlier = settled ? Set.of() : Set.copyOf(passed.subList(0, passed.indexOf(line)));
+        List<Choice> soonest = (settled ? line.reserved() : fleet.all())
+                .stream()
+                        .filter(agent ->
+                                agent.serves(shape) && !earlier.contains(reservedFor.getOrDefault(agent, line)))
+                        .map(agent -> new Choice(agent, Forecast.of(agent, shape.needs(), now)))
+                        .sorted(Comparator.comparing(Choice::forecast, Forecast.SOONEST)
+                                .thenComparing(choice -> !line.reserved().contains(choice.agent())))
+                        .limit(nodes)
+                        .toList();
+        Set<Agent> chosen = soonest.size() < nodes
+                ? Set.of()
+                : soonest.stream().map(Choice::agent).collect(Collectors.toCollection(LinkedHashSet::new));
+        line.reserved().stream()
+                .filter(agent -> !chosen.contains(agent))
+                .toList()
+                .forEach(this::release);
+        chosen.forEach(agent -> reserve(line, agent));
+        return chosen.isEmpty()
+                ? Forecast.UNKNOWN
+                : soonest.getLast().forecast().atMillis();
+    }
+
+    void reserve(Line line, Agent agent) {
+        Line former = reservedFor.put(agent, line);
+        if (former != null && former != line) {
+            former.reserved().remove(agent);
+        }
+        line.reserved().add(agent);
+    }
+
+    private void release(Agent agent) {
+        requireNonNull(reservedFor.remove(agent)).reserved().remove(agent);
+        fleet.revisit(agent);
+    }
+
+    void releaseAll(Line line) {
+        List.copyOf(line.reserved()).forEach(this::release);
+    }
+
+    @Nullable
+    Line holder(Agent agent) {
+        return reservedFor.get(agent);
+    }
+}

@@ -1,0 +1,193 @@
+package dev.dunlin.core.fleet;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.dunlin.api.Attempt;
+import dev.dunlin.core.job.Job;
+import dev.dunlin.core.matching.Matchmaker;
+import dev.dunlin.core.matching.Shape;
+import dev.dunlin.core.sharing.Ledger;
+import dev.dunlin.protocol.Resources;
+import dev.dunlin.protocol.TaskFacts;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Set;
+import java.util.TreeMap;
+import org.roaringbitmap.RoaringBitmap;
+
+/** The shares of all jobs. Every slot opens and closes here, so this is the one place where resources are accounted. */
+public final class Shares {
+    /** One job's shares, with the sums that would otherwise take a walk over all of its agents. */
+    private static final class Holding {
+        final Set<Share> shares = new LinkedHashSet<>(2);
+        int slots;
+        int started;
+    }
+
+    private static final Holding NOTHING = new Holding();
+
+    private final Fleet fleet;
+    private final Matchmaker matchmaker;
+    private final Ledger ledger;
+    private final Map<Long, Holding> holdings = new HashMap<>();
+    private final NavigableMap<Integer, Set<Share>> preemptible = new TreeMap<>();
+    private long turns;
+
+    public Shares(Fleet fleet, Matchmaker matchmaker, Ledger ledger) {
+        this.fleet = fleet;
+        this.matchmaker = matchmaker;
+        this.ledger = ledger;
+    }
+
+    public Ledger ledger() {
+        return ledger;
+    }
+
+    private Holding holding(Job job) {
+        return holdings.getOrDefault(job.id(), NOTHING);
+    }
+
+    /** A view: copy it before closing any of them. */
+    public Collection<Share> of(Job job) {
+        return holding(job).shares;
+    }
+
+    public int slots(Job job) {
+        return holding(job).slots;
+    }
+
+    /** How many of the job's tasks are known to have started. */
+    public long running(Job job) {
+        return job.terms().gang() ? job.heldCount() : holding(job).started;
+    }
+
+    /** By priority. */
+    public NavigableMap<Integer, Set<Share>> preemptible() {
+        return preemptible;
+    }
+
+    /** Finds or opens a share. The caller goes on to give it slots. */
+    public Share open(Job job, Shape shape, Agent agent) {
+        Share share = agent.share(job.id());
+        if (share == null) {
+            share = new Share(job, shape, agent);
+            agent.shares.put(job.id(), share);
+            holdings.computeIfAbsent(job.id(), _ -> new Holding()).shares.add(share);
+            enlist(share);
+        }
+        return share;
+    }
+
+    private void enlist(Share share) {
+        TaskFacts task = share.shape.keep().task();
+        if (task.preemptible()) {
+            preemptible
+                    .computeIfAbsent(task.priority(), _ -> new LinkedHashSet<>())
+                    .add(share);
+        }
+    }
+
+    private void delist(Share share) {
+        share.shape.release();
+        preemptible.computeIfPresent(
+                share.shape.task().priority(), (_, same) -> same.remove(share) && same.isEmpty() ? null : same);
+    }
+
+    public void addSlot(Share share, long now) {
+        charge(share, 1, now);
+        share.agent().turn = ++turns;
+        long expectedMillis = share.job().terms().expectedMillis();
+        if (expectedMillis > 0) {
+            expect(share, now + expectedMillis, 1);
+        }
+    }
+
+    /** @param openedAtMillis roughly, to tell which of the expected ends no longer holds */
+    public void removeSlot(Share share, long openedAtMillis, long now) {
+        charge(share, -1, now);
+        if (!share.ends.isEmpty()) {
+            long end = openedAtMillis + share.job().terms().expectedMillis();
+            expect(share, requireNonNullElse(share.ends.floorKey(end), share.ends.firstKey()), -1);
+        }
+    }
+
+    public void setSlots(Share share, int slots, long now) {
+        while (share.slots < slots) {
+            addSlot(share, now);
+        }
+        while (share.slots > slots) {
+            removeSlot(share, now, now);
+        }
+    }
+
+    private void charge(Share share, int slots, long now) {
+        share.slots += slots;
+        share.agent().free = share.agent().free.plus(share.shape.needs(), -slots);
+        share.shape.addRunning(slots, now);
+        holding(share.job()).slots += slots;
+        ledger.charge(share.shape.task(), slots, now);
+    }
+
+    private static void expect(Share share, long atMillis, int slots) {
+        share.ends.merge(atMillis, slots, (old, more) -> old + more == 0 ? null : old + more);
+        release(share, atMillis, slots);
+    }
+
+    private static void release(Share share, long atMillis, int slots) {
+        share.agent().releases.compute(atMillis, (_, old) -> {
+            Resources sum = requireNonNullElse(old, Resources.NONE).plus(share.shape.needs(), slots);
+            return sum.milliCpus() == 0 ? null : sum;
+        });
+    }
+
+    public void started(Share share, int task, long atMillis) {
+        holding(share.job()).started += share.started().put(task, atMillis) == null ? 1 : 0;
+    }
+
+    /** Frees the slots that have no task left, after these tasks were taken from the share. */
+    public void shrink(Share share, RoaringBitmap gone, List<Attempt> attempts, long now) {
+        int held = share.held().getCardinality();
+        for (int i = 0; share.slots > held; i++) {
+            removeSlot(share, i < attempts.size() ? now - attempts.get(i).durationMicros() / 1000 : now, now);
+        }
+        holding(share.job()).started -= share.forget(gone);
+        fleet.revisit(share.agent());
+        closeIfEmpty(share);
+    }
+
+    public void closeIfEmpty(Share share) {
+        long job = share.job().id();
+        if (share.slots == 0 && share.held().isEmpty() && share.agent().shares.remove(job, share)) {
+            delist(share);
+            holdings.computeIfPresent(
+                    job, (_, holding) -> holding.shares.remove(share) && holding.shares.isEmpty() ? null : holding);
+        }
+    }
+
+    /** After the job's terms have changed. Its user and needs cannot. */
+    public void reshape(Job job, long now) {
+        for (Share share : of(job)) {
+            delist(share);
+            share.shape.addRunning(-share.slots, now);
+            share.shape = matchmaker.shape(job);
+            share.shape.addRunning(share.slots, now);
+            enlist(share);
+        }
+    }
+
+    /** After a resource has become the pool's, or has ceased to be. */
+    public void recount() {
+        for (Agent agent : fleet.all()) {
+            agent.free = agent.profile().resources();
+            agent.releases.clear();
+            for (Share share : agent.shares.values()) {
+                agent.free = agent.free.plus(share.shape.needs(), -share.slots);
+                share.ends.forEach((atMillis, slots) -> release(share, atMillis, slots));
+            }
+        }
+    }
+}

@@ -1,0 +1,42 @@
+package dev.dunlin.core.matching;
+
+import dev.dunlin.protocol.Resources;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Agents that no expression in use can tell apart. */
+public final class AgentClass {
+    record Key(
+            Resources resources,
+            long embeddedJob,
+            @Nullable String accept,
+            @Nullable String prefer,
+            Map<String, Object> facts) {}
+
+    final int number;
+    final Key key;
+    int members;
+
+    AgentClass(int number, Key key) {
+        this.number = number;
+        this.key = key;
+    }
+
+    public Resources resources() {
+        return key.resources();
+    }
+
+    /** Only those that something reads. */
+    public Map<String, Object> facts() {
+        return key.facts();
+    }
+
+    public boolean hasPreference() {
+        return key.prefer() != null;
+    }
+
+    /** How many of them are connected. */
+    public int members() {
+        return members;
+    }
+}

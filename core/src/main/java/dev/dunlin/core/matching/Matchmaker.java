@@ -1,0 +1,168 @@
+package dev.dunlin.core.matching;
+
+import dev.dunlin.api.Limits;
+import dev.dunlin.api.Rule;
+import dev.dunlin.api.Scheduling;
+import dev.dunlin.core.job.Demand;
+import dev.dunlin.core.job.Job;
+import dev.dunlin.expression.Expression;
+import dev.dunlin.protocol.AgentProfile;
+import dev.dunlin.protocol.TaskFacts;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/** Sorts tasks into shapes and agents into classes. A class is told apart only by facts that some expression reads. */
+public final class Matchmaker {
+    private static final int SPARE_CLASSES = 256;
+
+    private final Map<Shape.Key, Shape> shapes = new LinkedHashMap<>();
+    private final Map<AgentClass.Key, AgentClass> classes = new LinkedHashMap<>();
+    private final Set<String> factsInUse = new TreeSet<>();
+    private final Set<String> namedAgents = new HashSet<>();
+    private Scheduling settings = Scheduling.DEFAULT;
+    private Set<String> placementFacts = Set.of();
+    private long membership;
+    private int members;
+    private boolean outdated;
+
+    public void configure(Scheduling scheduling, Set<String> factsOfPlacement) {
+        settings = scheduling;
+        placementFacts = factsOfPlacement;
+        startOver();
+    }
+
+    private void startOver() {
+        factsInUse.clear();
+        namedAgents.clear();
+        factsInUse.addAll(placementFacts);
+        settings.rules().forEach(rule -> factsInUse.addAll(factsOf(rule.when(), rule.then())));
+        shapes.values().forEach(this::admit);
+        classes.clear();
+        outdated = true;
+    }
+
+    private static Set<String> factsOf(@Nullable String... expressions) {
+        Set<String> facts = new TreeSet<>();
+        for (String expression : expressions) {
+            facts.addAll(
+                    expression == null ? Set.of() : Expression.of(expression).facts());
+        }
+        return facts;
+    }
+
+    public Shape shape(Job job) {
+        Shape.Key key = new Shape.Key(job.terms().demand(), job.terms().embedded() ? job.id() : 0);
+        Shape shape = shapes.get(key);
+        if (shape == null) {
+            shape = new Shape(key, this);
+            shapes.put(key, shape);
+            admit(shape);
+        }
+        return shape;
+    }
+
+    private void admit(Shape shape) {
+        Demand demand = shape.key.demand();
+        shape.reset(settings.resources().keySet());
+        demand.require().forEach(requirement -> outdated |= factsInUse.addAll(factsOf(requirement)));
+        outdated |= factsInUse.addAll(factsOf(demand.prefer()));
+        outdated |= namedAgents.addAll(demand.on());
+    }
+
+    /** True once after a change that may split classes. Each agent must then leave its class and join anew. */
+    public boolean takeOutdated() {
+        boolean was = outdated;
+        outdated = false;
+        return was;
+    }
+
+    public AgentClass join(AgentProfile profile, Map<String, Object> facts) {
+        Map<String, Object> read = new TreeMap<>(facts);
+        Set<String> own = factsOf(profile.accept(), profile.prefer());
+        if (namedAgents.contains(profile.name())) {
+            own.add("name");
+        }
+        read.keySet().removeIf(fact -> !factsInUse.contains(fact) && !own.contains(fact));
+        AgentClass joined = classes.computeIfAbsent(
+                new AgentClass.Key(
+                        profile.resources(), profile.embeddedJob(), profile.accept(), profile.prefer(), read),
+                key -> new AgentClass(classes.size(), key));
+        count(joined, 1);
+        return joined;
+    }
+
+    public void leave(AgentClass left) {
+        count(left, -1);
+    }
+
+    private void count(AgentClass agents, int change) {
+        agents.members += change;
+        members += change;
+        membership++;
+    }
+
+    /** Drops the shapes that nobody keeps, and the classes that changing facts have left empty. */
+    public void tidy() {
+        shapes.values().removeIf(Shape::unused);
+        if (classes.size() > 2 * members + SPARE_CLASSES || namedAgents.size() > 2 * Limits.NODES) {
+            startOver();
+        }
+    }
+
+    /** Changes whenever any class gains or loses an agent. */
+    long membership() {
+        return membership;
+    }
+
+    public Collection<AgentClass> classes() {
+        return classes.values();
+    }
+
+    public Collection<Shape> shapes() {
+        return shapes.values();
+    }
+
+    /** All that an agent must meet, its size aside. A requirement is split into its clauses if that is asked. */
+    public List<Condition> conditions(Shape shape, boolean byClause) {
+        TaskFacts task = shape.task();
+        List<Condition> conditions = new ArrayList<>();
+        List<String> on = shape.key.demand().on();
+        if (!on.isEmpty()) {
+            Set<Object> names = Set.copyOf(on);
+            conditions.add(new Condition(
+                    "on",
+                    String.join(", ", on),
+                    Set.of(),
+                    agents -> names.contains(agents.facts().getOrDefault("name", ""))));
+        }
+        for (String requirement : shape.key.demand().require()) {
+            Expression whole = Expression.of(requirement);
+            for (Expression clause : byClause ? whole.clauses() : List.of(whole)) {
+                conditions.add(new Condition(
+                        "require", clause.toString(), clause.facts(), agents -> clause.holds(agents.facts(), task)));
+            }
+        }
+        for (Rule rule : settings.rules()) {
+            Expression when = Expression.of(rule.when());
+            Expression then = Expression.of(rule.then());
+            conditions.add(new Condition(
+                    "rule",
+                    rule.name() + ": when " + when + " then " + then,
+                    then.facts(),
+                    agents -> !when.holds(agents.facts(), task) || then.holds(agents.facts(), task)));
+        }
+        conditions.add(new Condition("accept", "the agent's own --accept", Set.of(), agents -> {
+            String accept = agents.key.accept();
+            return accept == null || Expression.of(accept).holds(agents.facts(), task);
+        }));
+        return conditions;
+    }
+}

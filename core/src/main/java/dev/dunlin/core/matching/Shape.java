@@ -1,0 +1,159 @@
+package dev.dunlin.core.matching;
+
+import dev.dunlin.core.job.Demand;
+import dev.dunlin.expression.Expression;
+import dev.dunlin.protocol.Resources;
+import dev.dunlin.protocol.TaskFacts;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** Tasks that fit the same agents in the same way. */
+public final class Shape {
+    record Key(Demand demand, long embeddedJob) {}
+
+    private static final Match REFUSED = new Match(0, 0);
+    private static final @Nullable Match[] UNKNOWN = new Match[0];
+
+    final Key key;
+    private final Matchmaker matchmaker;
+    private Resources needs = Resources.NONE;
+    private Map<String, Long> poolNeeds = Map.of();
+    private @Nullable List<Condition> conditions;
+    private @Nullable Match[] matches = UNKNOWN;
+    private int agents;
+    private long agentsAsOf = -1;
+    private Map<String, String> aside = Map.of();
+    private int running;
+    private long idleSinceMillis;
+    private int uses;
+
+    Shape(Key key, Matchmaker matchmaker) {
+        this.key = key;
+        this.matchmaker = matchmaker;
+    }
+
+    /** Forgets all that was worked out. */
+    void reset(Set<String> poolResources) {
+        Resources all = task().needs();
+        Map<String, Long> onAgent = new TreeMap<>(all.named());
+        Map<String, Long> ofPool = new TreeMap<>(all.named());
+        onAgent.keySet().removeIf(poolResources::contains);
+        ofPool.keySet().retainAll(poolResources);
+        needs = ofPool.isEmpty() ? all : new Resources(all.milliCpus(), all.memoryBytes(), onAgent);
+        poolNeeds = ofPool.isEmpty() ? Map.of() : ofPool;
+        conditions = null;
+        matches = UNKNOWN;
+        agentsAsOf = -1;
+    }
+
+    public TaskFacts task() {
+        return key.demand().task();
+    }
+
+    /** What a task takes of each of its agents. */
+    public Resources needs() {
+        return needs;
+    }
+
+    /** What it takes of the pool's own resources, for each of its agents. */
+    public Map<String, Long> poolNeeds() {
+        return poolNeeds;
+    }
+
+    public boolean hasPreference() {
+        return key.demand().prefer() != null;
+    }
+
+    /** Whether these agents could run it if they were empty. */
+    public boolean fits(AgentClass agents) {
+        return match(agents) != null;
+    }
+
+    @SuppressWarnings("ReferenceEquality")
+    public @Nullable Match match(AgentClass agents) {
+        if (agents.number >= matches.length) {
+            matches = Arrays.copyOf(matches, Math.max(agents.number + 1, 2 * matches.length));
+        }
+        Match match = matches[agents.number];
+        if (match == null) {
+            match = evaluate(agents);
+            matches[agents.number] = match;
+        }
+        return match == REFUSED ? null : match;
+    }
+
+    private Match evaluate(AgentClass agents) {
+        if (!concerns(agents) || agents.resources().roomFor(needs) == 0) {
+            return REFUSED;
+        }
+        if (conditions == null) {
+            conditions = matchmaker.conditions(this, false);
+        }
+        if (!conditions.stream().allMatch(condition -> condition.test().test(agents))) {
+            return REFUSED;
+        }
+        return hasPreference() || agents.hasPreference()
+                ? new Match(value(key.demand().prefer(), agents), value(agents.key.prefer(), agents))
+                : Match.INDIFFERENT;
+    }
+
+    /** The agent of an embedded run and its job are for each other alone. */
+    public boolean concerns(AgentClass agents) {
+        return agents.key.embeddedJob() == key.embeddedJob();
+    }
+
+    private double value(@Nullable String preference, AgentClass agents) {
+        return preference == null ? 0 : Expression.of(preference).value(agents.facts(), task());
+    }
+
+    /** How many connected agents it fits. */
+    public int agents() {
+        if (agentsAsOf != matchmaker.membership()) {
+            agentsAsOf = matchmaker.membership();
+            agents = 0;
+            for (AgentClass each : matchmaker.classes()) {
+                agents += each.members > 0 && fits(each) ? each.members : 0;
+            }
+        }
+        return agents;
+    }
+
+    /** The agents that get none of it for now, by name, each with the reason. */
+    public Map<String, String> aside() {
+        return aside;
+    }
+
+    /** @param reason null takes the agent back */
+    public void setAside(String agent, @Nullable String reason) {
+        aside = new TreeMap<>(aside);
+        aside.compute(agent, (_, _) -> reason);
+    }
+
+    public void addRunning(int slots, long now) {
+        running += slots;
+        idleSinceMillis = now;
+    }
+
+    /** For how long nothing of this shape has run, counted from this moment at the earliest. */
+    public long starvedMillis(long since, long now) {
+        return running > 0 ? 0 : Math.max(0, now - Math.max(since, idleSinceMillis));
+    }
+
+    /** Whoever keeps the shape past the round says so, because one that nobody keeps is dropped. */
+    public Shape keep() {
+        uses++;
+        return this;
+    }
+
+    public void release() {
+        uses--;
+    }
+
+    boolean unused() {
+        return uses == 0;
+    }
+}

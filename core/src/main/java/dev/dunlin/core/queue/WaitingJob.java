@@ -1,0 +1,59 @@
+package dev.dunlin.core.queue;
+
+import dev.dunlin.api.policy.Waiting;
+import dev.dunlin.core.job.Job;
+import dev.dunlin.core.matching.Shape;
+import java.util.Map;
+
+/** A job as a policy sees it at one moment. */
+record WaitingJob(Job job, Shape shape, long now) implements Waiting {
+    @Override
+    public String user() {
+        return shape.task().user();
+    }
+
+    @Override
+    public int priority() {
+        return shape.task().priority();
+    }
+
+    @Override
+    public double cpus() {
+        return shape.needs().cpus();
+    }
+
+    @Override
+    public long memoryBytes() {
+        return shape.needs().memoryBytes();
+    }
+
+    @Override
+    public Map<String, Long> resources() {
+        return shape.task().needs().named();
+    }
+
+    @Override
+    public int nodes() {
+        return shape.task().nodes();
+    }
+
+    @Override
+    public long expectedMillis() {
+        return job.terms().expectedMillis();
+    }
+
+    @Override
+    public int agents() {
+        return shape.agents();
+    }
+
+    @Override
+    public long starvedMillis() {
+        return shape.starvedMillis(job.queuedAtMillis(), now);
+    }
+
+    @Override
+    public boolean begun() {
+        return job.begun();
+    }
+}

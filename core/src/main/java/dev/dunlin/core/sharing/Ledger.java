@@ -1,0 +1,92 @@
+package dev.dunlin.core.sharing;
+
+import dev.dunlin.api.Allowance;
+import dev.dunlin.api.PoolResource;
+import dev.dunlin.api.Scheduling;
+import dev.dunlin.api.UserShare;
+import dev.dunlin.core.matching.Shape;
+import dev.dunlin.protocol.TaskFacts;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+
+/** The accounts of all users, and the pool's own resources. */
+public final class Ledger {
+    /** A crash forgets at most this much of usage. */
+    private static final long SAVE_MILLIS = 60_000;
+
+    private final Map<String, Account> accounts = new TreeMap<>();
+
+    /** Of every named resource, so that one which becomes the pool's is counted from the start. */
+    private final Map<String, Long> used = new HashMap<>();
+
+    private final Set<String> unsaved = new LinkedHashSet<>();
+    private Scheduling settings = Scheduling.DEFAULT;
+    private long savedAtMillis;
+
+    public void configure(Scheduling scheduling) {
+        settings = scheduling;
+        scheduling.users().keySet().forEach(this::account);
+        accounts.forEach(
+                (user, account) -> account.allowance = scheduling.users().getOrDefault(user, Allowance.DEFAULT));
+    }
+
+    /** Comes before anything else is known of the user. */
+    public void restore(String user, Usage usage) {
+        accounts.put(user, new Account(user, usage));
+    }
+
+    public Account account(String user) {
+        return accounts.computeIfAbsent(user, _ -> new Account(user, new Usage(0, 0)));
+    }
+
+    /** @param slots negative when they end */
+    public void charge(TaskFacts task, int slots, long now) {
+        account(task.user()).add(slots, task.needs().milliCpus(), now);
+        task.needs().named().forEach((name, amount) -> used.merge(name, amount * slots, Long::sum));
+        unsaved.add(task.user());
+    }
+
+    public long amount(String resource) {
+        return settings.resources().getOrDefault(resource, 0L);
+    }
+
+    public long free(String resource) {
+        return amount(resource) - used.getOrDefault(resource, 0L);
+    }
+
+    /** Whether a task could start if the pool were empty. One that could not must not make others wait. */
+    public boolean couldEverRun(Shape shape) {
+        int nodes = shape.task().nodes();
+        int limit = account(shape.task().user()).allowance().maxRunning();
+        return shape.agents() >= nodes
+                && (limit == 0 || limit >= nodes)
+                && shape.poolNeeds().entrySet().stream()
+                        .allMatch(need -> need.getValue() * nodes <= amount(need.getKey()));
+    }
+
+    /** The usage that is due to be stored, by user. */
+    public Map<String, Usage> takeUnsaved(long now) {
+        if (unsaved.isEmpty() || now - savedAtMillis < SAVE_MILLIS) {
+            return Map.of();
+        }
+        savedAtMillis = now;
+        Map<String, Usage> due = new TreeMap<>();
+        unsaved.forEach(user -> due.put(user, account(user).usage(now)));
+        unsaved.removeIf(user -> account(user).slots() == 0);
+        return due;
+    }
+
+    public List<UserShare> shares(long now) {
+        return accounts.values().stream().map(account -> account.status(now)).toList();
+    }
+
+    public List<PoolResource> resources() {
+        return settings.resources().keySet().stream()
+                .map(name -> new PoolResource(name, amount(name), amount(name) - free(name)))
+                .toList();
+    }
+}

@@ -1,0 +1,71 @@
+package dev.dunlin.expression;
+
+import dev.cel.common.CelAbstractSyntaxTree;
+import dev.cel.common.ast.CelConstant;
+import dev.cel.common.ast.CelExpr;
+import dev.cel.common.ast.CelExpr.ExprKind.Kind;
+import dev.cel.common.navigation.CelNavigableExpr;
+import dev.dunlin.api.DunlinException;
+import dev.dunlin.protocol.AgentFacts;
+import dev.dunlin.protocol.Spelling;
+import java.util.Collections;
+import java.util.Set;
+import java.util.TreeSet;
+
+/** Finds the facts that a parsed expression reads, and the mistakes that CEL's own checker would let pass. */
+record References(Source source, CelAbstractSyntaxTree tree, Set<String> taskFields) {
+    private static final int NESTED_LOOPS = 2;
+    private static final Set<String> COMPARISONS = Set.of("_==_", "_!=_", "_<_", "_<=_", "_>_", "_>=_");
+    private static final Set<String> TASK_NUMBERS = Set.of("priority", "cpus", "memory", "gpus", "nodes", "timeLimit");
+
+    /** Returns the names of the agent's facts. */
+    Set<String> check() {
+        Set<String> facts = new TreeSet<>();
+        CelNavigableExpr.fromExpr(tree.getExpr()).allNodes().forEach(node -> {
+            if (node.getKind() == Kind.COMPREHENSION && loopsAround(node) >= NESTED_LOOPS) {
+                throw mistake(node, "Loops may be nested only " + NESTED_LOOPS + " deep.");
+            }
+            String name = node.expr().identOrDefault().name();
+            if (name.equals("agent")) {
+                facts.add(field(node, AgentFacts.NUMBERS));
+            } else if (name.equals("task")) {
+                String field = field(node, TASK_NUMBERS);
+                if (!taskFields.contains(field)) {
+                    throw mistake(
+                            node,
+                            "A task has no '" + field + "'." + Spelling.hint(field, taskFields) + " It has: "
+                                    + String.join(", ", taskFields) + ".");
+                }
+            }
+        });
+        return Collections.unmodifiableSet(facts);
+    }
+
+    private static int loopsAround(CelNavigableExpr node) {
+        return node.parent()
+                .map(parent -> loopsAround(parent) + (parent.getKind() == Kind.COMPREHENSION ? 1 : 0))
+                .orElse(0);
+    }
+
+    private String field(CelNavigableExpr variable, Set<String> numbers) {
+        String name = variable.expr().ident().name();
+        CelNavigableExpr select = variable.parent()
+                .filter(parent -> parent.getKind() == Kind.SELECT)
+                .orElseThrow(
+                        () -> mistake(variable, "Name what you mean of the " + name + ", as in " + name + ".cpus."));
+        String field = select.expr().select().field();
+        CelExpr.CelCall call = select.parent().orElse(select).expr().callOrDefault();
+        if (numbers.contains(field)
+                && COMPARISONS.contains(call.function())
+                && call.args().stream()
+                        .anyMatch(side -> side.constantOrDefault().getKind() == CelConstant.Kind.STRING_VALUE)) {
+            throw mistake(
+                    variable, name + "." + field + " is a number. Write its value without quotes, as in 4 or 8G.");
+        }
+        return field;
+    }
+
+    private DunlinException mistake(CelNavigableExpr node, String hint) {
+        return source.mistake(tree.getSource().getPositionsMap().getOrDefault(node.id(), 0), hint);
+    }
+}

@@ -1,0 +1,77 @@
+package dev.dunlin.protocol;
+
+import static dev.dunlin.api.DunlinException.badInput;
+
+import dev.dunlin.api.Limits;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** What expressions see of an agent: a map from names to text, truth values, numbers, and lists of those. */
+public final class AgentFacts {
+    // The built-in facts. Neither an owner's attributes nor a sensor may use their names.
+    public static final Set<String> TEXTS = Set.of("name", "host", "os", "arch");
+    public static final Set<String> NUMBERS = Set.of("cpus", "memory", "gpus", "freeDisk", "load", "speed");
+    public static final String RESOURCES = "resources";
+
+    private static final Pattern NAME = Pattern.compile("[A-Za-z_]\\w{0,63}");
+
+    private AgentFacts() {}
+
+    public static boolean builtIn(String name) {
+        return TEXTS.contains(name) || NUMBERS.contains(name) || name.equals(RESOURCES);
+    }
+
+    /** All facts of an agent: those that it reports, and those that follow from its profile. */
+    public static Map<String, Object> of(AgentProfile profile, Map<String, Object> reported) {
+        Map<String, Object> facts = new TreeMap<>(check(reported));
+        Resources resources = profile.resources();
+        facts.put("name", profile.name());
+        facts.put("cpus", resources.cpus());
+        facts.put("memory", resources.memoryBytes());
+        facts.put("gpus", resources.amount(Resources.GPU));
+        facts.put(RESOURCES, resources.named());
+        return Collections.unmodifiableMap(facts);
+    }
+
+    /** Refuses what is past the limits, and returns the facts with each number as a long or a double. */
+    public static Map<String, Object> check(Map<String, Object> facts) {
+        if (facts.size() > Limits.FACTS) {
+            throw badInput("An agent may have at most " + Limits.FACTS + " facts.");
+        }
+        Map<String, Object> checked = new TreeMap<>();
+        facts.forEach((name, value) -> {
+            if (!NAME.matcher(name).matches()) {
+                throw badInput("'" + name
+                        + "' is not an attribute's name. Use up to 64 letters, digits and _, and start with a letter.");
+            }
+            if (value instanceof List<?> list && list.size() > Limits.FACT_ITEMS) {
+                throw badInput("The list '" + name + "' is over the limit of " + Limits.FACT_ITEMS + " items.");
+            }
+            checked.put(
+                    name,
+                    value instanceof List<?> list
+                            ? list.stream().map(item -> single(name, item)).toList()
+                            : single(name, value));
+        });
+        return checked;
+    }
+
+    private static Object single(String name, @Nullable Object value) {
+        if (value instanceof Double || value instanceof Float) {
+            return ((Number) value).doubleValue();
+        }
+        if (value instanceof Number whole) {
+            return whole.longValue();
+        }
+        if (value instanceof Boolean || (value instanceof String text && text.length() <= Limits.FACT_CHARS)) {
+            return value;
+        }
+        throw badInput("'" + name + "' must be a number, true or false, a text of up to " + Limits.FACT_CHARS
+                + " characters, or a list of those.");
+    }
+}

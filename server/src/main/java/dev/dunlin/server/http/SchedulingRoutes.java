@@ -1,0 +1,69 @@
+package dev.dunlin.server.http;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.dunlin.api.Allowance;
+import dev.dunlin.api.Policy;
+import dev.dunlin.api.Rule;
+import dev.dunlin.server.jobs.SchedulingControl;
+import io.javalin.router.JavalinDefaultRoutingApi;
+import org.jspecify.annotations.Nullable;
+
+/** The policy, the rules, users' shares and the pool's own resources. Each change answers with all settings. */
+public final class SchedulingRoutes implements WebServer.Routes {
+    record Conditions(@Nullable String when, @Nullable String then) {}
+
+    record Amount(@Nullable Long amount) {}
+
+    record Choice(
+            @Nullable String order,
+            @Nullable String placement,
+            @Nullable Boolean backfill) {}
+
+    record Limit(@Nullable Double weight, int maxRunning) {}
+
+    private final SchedulingControl control;
+
+    public SchedulingRoutes(SchedulingControl control) {
+        this.control = control;
+    }
+
+    @Override
+    public void addTo(JavalinDefaultRoutingApi routes) {
+        routes.get("/api/scheduling", Replies.with(_ -> control.settings()));
+        routes.get("/api/policies", Replies.with(_ -> control.choices()));
+        routes.put("/api/policy", Replies.with(context -> {
+            Choice choice = Requests.read(context, "policy", Choice.class);
+            return control.setPolicy(new Policy(
+                    requireNonNullElse(choice.order(), Policy.DEFAULT.order()),
+                    requireNonNullElse(choice.placement(), Policy.DEFAULT.placement()),
+                    requireNonNullElse(choice.backfill(), Policy.DEFAULT.backfill())));
+        }));
+        routes.put("/api/rules/{name}", Replies.with(context -> {
+            Conditions rule = Requests.read(context, "rule", Conditions.class);
+            return control.setRule(new Rule(
+                    context.pathParam("name"),
+                    requireNonNullElse(rule.when(), "true"),
+                    Requests.required("then", rule.then())));
+        }));
+        routes.delete("/api/rules/{name}", Replies.with(context -> control.removeRule(context.pathParam("name"))));
+        routes.get("/api/shares", Replies.with(_ -> control.shares()));
+        routes.put("/api/shares/{user}", Replies.with(context -> {
+            Limit limit = Requests.read(context, "share", Limit.class);
+            return control.setAllowance(
+                    context.pathParam("user"),
+                    new Allowance(requireNonNullElse(limit.weight(), Allowance.DEFAULT.weight()), limit.maxRunning()));
+        }));
+        routes.get("/api/resources", Replies.with(_ -> control.resources()));
+        // A resource's name may hold slashes.
+        routes.put(
+                "/api/resources/<name>",
+                Replies.with(context -> control.setResource(
+                        context.pathParam("name"),
+                        Requests.required(
+                                "amount",
+                                Requests.read(context, "resource", Amount.class).amount()))));
+        routes.delete(
+                "/api/resources/<name>", Replies.with(context -> control.removeResource(context.pathParam("name"))));
+    }
+}
