@@ -87,6 +87,11 @@ public record Options(
         checkCount("The number of requirements", require.size(), 0, Limits.EXPRESSIONS);
         checkCount("The limit on running tasks", maxRunning, 0, Limits.TASKS_PER_JOB);
         checkMillis("estimate", estimateMillis);
+        for (String agent : on) {
+            if (agent.isBlank() || agent.length() > Limits.NAME_CHARS) {
+                throw badInput("The name of an agent to run on must have 1 to " + Limits.NAME_CHARS + " characters.");
+            }
+        }
         require = List.copyOf(require);
         on = List.copyOf(on);
         resources = Collections.unmodifiableMap(new TreeMap<>(resources));

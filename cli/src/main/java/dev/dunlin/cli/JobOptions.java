@@ -85,6 +85,41 @@ final class JobOptions {
     @Option(names = "--resource", paramLabel = "NAME=N", description = "A counted resource for each task, as in gpu=1.")
     List<String> resources = new ArrayList<>();
 
+    @Option(
+            names = "--require",
+            paramLabel = "EXPR",
+            description = "Run only on agents for which this holds, as in 'agent.memory >= 8G'. May be repeated.")
+    List<String> require = new ArrayList<>();
+
+    @Option(
+            names = "--prefer",
+            paramLabel = "EXPR",
+            description = "Choose the agent with room for which this is highest, as in agent.speed.")
+    @Nullable
+    String prefer;
+
+    @Option(names = "--on", paramLabel = "AGENT,...", description = "Run only on the agents of these names.")
+    List<String> on = new ArrayList<>();
+
+    @Option(names = "--nodes", paramLabel = "N", description = "Run each task on N agents at once (default: 1).")
+    int nodes = 1;
+
+    @Option(names = "--max-running", paramLabel = "N", description = "Run at most N of the job's tasks at once.")
+    int maxRunning;
+
+    @Option(names = "--preemptible", description = "A task may be stopped for a higher priority, and run again later.")
+    boolean preemptible;
+
+    @Option(
+            names = "--estimate",
+            paramLabel = "TIME",
+            description = "How long a task is expected to run, which lets it fill gaps.")
+    Duration estimate = Duration.ZERO;
+
+    @Option(names = "--user", paramLabel = "NAME", description = "Whose job it is (default: the server's owner).")
+    @Nullable
+    String user;
+
     @Option(names = "--priority", paramLabel = "N", description = "Higher runs first (default: 0).")
     int priority;
 
@@ -141,6 +176,10 @@ final class JobOptions {
         Options.Builder options = Options.builder()
                 .cpus(cpus)
                 .memoryBytes(memoryBytes)
+                .nodes(nodes)
+                .maxRunning(maxRunning)
+                .preemptible(preemptible)
+                .estimate(estimate)
                 .priority(priority)
                 .retries(retries)
                 .timeLimit(timeLimit)
@@ -151,6 +190,18 @@ final class JobOptions {
         if (name != null) {
             options.name(name);
         }
+        if (user != null) {
+            options.user(user);
+        }
+        if (prefer != null) {
+            options.prefer(prefer);
+        }
+        require.forEach(options::require);
+        on.stream()
+                .flatMap(names -> Stream.of(names.split(",", -1)))
+                .map(String::strip)
+                .distinct()
+                .forEach(options::on);
         Arguments.resources(resources).forEach(options::resource);
         for (String variable : env) {
             String[] parts = variable.split("=", 2);

@@ -61,12 +61,16 @@ final class JobRun {
     }
 
     private int run(Runnable showUntilFinished) {
-        try (LocalAgent _ = local == null ? null : new LocalAgent(pool, job, local)) {
+        try (LocalAgent _ = local == null ? null : new LocalAgent(pool, job, local);
+                Feasibility feasibility = local == null ? null : new Feasibility(api, job)) {
             try {
                 showUntilFinished.run();
             } catch (UncheckedIOException noReader) {
                 api.cancel(job, null);
                 throw noReader;
+            }
+            if (feasibility != null) {
+                feasibility.check();
             }
             return Summary.conclude(api, job);
         }

@@ -42,6 +42,11 @@ final class LocalAgent implements AutoCloseable {
         if (slots != null && slots < 1) {
             throw badInput("--slots must be at least 1, not " + slots + ".");
         }
+        if (options.nodes() > 1) {
+            throw badInput(
+                    "Each task needs " + options.nodes()
+                            + " agents at once, but with no server there is only this machine. Start a pool with 'dunlin server'.");
+        }
         Resources needs = Resources.neededBy(options);
         Resources offer =
                 Resources.of(slots == null ? Machine.cpus() : slots, Machine.memoryBytes(), Map.of(Resources.GPU, (long)

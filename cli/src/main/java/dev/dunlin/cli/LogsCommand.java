@@ -36,6 +36,9 @@ final class LogsCommand implements Callable<Integer> {
     @Nullable
     Integer attempt;
 
+    @Option(names = "--rank", paramLabel = "K", description = "This node of a task on several, from 0 (default: 0).")
+    int rank;
+
     @Override
     public Integer call() {
         Channel channel = stderr ? Channel.STDERR : Channel.STDOUT;
@@ -44,9 +47,9 @@ final class LogsCommand implements Callable<Integer> {
             Integer only = task != null ? task : onlyTask(api);
             if (only != null) {
                 checkAttempt(api, only);
-                api.copyOutput(job.id, only, attempt, channel, follow, Terminal.live(Channel.STDOUT));
-            } else if (attempt != null) {
-                throw badInput("--attempt needs a TASK.");
+                api.copyOutput(job.id, only, attempt, rank, channel, follow, Terminal.live(Channel.STDOUT));
+            } else if (attempt != null || rank != 0) {
+                throw badInput((attempt != null ? "--attempt" : "--rank") + " needs a TASK.");
             } else {
                 OutputPrinter printer = new OutputPrinter(api, job.id, 0, Set.of(channel));
                 if (follow) {
