@@ -19,6 +19,7 @@
   <modules>
     <module>api</module>
     <module>protocol</module>
+    <module>simulator</module>
     <module>client</module>
     <module>expression</module>
     <module>core</module>

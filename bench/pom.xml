@@ -22,6 +22,11 @@
       <artifactId>dunlin-client</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <dependency>
+      <groupId>dev.dunlin</groupId>
+      <artifactId>dunlin-core</artifactId>
+      <version>${project.version}</version>
+    </dependency>
   </dependencies>
 
   <build>

@@ -72,6 +72,7 @@ public final class Main {
         commands.put("agents", AgentsCommand::new);
         commands.put("server", ServerCommand::new);
         commands.put("agent", AgentCommand::new);
+        commands.put("simulate", SimulateCommand::new);
         commands.put("classpath", ClasspathCommand::new);
         return commands;
     }

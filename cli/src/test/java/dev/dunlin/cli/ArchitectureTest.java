@@ -28,7 +28,19 @@ class ArchitectureTest {
             Map.entry("agent", List.of("api", "protocol", "expression")),
             Map.entry("store", List.of("api", "protocol", "core")),
             Map.entry("server", List.of("api", "protocol", "expression", "core", "store")),
-            Map.entry("cli", List.of("api", "protocol", "expression", "core", "store", "server", "agent", "client")));
+            Map.entry("simulator", List.of("api", "protocol", "expression", "core")),
+            Map.entry(
+                    "cli",
+                    List.of(
+                            "api",
+                            "protocol",
+                            "expression",
+                            "core",
+                            "store",
+                            "server",
+                            "agent",
+                            "client",
+                            "simulator")));
 
     @Test
     void modulesDependOnlyAlongTheArrows() {

@@ -1,0 +1,60 @@
+package dev.dunlin.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.dunlin.api.Rule;
+import dev.dunlin.protocol.wire.Json;
+import java.io.IOException;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import tools.jackson.databind.JsonNode;
+
+class SimulateTest {
+    private static final String TRACE = """
+            1 0 -1 100 3 -1 -1 3 100 -1 1 1 1 -1 -1 -1 -1 -1
+            2 10 -1 50 4 -1 -1 4 50 -1 1 2 1 -1 -1 -1 -1 -1
+            3 30 -1 70 1 -1 -1 1 70 -1 1 1 1 -1 -1 -1 -1 -1
+            """;
+
+    @RegisterExtension
+    final Sandbox sandbox = new Sandbox();
+
+    private JsonNode simulate(String line) {
+        return Json.MAPPER.readTree(
+                sandbox.run(("simulate --json " + line).split(" ")).succeeded().out());
+    }
+
+    @Test
+    void policiesAreComparedOnATrace() throws IOException {
+        sandbox.write("t.swf", TRACE);
+        JsonNode both = simulate("t.swf --cpus 4 --policy fcfs,easy --report r.html");
+        assertThat(both.findValuesAsString("policy")).containsExactly("fcfs", "easy");
+        assertThat(both.get(0).get("meanWaitSeconds").asDouble()).isEqualTo(70);
+        assertThat(both.get(1).get("meanWaitSeconds").asDouble()).isEqualTo(30);
+        assertThat(both.get(1).propertyNames())
+                .contains("jobs", "maxWaitSeconds", "meanBoundedSlowdown", "utilization", "predictionAccuracy");
+        assertThat(sandbox.work().resolve("r.html")).content().contains("Simulation of t.swf", "<svg");
+        assertThat(sandbox.run("simulate", "t.swf", "--cpus", "4", "--policy", "easy")
+                        .succeeded()
+                        .out())
+                .containsPattern("easy +30s +1m30s");
+        assertThat(sandbox.run("simulate", "t.swf").exited(2).err()).contains("Give --cpus or --machines");
+    }
+
+    @Test
+    void historyIsReplayedWithThePoolsRulesOnItsOwnAgentsOrOthers() throws IOException {
+        sandbox.server();
+        sandbox.agent("a", "--cpus", "1");
+        sandbox.finished(sandbox.submit("--array", "1-3", "--", "sleep", "0.05"));
+        JsonNode own = simulate("--history");
+        assertThat(own.get("tasks").asInt()).isEqualTo(3);
+        assertThat(own.get("maxWaitSeconds").asDouble()).isGreaterThan(0.09);
+        assertThat(simulate("--history --cpus 3").get("maxWaitSeconds").asDouble())
+                .isZero();
+
+        sandbox.write("agents.json", sandbox.run("agents", "--json").succeeded().out());
+        assertThat(simulate("--history --machines agents.json")).isEqualTo(own);
+        sandbox.api().scheduling().setRule(new Rule("elsewhere", "true", "agent.name != 'a'"));
+        assertThat(simulate("--history").get("unfinished").asInt()).isEqualTo(3);
+    }
+}
