@@ -1,18 +1,26 @@
 package dev.dunlin.agent;
 
+import dev.dunlin.agent.facts.Observer;
 import dev.dunlin.agent.run.Jars;
 import dev.dunlin.agent.run.Runners;
 import dev.dunlin.api.DunlinException;
+import dev.dunlin.expression.Expression;
+import dev.dunlin.protocol.AgentFacts;
+import dev.dunlin.protocol.AgentProfile;
+import dev.dunlin.protocol.TaskFacts;
 import dev.dunlin.protocol.wire.Blobs;
 import dev.dunlin.protocol.wire.Http;
 import dev.dunlin.protocol.wire.Link;
 import java.time.Duration;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Predicate;
 
 /** Puts the parts of an agent together. It dials the server, and dials again for as long as it runs. */
 public final class Agent implements AutoCloseable {
     private final Runners runners;
     private final Foreman foreman;
+    private final Observer observer;
     private final ServerSession session;
     private final Link link;
 
@@ -20,9 +28,33 @@ public final class Agent implements AutoCloseable {
         Jars jars = new Jars(new Blobs(settings.home().folder("cache")), new Http(settings.locator(), Duration.ZERO));
         runners = new Runners(settings.name(), settings.resources(), jars);
         foreman = new Foreman(runners);
+        AgentProfile profile = settings.newInstance();
+        observer = new Observer(
+                settings.name(),
+                settings.traits(),
+                settings.home().folder("speed"),
+                runners.launcher(),
+                facts -> foreman.describe(facts, acceptance(profile, facts)));
         session = new ServerSession(settings, foreman);
-        link = new Link(settings.locator(), Link.AGENT_PATH, session);
+        // Joining waits for the first facts, or the agent would be given tasks that they rule out.
+        link = new Link(
+                () -> {
+                    observer.awaitFirstReadings();
+                    return settings.locator().get();
+                },
+                Link.AGENT_PATH,
+                session);
         link.start();
+    }
+
+    private static Predicate<TaskFacts> acceptance(AgentProfile profile, Map<String, Object> reported) {
+        String accept = profile.accept();
+        if (accept == null) {
+            return _ -> true;
+        }
+        Expression condition = Expression.of(accept);
+        Map<String, Object> facts = AgentFacts.of(profile, reported);
+        return task -> condition.holds(facts, task);
     }
 
     /** Completes if the server turns the agent away before it has ever joined, which trying again will not mend. */
@@ -34,6 +66,7 @@ public final class Agent implements AutoCloseable {
     @Override
     public void close() {
         foreman.leave();
+        observer.close();
         link.close();
         runners.close();
     }

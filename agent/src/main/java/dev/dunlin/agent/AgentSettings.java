@@ -1,8 +1,11 @@
 package dev.dunlin.agent;
 
+import dev.dunlin.agent.facts.Traits;
+import dev.dunlin.protocol.AgentProfile;
 import dev.dunlin.protocol.Resources;
 import dev.dunlin.protocol.wire.Endpoint;
 import dev.dunlin.protocol.wire.Home;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Supplier;
 
 /**
@@ -10,4 +13,17 @@ import java.util.function.Supplier;
  * @param embeddedJob the one job to serve, for the agent of a {@code dunlin run}; otherwise 0
  */
 public record AgentSettings(
-        String name, Resources resources, Home home, Supplier<Endpoint> locator, long embeddedJob) {}
+        String name, Resources resources, Traits traits, Home home, Supplier<Endpoint> locator, long embeddedJob) {
+
+    AgentProfile newInstance() {
+        String instance = Long.toHexString(ThreadLocalRandom.current().nextLong() ^ System.currentTimeMillis());
+        return new AgentProfile(
+                name,
+                instance,
+                resources,
+                embeddedJob,
+                ProcessHandle.current().pid(),
+                traits.accept(),
+                traits.prefer());
+    }
+}

@@ -11,6 +11,7 @@ import dev.dunlin.agent.work.Workload;
 import dev.dunlin.api.Attempt;
 import dev.dunlin.protocol.AgentProfile;
 import dev.dunlin.protocol.FromAgent;
+import dev.dunlin.protocol.TaskFacts;
 import dev.dunlin.protocol.ToAgent;
 import dev.dunlin.protocol.wire.Frames;
 import dev.dunlin.protocol.wire.Link;
@@ -24,6 +25,7 @@ import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -43,10 +45,12 @@ final class Foreman {
 
     private static final long FAREWELL_NANOS = TimeUnit.SECONDS.toNanos(3);
 
+    private record Definition(TaskFacts task, Consumer<Slot> occupy) {}
+
     private final Runners runners;
     private final Workload workload = new Workload();
     private final Outbox outbox = workload.outbox();
-    private final Map<Long, Consumer<Slot>> definitions = new HashMap<>();
+    private final Map<Long, Definition> definitions = new HashMap<>();
     private final ExecutorService threads = Executors.newCachedThreadPool(
             Thread.ofPlatform().name("dunlin-slot-", 1).daemon().factory());
     private final ReentrantLock lock = new ReentrantLock();
@@ -108,9 +112,22 @@ final class Foreman {
         });
     }
 
+    void describe(Map<String, Object> facts, Predicate<TaskFacts> accepts) {
+        locked(() -> {
+            workload.describe(facts, accepts);
+            flush();
+        });
+    }
+
     void define(ToAgent.Define define) {
-        Consumer<Slot> occupy = runners.forJob(define.job(), define.definition());
-        locked(() -> definitions.put(define.job(), occupy));
+        Definition definition =
+                new Definition(TaskFacts.of(define.definition()), runners.forJob(define.job(), define.definition()));
+        locked(() -> {
+            definitions.put(define.job(), definition);
+            if (workload.redefine(define.job(), definition.task())) {
+                flush();
+            }
+        });
     }
 
     void forget(long job) {
@@ -119,11 +136,15 @@ final class Foreman {
 
     void assign(ToAgent.Assign assign) {
         locked(() -> {
-            Lane lane = workload.assign(assign);
+            Definition definition = requireNonNull(definitions.get(assign.job()));
+            Lane lane = workload.assign(assign, definition.task());
             if (abandoning) {
                 workload.abandon();
             }
-            openSlots(lane, requireNonNull(definitions.get(assign.job())));
+            if (lane.refused()) {
+                flush();
+            }
+            openSlots(lane, definition.occupy());
             busyAtNanos = System.nanoTime();
             if (dozing) {
                 LockSupport.unpark(ticker);

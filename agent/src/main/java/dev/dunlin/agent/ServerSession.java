@@ -8,7 +8,6 @@ import dev.dunlin.protocol.ToAgent;
 import dev.dunlin.protocol.wire.Frames;
 import dev.dunlin.protocol.wire.Link;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -22,6 +21,7 @@ final class ServerSession implements Link.Listener {
 
     private final AgentSettings settings;
     private final Foreman foreman;
+
     private final CompletableFuture<DunlinException> refusal = new CompletableFuture<>();
     private AgentProfile profile;
     private Link.@Nullable Sender socket;
@@ -31,21 +31,10 @@ final class ServerSession implements Link.Listener {
     private String trouble = "";
 
     ServerSession(AgentSettings settings, Foreman foreman) {
+
         this.settings = settings;
         this.foreman = foreman;
-        profile = newInstance(settings);
-    }
-
-    private static AgentProfile newInstance(AgentSettings settings) {
-        String instance = Long.toHexString(ThreadLocalRandom.current().nextLong() ^ System.currentTimeMillis());
-        return new AgentProfile(
-                settings.name(),
-                instance,
-                settings.resources(),
-                settings.embeddedJob(),
-                ProcessHandle.current().pid(),
-                null,
-                null);
+        profile = settings.newInstance();
     }
 
     CompletableFuture<DunlinException> refusal() {
@@ -57,7 +46,7 @@ final class ServerSession implements Link.Listener {
         socket = sender;
         if (resetting) {
             foreman.forgetEverything();
-            profile = newInstance(settings);
+            profile = settings.newInstance();
             resetting = false;
         }
         foreman.greet(sender, profile);

@@ -4,6 +4,9 @@ import static dev.dunlin.api.DunlinException.badInput;
 
 import dev.dunlin.agent.Agent;
 import dev.dunlin.agent.AgentSettings;
+import dev.dunlin.agent.facts.Attributes;
+import dev.dunlin.agent.facts.SensorSettings;
+import dev.dunlin.agent.facts.Traits;
 import dev.dunlin.agent.run.Machine;
 import dev.dunlin.api.DunlinException;
 import dev.dunlin.protocol.AgentProfile;
@@ -12,6 +15,8 @@ import dev.dunlin.protocol.wire.FileLocks;
 import dev.dunlin.protocol.wire.Home;
 import java.io.Closeable;
 import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -51,6 +56,44 @@ final class AgentCommand implements Callable<Integer> {
             description = "A counted resource to offer, as in gpu=2. NVIDIA GPUs are found without it.")
     List<String> resources = new ArrayList<>();
 
+    @Option(
+            names = "--attr",
+            paramLabel = "KEY=VALUE",
+            description = "A fact for expressions, as in site=lab, scratch=2T or tags=[a,b].")
+    List<String> attributes = new ArrayList<>();
+
+    @Option(
+            names = "--sensor",
+            paramLabel = "SCRIPT",
+            description = "A program that prints facts as KEY=VALUE lines. It is run again and again.")
+    List<Path> sensors = new ArrayList<>();
+
+    @Option(
+            names = "--sensor-interval",
+            paramLabel = "TIME",
+            description = "The pause between a sensor's runs (default: 30s).")
+    Duration sensorInterval = Duration.ofSeconds(30);
+
+    @Option(
+            names = "--sensor-time-limit",
+            paramLabel = "TIME",
+            description = "How long a sensor may run (default: 10s).")
+    Duration sensorTimeLimit = Duration.ofSeconds(10);
+
+    @Option(
+            names = "--accept",
+            paramLabel = "EXPR",
+            description = "Take only tasks for which this holds, as in \"task.timeLimit <= 1h\".")
+    @Nullable
+    String accept;
+
+    @Option(
+            names = "--prefer",
+            paramLabel = "EXPR",
+            description = "Favour tasks for which this is highest, as in \"task.gpus > 0\".")
+    @Nullable
+    String prefer;
+
     private record Claim(String name, Closeable lock) {}
 
     @Override
@@ -59,13 +102,20 @@ final class AgentCommand implements Callable<Integer> {
         named.putIfAbsent(Resources.GPU, (long) Machine.gpus());
         Resources offer = Resources.of(
                 cpus == null ? Machine.cpus() : cpus, memoryBytes == null ? Machine.memoryBytes() : memoryBytes, named);
+        Traits traits = new Traits(
+                Attributes.typed(attributes),
+                sensors.stream()
+                        .map(script -> new SensorSettings(script, sensorInterval, sensorTimeLimit))
+                        .toList(),
+                accept,
+                prefer);
         Home home = Home.fromEnvironment();
         home.configuredServer(); // a malformed address is refused before anything starts
         Claim claim = claimName(home);
         CompletableFuture<Optional<DunlinException>> stop = new CompletableFuture<>();
         Signals.onStop(() -> stop.complete(Optional.empty()));
         try (Closeable _ = claim.lock();
-                Agent agent = new Agent(new AgentSettings(claim.name(), offer, home, home::server, 0))) {
+                Agent agent = new Agent(new AgentSettings(claim.name(), offer, traits, home, home::server, 0))) {
             Optional<DunlinException> refusal = stop.applyToEither(
                             agent.refusal().thenApply(Optional::of), reason -> reason)
                     .join();

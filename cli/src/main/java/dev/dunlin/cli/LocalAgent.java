@@ -4,6 +4,7 @@ import static dev.dunlin.api.DunlinException.badInput;
 
 import dev.dunlin.agent.Agent;
 import dev.dunlin.agent.AgentSettings;
+import dev.dunlin.agent.facts.Traits;
 import dev.dunlin.agent.run.Machine;
 import dev.dunlin.api.DunlinException;
 import dev.dunlin.api.JobStatus;
@@ -30,7 +31,7 @@ final class LocalAgent implements AutoCloseable {
     LocalAgent(PoolAccess pool, long job, Resources resources) {
         this.pool = pool;
         this.job = job;
-        agent = new Agent(new AgentSettings(name(job), resources, pool.home(), this::locate, job));
+        agent = new Agent(new AgentSettings(name(job), resources, Traits.NONE, pool.home(), this::locate, job));
     }
 
     private static String name(long job) {

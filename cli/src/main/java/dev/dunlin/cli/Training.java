@@ -2,6 +2,7 @@ package dev.dunlin.cli;
 
 import dev.dunlin.agent.Agent;
 import dev.dunlin.agent.AgentSettings;
+import dev.dunlin.agent.facts.Traits;
 import dev.dunlin.client.Dunlin;
 import dev.dunlin.protocol.Resources;
 import dev.dunlin.protocol.wire.Home;
@@ -44,8 +45,8 @@ final class Training {
                                 ServerSettings.DEFAULT_LEASE,
                                 false))
                         .orElseThrow();
-                Agent _ = new Agent(
-                        new AgentSettings("training", Resources.of(2, 1L << 30, Map.of()), home, home::server, 0))) {
+                Agent _ = new Agent(new AgentSettings(
+                        "training", Resources.of(2, 1L << 30, Map.of()), Traits.NONE, home, home::server, 0))) {
             Main.execute("submit", "--array", "1-20", "--", "true");
             Stream.of(
                             "wait 4",

@@ -4,7 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.dunlin.api.Channel;
 import dev.dunlin.api.Counts;
+import dev.dunlin.api.JobSpec;
 import dev.dunlin.api.Limits;
+import dev.dunlin.api.Options;
 import dev.dunlin.api.TaskStatus;
 import dev.dunlin.client.Dunlin;
 import dev.dunlin.client.http.Api;
@@ -163,6 +165,13 @@ final class Sandbox implements BeforeEachCallback, AfterEachCallback {
     /** Returns the job's id. */
     String submit(String... options) {
         return run(join(List.of("submit"), options)).succeeded().out().strip();
+    }
+
+    /** Submits without the cost of starting a command, and returns the job's id. */
+    String submit(JobSpec spec, Options.Builder options) {
+        return Long.toString(
+                api().submit(spec.options(options.directory(work().toString()).build()))
+                        .id());
     }
 
     JsonNode json(String... arguments) {

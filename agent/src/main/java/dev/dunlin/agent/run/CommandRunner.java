@@ -11,6 +11,7 @@ import dev.dunlin.api.Attempt;
 import dev.dunlin.api.Cause;
 import dev.dunlin.protocol.CommandTemplate;
 import dev.dunlin.protocol.Sweep;
+import dev.dunlin.protocol.ToAgent;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -55,8 +56,21 @@ final class CommandRunner implements Runner {
             Ticket ticket = batch.getFirst();
             environment.put("DUNLIN_TASK", Integer.toString(ticket.task()));
             environment.put("DUNLIN_ATTEMPT", Integer.toString(ticket.attempt()));
+            if (!ticket.nodes().isEmpty()) {
+                describeNodes(ticket.nodes(), environment);
+            }
             slot.ended(List.of(attempt(new Recording(job, ticket, slot), slot, environment)));
         }
+    }
+
+    private void describeNodes(List<ToAgent.Node> nodes, Map<String, String> environment) {
+        List<String> agents = nodes.stream().map(ToAgent.Node::agent).toList();
+        environment.put("DUNLIN_RANK", Integer.toString(agents.indexOf(job.agent())));
+        environment.put("DUNLIN_NODES", Integer.toString(nodes.size()));
+        environment.put("DUNLIN_AGENTS", String.join(",", agents));
+        environment.put(
+                "DUNLIN_HOSTS",
+                String.join(",", nodes.stream().map(ToAgent.Node::host).toList()));
     }
 
     private Attempt attempt(Recording recording, Slot slot, Map<String, String> environment) {

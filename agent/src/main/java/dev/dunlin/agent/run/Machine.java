@@ -65,15 +65,18 @@ public final class Machine {
 
     /** As far as it can serve as an agent's name. */
     public static String hostName() {
+        Matcher label = Pattern.compile("[A-Za-z0-9][A-Za-z0-9_-]{0,62}").matcher(fullHostName());
+        return label.find() ? label.group() : "agent";
+    }
+
+    public static String fullHostName() {
         try {
             Path kernel = Path.of("/proc/sys/kernel/hostname"); // unlike InetAddress, this never waits for DNS
-            String name = Files.exists(kernel)
-                    ? Files.readString(kernel)
+            return Files.exists(kernel)
+                    ? Files.readString(kernel).strip()
                     : InetAddress.getLocalHost().getHostName();
-            Matcher label = Pattern.compile("[A-Za-z0-9][A-Za-z0-9_-]{0,62}").matcher(name);
-            return label.find() ? label.group() : "agent";
         } catch (IOException e) {
-            return "agent";
+            return "localhost";
         }
     }
 }

@@ -45,6 +45,11 @@ public final class Runners implements AutoCloseable {
                 new Semaphore(Math.max(free - idleWorkers * JavaRunner.DESCRIPTORS, JavaRunner.DESCRIPTORS), true);
     }
 
+    /** All processes must come from this one: a second launcher would end them as strays. */
+    public Launcher launcher() {
+        return launcher;
+    }
+
     /** Returns what occupies one slot of the job until that slot closes. */
     public Consumer<Slot> forJob(long job, JobSpec definition) {
         RunningJob running = new RunningJob(job, definition, agent);

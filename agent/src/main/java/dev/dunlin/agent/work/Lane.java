@@ -4,6 +4,7 @@ import dev.dunlin.api.Attempt;
 import dev.dunlin.api.Cause;
 import dev.dunlin.api.Output;
 import dev.dunlin.protocol.FromAgent;
+import dev.dunlin.protocol.TaskFacts;
 import dev.dunlin.protocol.ToAgent;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -24,17 +25,34 @@ public final class Lane {
     private final long job;
     private final Deque<Ticket> queue = new ArrayDeque<>();
     private final Map<Integer, Ticket> taken = new LinkedHashMap<>();
+    private TaskFacts task;
+    private boolean refused;
     private int slots;
     private int openSlots;
     private int keep = Integer.MAX_VALUE;
     private int unreported;
 
-    Lane(long job) {
+    Lane(long job, TaskFacts task) {
         this.job = job;
+        this.task = task;
     }
 
     public long job() {
         return job;
+    }
+
+    TaskFacts task() {
+        return task;
+    }
+
+    /** Whether the agent does not accept the job's tasks now. */
+    public boolean refused() {
+        return refused;
+    }
+
+    void judge(TaskFacts current, boolean accepted) {
+        task = current;
+        refused = !accepted;
     }
 
     void assign(ToAgent.Assign assign) {
@@ -44,7 +62,7 @@ public final class Lane {
             byte[] input = assign.inputs().isEmpty()
                     ? Output.NONE.tail()
                     : assign.inputs().get(i);
-            queue.add(new Ticket(assign.tasks()[i], assign.attempts()[i], input));
+            queue.add(new Ticket(assign.tasks()[i], assign.attempts()[i], input, assign.nodes()));
         }
     }
 
@@ -105,11 +123,11 @@ public final class Lane {
                 .forEach(ticket -> ticket.requestStop(cause));
     }
 
-    /** Lets go of the queued tickets that were stopped or recalled. */
+    /** Lets go of the queued tickets that were stopped, recalled or refused. */
     int[] shed() {
         IntStream.Builder shed = IntStream.builder();
         queue.removeIf(ticket -> {
-            boolean stopped = ticket.stop() != null;
+            boolean stopped = refused || ticket.stop() != null;
             if (stopped) {
                 shed.add(ticket.task());
             }

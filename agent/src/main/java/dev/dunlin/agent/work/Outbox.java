@@ -36,6 +36,9 @@ public final class Outbox {
                 pending.add(new FromAgent.Ended(job, new ArrayList<>(attempts)));
             }
         } else {
+            if (message instanceof FromAgent.Facts && pending.peekLast() instanceof FromAgent.Facts) {
+                pending.removeLast(); // or they would pile up while the server is away
+            }
             pending.add(message);
         }
     }

@@ -1,6 +1,8 @@
 package dev.dunlin.agent.work;
 
 import dev.dunlin.api.Cause;
+import dev.dunlin.protocol.ToAgent;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** An attempt that the agent was given. Its runner and the agent's link share it without a lock. */
@@ -8,14 +10,16 @@ public final class Ticket {
     private final int task;
     private final int attempt;
     private final byte[] input;
+    private final List<ToAgent.Node> nodes;
     private volatile long startedAtMillis;
     private volatile @Nullable Cause stop;
     boolean announced;
 
-    Ticket(int task, int attempt, byte[] input) {
+    Ticket(int task, int attempt, byte[] input, List<ToAgent.Node> nodes) {
         this.task = task;
         this.attempt = attempt;
         this.input = input;
+        this.nodes = nodes;
     }
 
     public int task() {
@@ -28,6 +32,11 @@ public final class Ticket {
 
     public byte[] input() {
         return input;
+    }
+
+    /** By rank; none unless the task runs on several. */
+    public List<ToAgent.Node> nodes() {
+        return nodes;
     }
 
     public void markStarted(long atMillis) {

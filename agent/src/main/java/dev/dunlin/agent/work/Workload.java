@@ -6,11 +6,13 @@ import dev.dunlin.api.Attempt;
 import dev.dunlin.api.Cause;
 import dev.dunlin.protocol.AgentProfile;
 import dev.dunlin.protocol.FromAgent;
+import dev.dunlin.protocol.TaskFacts;
 import dev.dunlin.protocol.ToAgent;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
@@ -21,16 +23,38 @@ import java.util.stream.IntStream;
 public final class Workload {
     private final Map<Long, Lane> lanes = new LinkedHashMap<>();
     private final Outbox outbox = new Outbox();
+    private Map<String, Object> facts = Map.of();
+    private Predicate<TaskFacts> accepts = _ -> true;
 
     public Outbox outbox() {
         return outbox;
     }
 
-    public Lane assign(ToAgent.Assign assign) {
-        Lane lane = lanes.computeIfAbsent(assign.job(), Lane::new);
+    /** The facts go out before the tasks that they rule out, so the server does not send those straight back. */
+    public void describe(Map<String, Object> newFacts, Predicate<TaskFacts> nowAccepts) {
+        facts = newFacts;
+        accepts = nowAccepts;
+        outbox.add(new FromAgent.Facts(facts));
+        List.copyOf(lanes.values()).forEach(lane -> judge(lane, lane.task()));
+    }
+
+    public boolean redefine(long job, TaskFacts task) {
+        Lane lane = lanes.get(job);
+        return lane != null && judge(lane, task);
+    }
+
+    public Lane assign(ToAgent.Assign assign, TaskFacts task) {
+        Lane lane = lanes.computeIfAbsent(assign.job(), job -> new Lane(job, task));
         lane.assign(assign);
+        judge(lane, task);
         tidy(lane);
         return lane;
+    }
+
+    /** What has started runs on, whatever the verdict. */
+    private boolean judge(Lane lane, TaskFacts task) {
+        lane.judge(task, accepts.test(task));
+        return lane.refused() && shed(lane);
     }
 
     /** Whether to start one more runner for the lane, which must end with {@link #closeSlot}. */
@@ -115,6 +139,6 @@ public final class Workload {
         List<FromAgent.Held> held = new ArrayList<>();
         lanes.forEach((job, lane) -> held.add(lane.introduce(requireNonNullElse(ended.remove(job), Map.of()))));
         ended.forEach((job, attempts) -> held.add(new FromAgent.Held(job, 0, Map.of(), attempts)));
-        return new FromAgent.Hello(profile, Map.of(), held);
+        return new FromAgent.Hello(profile, facts, held);
     }
 }
