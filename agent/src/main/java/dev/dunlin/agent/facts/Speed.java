@@ -13,8 +13,8 @@ final class Speed {
     private static final int ROUNDS = 400;
     private static final int STEPS = 40_000;
 
-    /** A step takes six cycles on most processors, so this is a core at 3 GHz. */
-    private static final double USUAL_NANOS_PER_STEP = 2;
+    /** As measured on a virtual server with a base clock of 2.6 GHz. */
+    private static final double USUAL_NANOS_PER_STEP = 1.25;
 
     /** Keeps the compiler from dropping the work. */
     private static volatile long state = 1;
