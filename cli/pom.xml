@@ -49,6 +49,13 @@
       <scope>runtime</scope>
     </dependency>
     <dependency>
+      <groupId>dev.dunlin</groupId>
+      <artifactId>dunlin-store</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit</artifactId>
       <version>1.5.1</version>

@@ -9,12 +9,15 @@ import dev.dunlin.protocol.AgentFacts;
 import dev.dunlin.protocol.AgentProfile;
 import dev.dunlin.protocol.TaskFacts;
 import dev.dunlin.protocol.wire.Blobs;
+import dev.dunlin.protocol.wire.Dialer;
+import dev.dunlin.protocol.wire.Endpoint;
 import dev.dunlin.protocol.wire.Http;
 import dev.dunlin.protocol.wire.Link;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 
 /** Puts the parts of an agent together. It dials the server, and dials again for as long as it runs. */
 public final class Agent implements AutoCloseable {
@@ -23,9 +26,12 @@ public final class Agent implements AutoCloseable {
     private final Observer observer;
     private final ServerSession session;
     private final Link link;
+    private final Supplier<Endpoint> locator;
 
     public Agent(AgentSettings settings) {
-        Jars jars = new Jars(new Blobs(settings.home().folder("cache")), new Http(settings.locator(), Duration.ZERO));
+        locator = settings.locator();
+        Dialer dialer = new Dialer(this::locate);
+        Jars jars = new Jars(new Blobs(settings.home().folder("cache")), new Http(dialer, Duration.ZERO));
         runners = new Runners(settings.name(), settings.resources(), jars);
         foreman = new Foreman(runners);
         AgentProfile profile = settings.newInstance();
@@ -36,14 +42,7 @@ public final class Agent implements AutoCloseable {
                 runners.launcher(),
                 facts -> foreman.describe(facts, acceptance(profile, facts)));
         session = new ServerSession(settings, foreman);
-        // Joining waits for the first facts, or the agent would be given tasks that they rule out.
-        link = new Link(
-                () -> {
-                    observer.awaitFirstReadings();
-                    return settings.locator().get();
-                },
-                Link.AGENT_PATH,
-                session);
+        link = new Link(dialer, Link.AGENT_PATH, session);
         link.start();
     }
 
@@ -55,6 +54,12 @@ public final class Agent implements AutoCloseable {
         Expression condition = Expression.of(accept);
         Map<String, Object> facts = AgentFacts.of(profile, reported);
         return task -> condition.holds(facts, task);
+    }
+
+    /** Joining waits for the first facts, or the agent would be given tasks that they rule out. */
+    private Endpoint locate() {
+        observer.awaitFirstReadings();
+        return locator.get();
     }
 
     /** Completes if the server turns the agent away before it has ever joined, which trying again will not mend. */

@@ -7,6 +7,7 @@ import dev.dunlin.protocol.AgentProfile;
 import dev.dunlin.protocol.ToAgent;
 import dev.dunlin.protocol.wire.Frames;
 import dev.dunlin.protocol.wire.Link;
+import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -61,6 +62,8 @@ final class ServerSession implements Link.Listener {
                 case ToAgent.Welcome(long heartbeatMillis) -> {
                     LOG.info("Joined the pool as {}, with {}", profile.name(), profile.resources());
                     everJoined = true;
+                    // Soon enough to reach another server within the lease, if this one has frozen.
+                    sender.expectFramesWithin(Duration.ofMillis(2 * heartbeatMillis));
                     trouble = "";
                     foreman.welcomed(sender, heartbeatMillis);
                 }

@@ -67,6 +67,9 @@ public record Options(
         if (name != null && (name.isBlank() || name.length() > Limits.NAME_CHARS)) {
             throw badInput("A job's name must have 1 to " + Limits.NAME_CHARS + " characters.");
         }
+        if (name != null) {
+            JobSpec.checkText("The name", name);
+        }
         checkResources(cpus, memoryBytes, resources);
         checkCount("Retries", retries, 0, Limits.RETRIES);
         checkMillis("time limit", timeLimitMillis);

@@ -3,6 +3,7 @@ package dev.dunlin.cli;
 import dev.dunlin.api.DunlinException;
 import dev.dunlin.cli.show.Terminal;
 import dev.dunlin.client.http.Api;
+import dev.dunlin.protocol.wire.Dialer;
 import dev.dunlin.protocol.wire.Endpoint;
 import dev.dunlin.protocol.wire.Home;
 import dev.dunlin.protocol.wire.Http;
@@ -34,7 +35,7 @@ final class PoolAccess implements AutoCloseable {
 
     private PoolAccess(boolean mayEmbed) {
         this.mayEmbed = mayEmbed;
-        Http http = new Http(this::locate, PATIENCE);
+        Http http = new Http(new Dialer(this::locate), PATIENCE);
         http.onOutage(reason -> Terminal.say(reason + " Waiting for it to come back."));
         api = new Api(http);
     }

@@ -8,6 +8,7 @@ import dev.dunlin.protocol.wire.Endpoint;
 import dev.dunlin.protocol.wire.Home;
 import dev.dunlin.server.Server;
 import dev.dunlin.server.ServerSettings;
+import dev.dunlin.store.Database;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Duration;
@@ -44,10 +45,23 @@ final class ServerCommand implements Callable<Integer> {
             description = "How long an agent may be silent before its tasks go to others (default: 60s).")
     Duration lease = ServerSettings.DEFAULT_LEASE;
 
+    @Option(
+            names = "--db",
+            paramLabel = "JDBC_URL",
+            defaultValue = "${env:DUNLIN_DB}",
+            description =
+                    "A PostgreSQL database (default: DUNLIN_DB, else a file in the home). Of all servers on it one is active, and the others stand by.")
+    @Nullable
+    String database;
+
     @Override
     public Integer call() throws InterruptedException {
-        ServerSettings settings =
-                new ServerSettings(Home.fromEnvironment(), listen == null ? null : address(listen), lease, false);
+        ServerSettings settings = new ServerSettings(
+                Home.fromEnvironment(),
+                listen == null ? null : address(listen),
+                lease,
+                false,
+                database == null ? null : Database.postgres(database));
         try (Server server = start(settings)) {
             CountDownLatch stop = new CountDownLatch(1);
             Signals.onStop(stop::countDown);
@@ -55,7 +69,8 @@ final class ServerCommand implements Callable<Integer> {
                     .info(
                             "Listening on {}, with its state in {}",
                             server.endpoint(),
-                            settings.home().path());
+                            requireNonNullElse(
+                                    settings.shared(), settings.home().path()));
             stop.await();
         }
         return Main.SUCCESS;

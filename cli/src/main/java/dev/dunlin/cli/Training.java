@@ -43,7 +43,8 @@ final class Training {
                                 home,
                                 new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
                                 ServerSettings.DEFAULT_LEASE,
-                                false))
+                                false,
+                                null))
                         .orElseThrow();
                 Agent _ = new Agent(new AgentSettings(
                         "training", Resources.of(2, 1L << 30, Map.of()), Traits.NONE, home, home::server, 0))) {

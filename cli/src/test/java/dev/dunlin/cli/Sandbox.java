@@ -10,6 +10,7 @@ import dev.dunlin.api.Options;
 import dev.dunlin.api.TaskStatus;
 import dev.dunlin.client.Dunlin;
 import dev.dunlin.client.http.Api;
+import dev.dunlin.protocol.wire.Dialer;
 import dev.dunlin.protocol.wire.Endpoint;
 import dev.dunlin.protocol.wire.Home;
 import dev.dunlin.protocol.wire.Http;
@@ -190,7 +191,7 @@ final class Sandbox implements BeforeEachCallback, AfterEachCallback {
 
     /** For looking at the running server without the cost of starting a command. */
     Api api() {
-        return new Api(new Http(this::endpoint, PATIENCE));
+        return new Api(new Http(new Dialer(this::endpoint), PATIENCE));
     }
 
     Counts counts(String job) {

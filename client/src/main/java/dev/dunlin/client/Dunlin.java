@@ -47,8 +47,14 @@ public final class Dunlin implements AutoCloseable {
         return new Dunlin(new Session(new Home(home)::server), Options.DEFAULTS);
     }
 
+    /** The pool's other servers, if it has any, are learned from this one. */
     public static Dunlin connect(URI server, String token) {
-        Endpoint endpoint = new Endpoint(Endpoint.parseAddress(server.toString()), token, false);
+        return connect(List.of(server), token);
+    }
+
+    /** For a pool with several servers, any of which may be down. */
+    public static Dunlin connect(List<URI> servers, String token) {
+        Endpoint endpoint = Endpoint.parse(Endpoint.format(servers), token, false);
         return new Dunlin(new Session(() -> endpoint), Options.DEFAULTS);
     }
 

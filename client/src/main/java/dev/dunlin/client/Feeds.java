@@ -4,7 +4,7 @@ import dev.dunlin.api.DunlinException;
 import dev.dunlin.api.JobUpdate;
 import dev.dunlin.protocol.FromClient;
 import dev.dunlin.protocol.ToClient;
-import dev.dunlin.protocol.wire.Endpoint;
+import dev.dunlin.protocol.wire.Dialer;
 import dev.dunlin.protocol.wire.Frames;
 import dev.dunlin.protocol.wire.Link;
 import java.util.List;
@@ -13,7 +13,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The link over which the client follows jobs. After a break, each feed goes on from its own cursor. */
@@ -81,8 +80,8 @@ final class Feeds implements Link.Listener, AutoCloseable {
     private boolean started;
     private volatile boolean closed;
 
-    Feeds(Supplier<Endpoint> locator) {
-        link = new Link(locator, Link.CLIENT_PATH, this);
+    Feeds(Dialer dialer) {
+        link = new Link(dialer, Link.CLIENT_PATH, this);
     }
 
     Subscription subscribe(long job, long cursor, Feed feed) {

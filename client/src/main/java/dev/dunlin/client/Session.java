@@ -11,6 +11,7 @@ import dev.dunlin.api.Limits;
 import dev.dunlin.api.Options;
 import dev.dunlin.client.code.ClassShipper;
 import dev.dunlin.client.http.Api;
+import dev.dunlin.protocol.wire.Dialer;
 import dev.dunlin.protocol.wire.Endpoint;
 import dev.dunlin.protocol.wire.Http;
 import dev.dunlin.protocol.wire.Values;
@@ -63,8 +64,9 @@ final class Session implements AutoCloseable {
             });
 
     Session(Supplier<Endpoint> locator) {
-        api = new Api(new Http(locator, PATIENCE));
-        feeds = new Feeds(locator);
+        Dialer dialer = new Dialer(locator);
+        api = new Api(new Http(dialer, PATIENCE));
+        feeds = new Feeds(dialer);
         classes = new ClassShipper(api);
         api.jobs(Long.MAX_VALUE, 1); // a wrong address or token should fail here, and not in some later future
     }

@@ -1,6 +1,7 @@
 package dev.dunlin.server;
 
 import static dev.dunlin.api.DunlinException.badInput;
+import static java.util.Objects.requireNonNullElseGet;
 
 import dev.dunlin.api.DunlinException;
 import dev.dunlin.core.Pool;
@@ -13,8 +14,10 @@ import dev.dunlin.protocol.wire.Home;
 import dev.dunlin.protocol.wire.IoErrors;
 import dev.dunlin.protocol.wire.Link;
 import dev.dunlin.server.engine.Engine;
+import dev.dunlin.server.engine.Seat;
 import dev.dunlin.server.http.BlobRoutes;
 import dev.dunlin.server.http.EventRoutes;
+import dev.dunlin.server.http.HealthRoutes;
 import dev.dunlin.server.http.JobRoutes;
 import dev.dunlin.server.http.OutputRoutes;
 import dev.dunlin.server.http.SchedulingRoutes;
@@ -25,8 +28,10 @@ import dev.dunlin.server.jobs.SchedulingControl;
 import dev.dunlin.server.jobs.Watches;
 import dev.dunlin.server.links.AgentLinks;
 import dev.dunlin.server.links.ClientLinks;
+import dev.dunlin.server.links.Peers;
+import dev.dunlin.store.BlobStore;
+import dev.dunlin.store.Database;
 import dev.dunlin.store.History;
-import dev.dunlin.store.Store;
 import dev.dunlin.store.StoreException;
 import java.io.Closeable;
 import java.io.IOException;
@@ -43,24 +48,30 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
-/** Puts the parts of a server together. Only one runs in a home at a time. */
+/** Puts the parts of a server together. A home has one store of its own, and so at most one server that uses it. */
 public final class Server implements AutoCloseable {
     private static final int ACCEPT_BACKLOG = 4096;
 
     private final Home home;
     private final Deque<AutoCloseable> parts = new ArrayDeque<>();
     private final Endpoint endpoint;
+    private final Peers peers = new Peers(this::servers);
+    private final @Nullable SharedSeat sharedSeat;
 
-    /** Empty if another server has the home. */
+    /** Empty if another server has the home's store. */
     public static Optional<Server> tryStart(ServerSettings settings) {
         try {
+            Path lockFile = settings.home().folder("store").resolve("lock");
             Optional<Closeable> lock =
-                    FileLocks.tryLock(settings.home().folder("store").resolve("lock"));
+                    settings.shared() == null ? FileLocks.tryLock(lockFile) : FileLocks.tryShare(lockFile);
             return lock.isEmpty() ? Optional.empty() : Optional.of(new Server(settings, lock.get()));
         } catch (IOException | StoreException e) {
+            Object place = e instanceof StoreException && settings.shared() != null
+                    ? settings.shared()
+                    : settings.home().path() + " as DUNLIN_HOME";
             throw new DunlinException(
                     DunlinException.Code.BAD_INPUT,
-                    "Cannot use " + settings.home().path() + " as DUNLIN_HOME: " + IoErrors.describe(e) + ".",
+                    "Cannot use " + place + ": " + IoErrors.describe(e).replaceFirst("\\.$", "") + ".",
                     e);
         }
     }
@@ -71,39 +82,70 @@ public final class Server implements AutoCloseable {
         try {
             ServerSocketChannel socket = own(bind(settings.listen()));
             endpoint = new Endpoint(address(socket), home.ownerToken(), settings.embedded());
-            serve(settings, socket, endpoint.token());
-            home.announce(endpoint);
-            parts.push(home::withdraw);
+            Database database = requireNonNullElseGet(
+                    settings.shared(),
+                    () -> Database.sqlite(home.folder("store").resolve("dunlin.db")));
+            sharedSeat = database.shared() ? own(new SharedSeat(database, endpoint.address())) : null;
+            Engine engine = serve(settings, database, socket);
+            announce();
+            if (sharedSeat == null) {
+                parts.push(home::withdraw);
+            } else {
+                // The home goes on naming the pool, whose other servers may run anywhere.
+                sharedSeat.start(() -> {
+                    engine.checkSeat();
+                    announce();
+                    peers.tellServers();
+                });
+            }
         } catch (IOException | RuntimeException e) {
             close();
             throw e;
         }
     }
 
-    private void serve(ServerSettings settings, ServerSocketChannel socket, String token) {
-        Path database = home.folder("store").resolve("dunlin.db");
+    private Engine serve(ServerSettings settings, Database database, ServerSocketChannel socket) {
         Policies policies = Plugins.policies(home);
         Engine engine = own(new Engine(
-                () -> new Store(database),
+                sharedSeat == null ? Seat.alone(database) : sharedSeat,
                 () -> new Pool(new PoolSetup(settings.lease().toMillis(), !settings.embedded(), true, policies))));
+        if (sharedSeat == null) {
+            engine.recoverNow();
+        }
         History history = own(new History(database));
-        Blobs blobs = new Blobs(home.folder("blobs"));
+        BlobStore blobs = own(new BlobStore(database, new Blobs(home.folder("blobs"))));
         JobControl control = new JobControl(engine, blobs);
         JobQueries queries = new JobQueries(engine, history);
         Watches watches = new Watches(engine, history);
-        AgentLinks agents = new AgentLinks(engine);
-        ClientLinks clients = new ClientLinks(control, watches);
+        AgentLinks agents = new AgentLinks(engine, peers);
+        ClientLinks clients = new ClientLinks(control, watches, peers);
         engine.start(agents, watches);
         own(new WebServer(
                 socket,
-                token,
+                endpoint.token(),
                 List.of(
+                        new HealthRoutes(engine, this::servers),
                         new JobRoutes(control, queries),
                         new OutputRoutes(queries, history),
                         new EventRoutes(queries, watches),
                         new BlobRoutes(blobs),
                         new SchedulingRoutes(new SchedulingControl(engine, policies)),
                         routes -> routes.ws(Link.AGENT_PATH, agents::serve).ws(Link.CLIENT_PATH, clients::serve))));
+        return engine;
+    }
+
+    private List<URI> servers() {
+        return sharedSeat == null ? List.of() : sharedSeat.servers();
+    }
+
+    private synchronized void announce() {
+        try {
+            if (!parts.isEmpty()) {
+                home.announce(endpoint.at(endpoint.address(), servers()));
+            }
+        } catch (IOException e) {
+            throw badInput("Cannot write to " + home.path() + ": " + IoErrors.describe(e) + ".");
+        }
     }
 
     private <T extends AutoCloseable> T own(T part) {

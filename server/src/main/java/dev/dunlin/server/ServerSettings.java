@@ -3,6 +3,7 @@ package dev.dunlin.server;
 import static dev.dunlin.api.DunlinException.badInput;
 
 import dev.dunlin.protocol.wire.Home;
+import dev.dunlin.store.Database;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Duration;
@@ -11,8 +12,14 @@ import org.jspecify.annotations.Nullable;
 /**
  * @param listen null for the usual port on loopback, or any free one if that is taken
  * @param embedded whether the server lives inside another command, where only that command's kind can find it
+ * @param shared the database of a pool with several servers; null for a file in the home
  */
-public record ServerSettings(Home home, @Nullable InetSocketAddress listen, Duration lease, boolean embedded) {
+public record ServerSettings(
+        Home home,
+        @Nullable InetSocketAddress listen,
+        Duration lease,
+        boolean embedded,
+        @Nullable Database shared) {
     public static final int DEFAULT_PORT = 7717;
     public static final Duration DEFAULT_LEASE = Duration.ofSeconds(60);
 
@@ -28,6 +35,6 @@ public record ServerSettings(Home home, @Nullable InetSocketAddress listen, Dura
 
     public static ServerSettings embedded(Home home) {
         return new ServerSettings(
-                home, new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), DEFAULT_LEASE, true);
+                home, new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), DEFAULT_LEASE, true, null);
     }
 }

@@ -4,7 +4,6 @@ import dev.dunlin.api.Attempt;
 import dev.dunlin.api.Channel;
 import dev.dunlin.api.JobUpdate;
 import java.io.ByteArrayOutputStream;
-import java.nio.file.Path;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -13,50 +12,31 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.Queue;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.Semaphore;
-import java.util.function.Function;
 
 /** Reads ended attempts and their output, from any thread and without holding up writes. It sees only what is committed. */
 public final class History implements AutoCloseable {
-    private static final int CONNECTIONS = 4;
-
     /** About how much one call returns. */
     private static final int PAGE_BYTES = 1 << 20;
 
-    private final Path file;
-    private final Semaphore turns = new Semaphore(CONNECTIONS);
-    private final Queue<Sql> idle = new ConcurrentLinkedQueue<>();
+    /** PostgreSQL sends a whole result at once, so reading less of it is not enough. */
+    private static final int PAGE_ROWS = 64;
 
-    public History(Path file) {
-        this.file = file;
-    }
+    private final Connections connections;
 
-    private <T> T read(Function<Sql, T> query) {
-        turns.acquireUninterruptibly();
-        try {
-            Sql sql = Objects.requireNonNullElseGet(idle.poll(), () -> new Sql(file));
-            try {
-                return query.apply(sql);
-            } finally {
-                idle.add(sql);
-            }
-        } finally {
-            turns.release();
-        }
+    public History(Database database) {
+        connections = new Connections(database);
     }
 
     /** The next page of what happened between two cursors. Its cursor is {@code until} if that was all. */
     public JobUpdate page(long job, long after, long until) {
         List<Attempt> attempts = new ArrayList<>();
         List<JobUpdate.Dropped> dropped = new ArrayList<>();
-        return read(sql -> {
+        return connections.use(sql -> {
             var page = new Sql.Visitor() {
                 long bytes;
+                int rows;
                 long cursor = until;
 
                 @Override
@@ -68,14 +48,16 @@ public final class History implements AutoCloseable {
                         attempts.addAll(Packing.unpackAttempts(packed));
                     }
                     bytes += packed.length;
-                    if (bytes >= PAGE_BYTES) {
+                    boolean full = bytes >= PAGE_BYTES || ++rows == PAGE_ROWS;
+                    if (full) {
                         cursor = row.getLong("sequence");
                     }
-                    return bytes < PAGE_BYTES;
+                    return !full;
                 }
             };
             sql.visit(
-                    "SELECT sequence, block, packed FROM history WHERE job = ? AND sequence > ? AND sequence <= ? ORDER BY sequence",
+                    "SELECT sequence, block, packed FROM history WHERE job = ? AND sequence > ? AND sequence <= ? ORDER BY sequence LIMIT "
+                            + PAGE_ROWS,
                     page,
                     job,
                     after,
@@ -101,7 +83,7 @@ public final class History implements AutoCloseable {
             }
             return true;
         };
-        return read(sql -> {
+        return connections.use(sql -> {
             for (int block : blocks) {
                 sql.visit(
                         "SELECT packed FROM history WHERE job = ? AND block = ? AND sequence > ? AND sequence <= ? ORDER BY sequence",
@@ -117,7 +99,7 @@ public final class History implements AutoCloseable {
 
     /** Some of an attempt's output from an offset on, not counting its tail. Empty if there is no more yet. */
     public byte[] output(long job, int task, int attempt, int rank, Channel channel, long offset) {
-        String key = "job = ?1 AND task = ?2 AND attempt = ?3 AND channel = ?4 AND node_rank = ?6";
+        String key = "job = ? AND task = ? AND attempt = ? AND node_rank = ? AND channel = ?";
         ByteArrayOutputStream page = new ByteArrayOutputStream();
         Sql.Visitor append = row -> {
             byte[] bytes = row.getBytes("bytes");
@@ -125,28 +107,30 @@ public final class History implements AutoCloseable {
             page.write(bytes, skip, bytes.length - skip);
             return page.size() < PAGE_BYTES;
         };
-        return read(sql -> {
+        return connections.use(sql -> {
             sql.visit(
                     "SELECT start_offset, bytes FROM output WHERE " + key
                             + " AND start_offset >= (SELECT MAX(start_offset) FROM output WHERE " + key
-                            + " AND start_offset <= ?5) ORDER BY start_offset",
+                            + " AND start_offset <= ?) AND start_offset < ? ORDER BY start_offset",
                     append,
                     job,
                     task,
                     attempt,
+                    rank,
+                    channel.toString(),
+                    job,
+                    task,
+                    attempt,
+                    rank,
                     channel.toString(),
                     offset,
-                    rank);
+                    offset + Math.min(PAGE_BYTES, Long.MAX_VALUE - offset));
             return page.toByteArray();
         });
     }
 
     @Override
     public void close() {
-        turns.acquireUninterruptibly(CONNECTIONS);
-        for (Sql sql = idle.poll(); sql != null; sql = idle.poll()) {
-            sql.close();
-        }
-        turns.release(CONNECTIONS);
+        connections.close();
     }
 }

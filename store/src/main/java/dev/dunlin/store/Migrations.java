@@ -14,7 +14,10 @@ final class Migrations {
 
     private Migrations() {}
 
-    static void apply(Sql sql) {
+    /** All or nothing. After a failure the caller closes the connection. */
+    static void apply(Sql sql, Database database) {
+        sql.execute(database.begin());
+        database.lockSchema(sql);
         sql.script("CREATE TABLE IF NOT EXISTS migrations (format INTEGER PRIMARY KEY)");
         long stored = sql.number("SELECT MAX(format) FROM migrations");
         if (stored > FORMAT) {
@@ -22,11 +25,10 @@ final class Migrations {
                     + ". Upgrade Dunlin; the store was not changed.");
         }
         for (long format = stored + 1; format <= FORMAT; format++) {
-            sql.execute("BEGIN IMMEDIATE");
-            sql.script(script(format));
+            sql.script(database.translate(script(format)));
             sql.execute("INSERT INTO migrations (format) VALUES (?)", format);
-            sql.execute("COMMIT");
         }
+        sql.execute("COMMIT");
     }
 
     private static String script(long format) {

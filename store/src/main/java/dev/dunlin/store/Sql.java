@@ -1,6 +1,8 @@
 package dev.dunlin.store;
 
-import java.nio.file.Path;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -12,7 +14,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import org.sqlite.SQLiteConfig;
 
 /** One connection that keeps its statements prepared. For one thread at a time. */
 final class Sql implements AutoCloseable {
@@ -26,39 +27,75 @@ final class Sql implements AutoCloseable {
     }
 
     private final Connection connection;
+    private final boolean batches;
     private final Map<String, PreparedStatement> statements = new HashMap<>();
+    private @Nullable String batched;
 
-    Sql(Path file) {
-        SQLiteConfig config = new SQLiteConfig();
-        config.setJournalMode(SQLiteConfig.JournalMode.WAL);
-        config.setSynchronous(SQLiteConfig.SynchronousMode.FULL);
-        config.enableFullSync(true); // on macOS, a plain fsync leaves the data in the drive's cache
-        config.setBusyTimeout(10_000);
-        config.setGetGeneratedKeys(false);
+    Sql(Database database) {
+        batches = database.shared();
         try {
-            connection = config.createConnection("jdbc:sqlite:" + file.toUri());
+            connection = database.connect();
         } catch (SQLException e) {
             throw new StoreException(e);
         }
     }
 
-    void execute(String sql, @Nullable Object... values) {
+    /** Returns how many rows it changed. */
+    int execute(String sql, @Nullable Object... values) {
+        sendBatch();
         try {
-            prepare(sql, values).executeUpdate();
+            return prepare(sql, values).executeUpdate();
         } catch (SQLException e) {
             throw failed(sql, e);
         }
     }
 
+    /** Runs before any other statement does. Over a network, a run of the same statement goes in one round trip. */
+    void enqueue(String sql, @Nullable Object... values) {
+        if (!batches) {
+            execute(sql, values);
+            return;
+        }
+        if (!sql.equals(batched)) {
+            sendBatch();
+        }
+        try {
+            prepare(sql, values).addBatch();
+            batched = sql;
+        } catch (SQLException e) {
+            throw failed(sql, e);
+        }
+    }
+
+    private void sendBatch() {
+        String sql = batched;
+        if (sql != null) {
+            batched = null;
+            try {
+                requireNonNull(statements.get(sql)).executeBatch();
+            } catch (SQLException e) {
+                // The exception for the batch quotes its values, which are users' data.
+                throw failed(sql, requireNonNullElse(e.getNextException(), e));
+            }
+        }
+    }
+
     void script(String sql) {
+        sendBatch();
         try (Statement statement = connection.createStatement()) {
-            statement.executeUpdate(sql);
+            // Only the first runs more than one statement in SQLite, and only the second allows a result in PostgreSQL.
+            if (batches) {
+                statement.execute(sql);
+            } else {
+                statement.executeUpdate(sql);
+            }
         } catch (SQLException e) {
             throw new StoreException(e);
         }
     }
 
     void visit(String sql, Visitor visitor, @Nullable Object... values) {
+        sendBatch();
         try (ResultSet rows = prepare(sql, values).executeQuery()) {
             boolean more = true;
             while (more && rows.next()) {

@@ -14,7 +14,6 @@ import dev.dunlin.protocol.AgentProfile;
 import dev.dunlin.protocol.FromAgent;
 import dev.dunlin.protocol.wire.Decoder;
 import dev.dunlin.protocol.wire.Encoder;
-import java.nio.file.Path;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -33,6 +32,8 @@ public final class Store implements AutoCloseable {
     private static final String JOB_COLUMNS =
             "SELECT id, name, owner, priority, embedded, submitted_at, finished_at, succeeded, failed, cancelled, skipped, expired FROM jobs";
 
+    private final Database database;
+    private final long epoch;
     private final Sql sql;
     private long lastJob;
 
@@ -42,10 +43,13 @@ public final class Store implements AutoCloseable {
     private long cursor;
     private boolean writing;
 
-    public Store(Path file) {
-        sql = new Sql(file);
+    /** @param epoch in which this server is the active one; 0 if it has the database to itself */
+    public Store(Database database, long epoch) {
+        this.database = database;
+        this.epoch = epoch;
+        sql = new Sql(database);
         try {
-            Migrations.apply(sql);
+            Migrations.apply(sql, database);
             lastJob = sql.number("SELECT MAX(id) FROM jobs");
 
             cursor = sql.number("SELECT MAX(sequence) FROM history");
@@ -55,12 +59,20 @@ public final class Store implements AutoCloseable {
         }
     }
 
+    public long epoch() {
+        return epoch;
+    }
+
     private void write(String statement, @Nullable Object... values) {
         if (!writing) {
-            sql.execute("BEGIN IMMEDIATE");
+            sql.execute(database.begin());
             writing = true;
+            // The lock lasts until the commit, so the next server cannot have read the store without this transaction.
+            if (epoch != 0 && sql.number("SELECT epoch FROM fence FOR SHARE") != epoch) {
+                throw new StoreException("another server has taken over");
+            }
         }
-        sql.execute(statement, values);
+        sql.enqueue(statement, values);
     }
 
     /** Returns once all that was written is synced to disk. Costs nothing if nothing was. */
@@ -146,7 +158,11 @@ public final class Store implements AutoCloseable {
     }
 
     public void save(Decisions decisions) {
-        decisions.jobs().forEach(this::save);
+        // Table by table, so that like statements follow each other and go in one batch.
+        decisions.jobs().forEach(this::dropReplacedChanges);
+        decisions.jobs().forEach(this::saveChanges);
+        decisions.jobs().forEach(this::saveHistory);
+        decisions.jobs().forEach(this::archive);
         decisions
                 .usage()
                 .forEach((user, usage) -> write(
@@ -161,18 +177,24 @@ public final class Store implements AutoCloseable {
         });
     }
 
-    private void save(JobDelta delta) {
-        long job = delta.job();
+    private void dropReplacedChanges(JobDelta delta) {
+        if (!delta.changes().isEmpty() && delta.changes().getFirst() instanceof Change.Snapshot) {
+            write("DELETE FROM changes WHERE job = ?", delta.job());
+        }
+    }
+
+    private void saveChanges(JobDelta delta) {
         if (!delta.changes().isEmpty()) {
-            if (delta.changes().getFirst() instanceof Change.Snapshot) {
-                write("DELETE FROM changes WHERE job = ?", job);
-            }
             write(
                     "INSERT INTO changes (sequence, job, packed) VALUES (?, ?, ?)",
                     ++lastChange,
-                    job,
+                    delta.job(),
                     Packing.pack(delta.changes().toArray(new Change[0])));
         }
+    }
+
+    private void saveHistory(JobDelta delta) {
+        long job = delta.job();
         Map<Integer, List<Attempt>> blocks = new TreeMap<>();
         int current = -1;
         List<Attempt> inCurrent = List.of();
@@ -187,6 +209,9 @@ public final class Store implements AutoCloseable {
         if (!delta.dropped().isEmpty()) {
             addHistory(job, Packing.DROPPED_BLOCK, Packing.pack(delta.dropped()));
         }
+    }
+
+    private void archive(JobDelta delta) {
         if (delta.archived()) {
             Counts counts = delta.counts();
             write(
@@ -197,7 +222,7 @@ public final class Store implements AutoCloseable {
                     counts.cancelled(),
                     counts.skipped(),
                     counts.expired(),
-                    job);
+                    delta.job());
         }
     }
 

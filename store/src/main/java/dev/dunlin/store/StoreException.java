@@ -9,4 +9,8 @@ public final class StoreException extends RuntimeException {
     StoreException(SQLException cause) {
         super(cause.getMessage(), cause);
     }
+
+    StoreException(String message) {
+        super(message);
+    }
 }

@@ -75,3 +75,37 @@ CREATE TABLE usage (
     cpus  DOUBLE PRECISION NOT NULL,
     as_of BIGINT NOT NULL
 );
+
+-- The tables below are used only where several servers share the database.
+
+-- The active server renews this row. Whoever finds it stale raises the epoch, and then the fence.
+CREATE TABLE lease (
+    epoch      BIGINT NOT NULL,
+    renewed_at BIGINT NOT NULL
+);
+INSERT INTO lease VALUES (0, 0);
+
+-- Each transaction of the engine locks and checks this row. It is apart from the lease so that renewals never wait.
+CREATE TABLE fence (
+    epoch  BIGINT NOT NULL,
+    holder TEXT NOT NULL
+);
+INSERT INTO fence VALUES (0, '');
+
+CREATE TABLE servers (
+    address TEXT PRIMARY KEY,
+    seen_at BIGINT NOT NULL
+);
+
+-- A file counts once it has its row here.
+CREATE TABLE blobs (
+    hash   TEXT PRIMARY KEY,
+    pieces INTEGER NOT NULL
+);
+
+CREATE TABLE blob_pieces (
+    hash  TEXT NOT NULL,
+    piece INTEGER NOT NULL,
+    bytes BLOB NOT NULL,
+    PRIMARY KEY (hash, piece)
+);

@@ -44,7 +44,9 @@ record RunningJob(long id, JobSpec definition, String agent) {
                 }
                 long minute = TimeUnit.MILLISECONDS.toMinutes(System.currentTimeMillis());
                 if (WARNED_AT_MINUTE.getAndSet(minute) != minute) {
-                    LOG.warn("Tasks wait to start, because {}.", e.getMessage());
+                    LOG.warn(
+                            "Tasks wait to start, because {}.",
+                            String.valueOf(e.getMessage()).replaceFirst("\\.$", ""));
                 }
                 LockSupport.parkNanos(SHORTAGE_PAUSE.toNanos());
             }

@@ -4,13 +4,50 @@ import static dev.dunlin.api.DunlinException.badInput;
 
 import java.net.URI;
 import java.net.URISyntaxException;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
- * Where a server listens, and the token that it wants.
+ * Where a pool's servers listen, and the token that they want.
  *
+ * @param others the pool's other servers
  * @param embedded whether the server lives inside a {@code dunlin} command and ends with it
+ * @param onLearning is given all of the pool's servers when one of them has named them
  */
-public record Endpoint(URI address, String token, boolean embedded) {
+public record Endpoint(URI address, List<URI> others, String token, boolean embedded, Consumer<List<URI>> onLearning) {
+    public Endpoint(URI address, String token, boolean embedded) {
+        this(address, List.of(), token, embedded, servers -> {});
+    }
+
+    /** The same pool, at one of these addresses. */
+    public Endpoint at(URI chosen, List<URI> all) {
+        return new Endpoint(
+                chosen,
+                all.stream().filter(other -> !other.equals(chosen)).distinct().toList(),
+                token,
+                embedded,
+                onLearning);
+    }
+
+    /** @param addresses with commas between them */
+    public static Endpoint parse(String addresses, String token, boolean embedded) {
+        List<URI> all = parseAddresses(addresses);
+        return new Endpoint(all.get(0), token, embedded).at(all.get(0), all);
+    }
+
+    static List<URI> parseAddresses(String text) {
+        return Stream.of(text.split(",", -1)).map(Endpoint::parseAddress).toList();
+    }
+
+    public static String format(List<URI> addresses) {
+        return addresses.stream().map(URI::toString).collect(Collectors.joining(","));
+    }
+
+    public List<URI> addresses() {
+        return Stream.concat(Stream.of(address), others.stream()).toList();
+    }
 
     /** Accepts {@code host:port} as well as a URL. */
     public static URI parseAddress(String text) {

@@ -18,8 +18,18 @@ public final class FileLocks {
 
     /** One file can hold many locks, told apart by number. A process may hold only one of them. */
     public static Optional<Closeable> tryLock(Path file, long number) throws IOException {
-        FileChannel channel = FileChannel.open(file, StandardOpenOption.CREATE, StandardOpenOption.WRITE);
-        if (channel.tryLock(number, 1, false) == null) {
+        return tryLock(file, number, false);
+    }
+
+    /** Any number of processes may share a lock, while none has it alone. */
+    public static Optional<Closeable> tryShare(Path file) throws IOException {
+        return tryLock(file, 0, true);
+    }
+
+    private static Optional<Closeable> tryLock(Path file, long number, boolean shared) throws IOException {
+        FileChannel channel =
+                FileChannel.open(file, StandardOpenOption.CREATE, StandardOpenOption.READ, StandardOpenOption.WRITE);
+        if (channel.tryLock(number, 1, shared) == null) {
             channel.close();
             return Optional.empty();
         }

@@ -1,10 +1,13 @@
 package dev.dunlin.protocol.wire;
 
 import static dev.dunlin.api.DunlinException.badInput;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.dunlin.api.DunlinException;
 import java.io.IOException;
+import java.net.URI;
+import java.net.URLEncoder;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -12,7 +15,9 @@ import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.security.SecureRandom;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The folder that holds all state, and through which agents and clients find the server. */
@@ -30,18 +35,42 @@ public record Home(Path path) {
         return value == null || value.isBlank() ? null : value;
     }
 
-    /** The server that {@code DUNLIN_SERVER} names, if it is set. */
+    /** The servers that {@code DUNLIN_SERVER} names, if it is set, and those that they have named before. */
     public Optional<Endpoint> configuredServer() {
-        return Optional.ofNullable(variable("DUNLIN_SERVER"))
-                .map(address -> new Endpoint(Endpoint.parseAddress(address), token(), false));
+        return Optional.ofNullable(variable("DUNLIN_SERVER")).map(addresses -> {
+            Endpoint named = Endpoint.parse(addresses, token(), false);
+            Path memory = path.resolve("servers")
+                    .resolve(URLEncoder.encode(named.address().getAuthority(), UTF_8));
+            List<URI> known = read(memory).map(Endpoint::parseAddresses).orElse(List.of());
+            return new Endpoint(
+                            named.address(),
+                            List.of(),
+                            named.token(),
+                            false,
+                            learned -> remember(memory, known, learned))
+                    .at(
+                            named.address(),
+                            Stream.concat(named.others().stream(), known.stream())
+                                    .toList());
+        });
+    }
+
+    private void remember(Path memory, List<URI> known, List<URI> learned) {
+        try {
+            if (!learned.equals(known)) {
+                folder("servers");
+                write(memory, Endpoint.format(learned));
+            }
+        } catch (IOException | DunlinException e) {
+            // A client needs no home that it can write to. It then knows the other servers only while it runs.
+        }
     }
 
     /** The server that last announced itself here and has not shut down cleanly. */
     public Optional<Endpoint> announcedServer() {
         return read(addressFile()).map(text -> {
             String[] words = text.split("\\s+", -1);
-            return new Endpoint(
-                    Endpoint.parseAddress(words[0]), token(), words.length > 1 && words[1].equals(EMBEDDED));
+            return Endpoint.parse(words[0], token(), words.length > 1 && words[1].equals(EMBEDDED));
         });
     }
 
@@ -77,7 +106,7 @@ public record Home(Path path) {
     }
 
     public void announce(Endpoint endpoint) throws IOException {
-        write(addressFile(), endpoint.address() + (endpoint.embedded() ? " " + EMBEDDED : ""));
+        write(addressFile(), Endpoint.format(endpoint.addresses()) + (endpoint.embedded() ? " " + EMBEDDED : ""));
     }
 
     public void withdraw() throws IOException {

@@ -35,17 +35,16 @@ public final class Http {
         T read(HttpURLConnection connection) throws IOException;
     }
 
-    private final Supplier<Endpoint> locator;
+    private final Dialer dialer;
     private final Duration patience;
     private volatile boolean reached;
     private volatile Consumer<String> onOutage = reason -> {};
 
     /**
-     * @param locator asked before each call, because a server may come back at another address
      * @param patience how long to wait for a server that has answered before. One that never has fails at once.
      */
-    public Http(Supplier<Endpoint> locator, Duration patience) {
-        this.locator = locator;
+    public Http(Dialer dialer, Duration patience) {
+        this.dialer = dialer;
         this.patience = patience;
     }
 
@@ -65,10 +64,11 @@ public final class Http {
             Endpoint endpoint = null;
             DunlinException failure;
             try {
-                endpoint = locator.get();
+                endpoint = dialer.next();
                 HttpURLConnection connection = open(endpoint, method, path.get());
                 request.send(connection);
                 reached |= connection.getResponseCode() > 0;
+                dialer.learn(endpoint, connection.getHeaderField(Dialer.SERVERS_HEADER));
                 checkStatus(endpoint, connection);
                 backoff = new Backoff();
                 return reply.read(connection);
@@ -77,8 +77,11 @@ public final class Http {
             } catch (DunlinException e) {
                 failure = e;
             }
+            if (failure.code() == Code.UNAVAILABLE) {
+                dialer.failed(endpoint);
+            }
             // An embedded server ends with its command, and the locator then finds or starts the next.
-            boolean expectedBack = reached || (endpoint != null && endpoint.embedded());
+            boolean expectedBack = reached || dialer.standbySeen() || (endpoint != null && endpoint.embedded());
             if (failure.code() != Code.UNAVAILABLE
                     || !expectedBack
                     || backoff.waited().compareTo(patience) >= 0) {
@@ -98,14 +101,20 @@ public final class Http {
                 cause);
     }
 
-    private static HttpURLConnection open(Endpoint endpoint, String method, String path) throws IOException {
+    static HttpURLConnection connection(Endpoint endpoint, String path) throws IOException {
         HttpURLConnection connection =
                 (HttpURLConnection) endpoint.address().resolve(path).toURL().openConnection(Proxy.NO_PROXY);
+        connection.setInstanceFollowRedirects(false);
+        return connection;
+    }
+
+    private static HttpURLConnection open(Endpoint endpoint, String method, String path) throws IOException {
+        HttpURLConnection connection = connection(endpoint, path);
         connection.setRequestMethod(method);
         connection.setRequestProperty("Authorization", endpoint.authorization());
-        connection.setInstanceFollowRedirects(false);
         connection.setConnectTimeout(CONNECT_TIMEOUT_MILLIS);
-        connection.setReadTimeout(READ_TIMEOUT_MILLIS);
+        // With another server to turn to, one that hangs is given up sooner.
+        connection.setReadTimeout(endpoint.others().isEmpty() ? READ_TIMEOUT_MILLIS : READ_TIMEOUT_MILLIS / 4);
         return connection;
     }
 

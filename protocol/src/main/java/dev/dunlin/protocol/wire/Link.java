@@ -20,7 +20,6 @@ import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A WebSocket to the server that is opened again whenever it breaks, until it is closed. */
@@ -51,16 +50,19 @@ public final class Link implements AutoCloseable {
         void send(byte[] frame);
 
         void disconnect();
+
+        /** Gives the socket up after a shorter silence than the usual one. */
+        void expectFramesWithin(Duration silence);
     }
 
-    private final Supplier<Endpoint> locator;
+    private final Dialer dialer;
     private final String path;
     private final Listener listener;
     private final Thread thread;
     private volatile boolean closed;
 
-    public Link(Supplier<Endpoint> locator, String path, Listener listener) {
-        this.locator = locator;
+    public Link(Dialer dialer, String path, Listener listener) {
+        this.dialer = dialer;
         this.path = path;
         this.listener = listener;
         thread = new Thread(this::keepOpen, "dunlin-link");
@@ -82,6 +84,7 @@ public final class Link implements AutoCloseable {
             while (!closed) {
                 Session session = new Session();
                 DunlinException reason = session.run(client);
+                dialer.failed(session.dialled);
                 if (session.heard) {
                     backoff = new Backoff();
                 }
@@ -109,16 +112,20 @@ public final class Link implements AutoCloseable {
         private CompletableFuture<WebSocket> lastSend = new CompletableFuture<>();
         private volatile long heardAtNanos = System.nanoTime();
         private volatile boolean heard;
+        private volatile long silenceNanos = SILENCE.toNanos();
+        private volatile @Nullable Endpoint dialled;
+        private final StringBuilder text = new StringBuilder();
 
         DunlinException run(HttpClient client) throws InterruptedException {
             Endpoint endpoint = null;
             try {
-                endpoint = locator.get();
+                endpoint = dialer.next();
+                dialled = endpoint;
                 URI address =
                         URI.create(endpoint.address().resolve(path).toString().replaceFirst("^http", "ws"));
                 WebSocket socket = client.newWebSocketBuilder()
                         .header("Authorization", endpoint.authorization())
-                        .connectTimeout(Duration.ofSeconds(10))
+                        .connectTimeout(Duration.ofSeconds(endpoint.others().isEmpty() ? 10 : 3))
                         .buildAsync(address, this)
                         .get();
                 try {
@@ -149,9 +156,9 @@ public final class Link implements AutoCloseable {
         private Throwable awaitEnd() throws InterruptedException, ExecutionException {
             while (true) {
                 try {
-                    return ended.get(SILENCE.toMillis() / 4, TimeUnit.MILLISECONDS);
+                    return ended.get(Math.min(silenceNanos / 4, 1_000_000_000), TimeUnit.NANOSECONDS);
                 } catch (TimeoutException e) {
-                    if (System.nanoTime() - heardAtNanos > SILENCE.toNanos()) {
+                    if (System.nanoTime() - heardAtNanos > silenceNanos) {
                         return new IOException("it has fallen silent");
                     }
                 }
@@ -175,6 +182,21 @@ public final class Link implements AutoCloseable {
         @Override
         public void disconnect() {
             ended.complete(new IOException("the link was closed"));
+        }
+
+        @Override
+        public void expectFramesWithin(Duration silence) {
+            silenceNanos = Math.min(silence.toNanos(), SILENCE.toNanos());
+        }
+
+        @Override
+        public @Nullable CompletionStage<?> onText(WebSocket socket, CharSequence part, boolean last) {
+            text.append(part);
+            if (last) {
+                dialer.learn(requireNonNull(dialled), text.toString());
+                text.setLength(0);
+            }
+            return null;
         }
 
         @Override

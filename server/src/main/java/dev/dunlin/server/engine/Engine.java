@@ -52,7 +52,7 @@ public final class Engine implements AutoCloseable {
     private record Request(
             int kilobytes, Consumer<Round> change, Consumer<Round> answer, Consumer<DunlinException> fail) {}
 
-    private final Supplier<Store> stores;
+    private final Seat seat;
     private final Supplier<Pool> pools;
     private final List<Listener> listeners = new CopyOnWriteArrayList<>();
     private final Queue<Request> requests = new ConcurrentLinkedQueue<>();
@@ -61,23 +61,48 @@ public final class Engine implements AutoCloseable {
     private final SteadyClock clock = new SteadyClock();
     private final Thread thread =
             Thread.ofPlatform().name("dunlin-engine").daemon().unstarted(this::run);
-    private @Nullable Round round;
-    private String trouble = "";
+    private volatile @Nullable Round round;
+    private volatile String trouble = "The server is starting.";
     private volatile long alarmMillis;
     private volatile long wakesAtMillis;
     private volatile long roundEndedAtNanos = System.nanoTime();
     private volatile boolean closed;
 
-    /** Opens the store and recovers from it, or throws. */
-    public Engine(Supplier<Store> stores, Supplier<Pool> pools) {
-        this.stores = stores;
+    public Engine(Seat seat, Supplier<Pool> pools) {
+        this.seat = seat;
         this.pools = pools;
+    }
+
+    /** Opens the store and recovers from it now, or throws. Otherwise the engine keeps trying once it is started. */
+    public void recoverNow() {
         round = recover();
     }
 
     public void start(Listener... added) {
         listeners.addAll(List.of(added));
         thread.start();
+    }
+
+    /** False while it stands by, or cannot store anything. */
+    public boolean active() {
+        return round != null;
+    }
+
+    public void checkActive() {
+        if (!active()) {
+            throw new DunlinException(DunlinException.Code.UNAVAILABLE, trouble);
+        }
+    }
+
+    /** Has it find out now whether it has the seat. */
+    public void checkSeat() {
+        turn.lock();
+        try {
+            alarmMillis = 0;
+        } finally {
+            turn.unlock();
+        }
+        LockSupport.unpark(thread);
     }
 
     /** Applies a change and returns its result once it is stored. It may refuse only before it has changed anything. */
@@ -198,6 +223,8 @@ public final class Engine implements AutoCloseable {
         Decisions decisions = current.pool().decide(current.now());
         current.store().save(decisions);
         current.store().commit();
+        // Even a round that wrote nothing would tell agents that their leases run on.
+        seat.confirm(current.store());
         alarmMillis = current.pool().nextAlarm();
         listeners.forEach(listener -> listener.committed(current, decisions));
         answers.forEach(Runnable::run);
@@ -217,7 +244,7 @@ public final class Engine implements AutoCloseable {
     }
 
     private Round recover() {
-        Store store = stores.get();
+        Store store = seat.openStore();
         try {
             return new Round(store, pools.get(), clock.now());
         } catch (RuntimeException e) {
@@ -228,8 +255,13 @@ public final class Engine implements AutoCloseable {
 
     /** Memory may now be ahead of the store, and no one has been told of the difference. The store wins. */
     private void dropMemory(Throwable cause) {
-        String reason = "The server cannot store anything for now: " + cause.getMessage();
-        if (!reason.equals(trouble)) {
+        String reason = cause instanceof DunlinException
+                ? String.valueOf(cause.getMessage())
+                : "The server cannot store anything for now: " + cause.getMessage();
+        if (cause instanceof StoreException && !reason.equals(trouble)) {
+            LOG.error("{} It recovers from the store as soon as it can.", reason.endsWith(".") ? reason : reason + ".");
+        } else if (!reason.equals(trouble)
+                && !(cause instanceof DunlinException refusal && refusal.code() == DunlinException.Code.UNAVAILABLE)) {
             LOG.error("A round failed; recovering from the store", cause);
         }
         trouble = reason;

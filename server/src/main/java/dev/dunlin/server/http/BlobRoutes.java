@@ -1,8 +1,7 @@
 package dev.dunlin.server.http;
 
-import dev.dunlin.api.DunlinException;
 import dev.dunlin.api.Limits;
-import dev.dunlin.protocol.wire.Blobs;
+import dev.dunlin.store.BlobStore;
 import io.javalin.http.Context;
 import io.javalin.router.JavalinDefaultRoutingApi;
 import java.io.IOException;
@@ -10,9 +9,9 @@ import java.nio.file.Files;
 
 /** The jars of Java jobs, by content hash. */
 public final class BlobRoutes implements WebServer.Routes {
-    private final Blobs blobs;
+    private final BlobStore blobs;
 
-    public BlobRoutes(Blobs blobs) {
+    public BlobRoutes(BlobStore blobs) {
         this.blobs = blobs;
     }
 
@@ -27,10 +26,7 @@ public final class BlobRoutes implements WebServer.Routes {
     }
 
     private void download(Context context) throws IOException {
-        String hash = context.pathParam("hash");
-        if (!blobs.has(hash)) {
-            throw DunlinException.notFound("The server has no file with the hash " + hash + ".");
-        }
-        context.contentType("application/octet-stream").result(Files.newInputStream(blobs.path(hash)));
+        context.contentType("application/octet-stream")
+                .result(Files.newInputStream(blobs.file(context.pathParam("hash"))));
     }
 }

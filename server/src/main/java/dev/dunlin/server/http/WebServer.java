@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.dunlin.api.DunlinException;
+import dev.dunlin.protocol.wire.Dialer;
 import dev.dunlin.protocol.wire.Link;
 import io.javalin.Javalin;
 import io.javalin.compression.CompressionStrategy;
@@ -21,7 +22,7 @@ import org.eclipse.jetty.server.HttpConnectionFactory;
 import org.eclipse.jetty.server.ServerConnector;
 import org.eclipse.jetty.util.thread.QueuedThreadPool;
 
-/** One port for the API, the event stream and the links. Nothing on it answers without the token. */
+/** One port for the API, the event stream and the links. Nothing on it but its health answers without the token. */
 public final class WebServer implements AutoCloseable {
     /** Each open event stream keeps one. */
     private static final int MAX_THREADS = 2000;
@@ -39,7 +40,11 @@ public final class WebServer implements AutoCloseable {
         byte[] authorization = ("Bearer " + token).getBytes(UTF_8);
         javalin = Javalin.start(config -> {
             tune(config, socket);
-            config.routes.before(context -> authenticate(context, authorization));
+            config.routes.before(context -> {
+                if (!context.path().equals(Dialer.HEALTH_PATH)) {
+                    authenticate(context, authorization);
+                }
+            });
             config.routes.wsBeforeUpgrade(context -> authenticate(context, authorization));
             config.routes.exception(Exception.class, Replies::failure);
             config.routes.exception(

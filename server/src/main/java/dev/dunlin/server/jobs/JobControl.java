@@ -22,9 +22,9 @@ import dev.dunlin.protocol.ShellSyntax;
 import dev.dunlin.protocol.Submissions;
 import dev.dunlin.protocol.Sweep;
 import dev.dunlin.protocol.Users;
-import dev.dunlin.protocol.wire.Blobs;
 import dev.dunlin.server.engine.Engine;
 import dev.dunlin.server.engine.Round;
+import dev.dunlin.store.BlobStore;
 import dev.dunlin.store.InputChunk;
 import java.util.List;
 import java.util.Optional;
@@ -38,9 +38,9 @@ public final class JobControl {
     private static final String OWNER = Users.ofThisProcess();
 
     private final Engine engine;
-    private final Blobs blobs;
+    private final BlobStore blobs;
 
-    public JobControl(Engine engine, Blobs blobs) {
+    public JobControl(Engine engine, BlobStore blobs) {
         this.engine = engine;
         this.blobs = blobs;
     }

@@ -34,6 +34,7 @@ public final class AgentLinks implements Engine.Listener {
     private static final long DEATH_CHECK_MILLIS = 250;
 
     private final Engine engine;
+    private final Peers peers;
     private final Map<String, AgentLink> welcomed = new HashMap<>();
     private final Set<AgentLink> unflushed = new LinkedHashSet<>();
 
@@ -42,12 +43,13 @@ public final class AgentLinks implements Engine.Listener {
 
     private long deathsCheckedAtMillis;
 
-    public AgentLinks(Engine engine) {
+    public AgentLinks(Engine engine, Peers peers) {
+        this.peers = peers;
         this.engine = engine;
     }
 
     public void serve(WsConfig sockets) {
-        Peer.serve(sockets, AgentLink::new);
+        peers.serve(sockets, AgentLink::new);
     }
 
     /** An embedded agent runs on this machine, so there is no need to wait out its lease to know that it died. */

@@ -21,14 +21,16 @@ public final class ClientLinks {
 
     private final JobControl control;
     private final Watches watches;
+    private final Peers peers;
 
-    public ClientLinks(JobControl control, Watches watches) {
+    public ClientLinks(JobControl control, Watches watches, Peers peers) {
+        this.peers = peers;
         this.control = control;
         this.watches = watches;
     }
 
     public void serve(WsConfig sockets) {
-        Peer.serve(sockets, ClientLink::new);
+        peers.serve(sockets, ClientLink::new);
     }
 
     private final class ClientLink implements Peer.Handler {

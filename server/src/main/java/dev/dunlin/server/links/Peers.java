@@ -1,0 +1,68 @@
+package dev.dunlin.server.links;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.dunlin.protocol.wire.Endpoint;
+import io.javalin.websocket.WsConfig;
+import java.net.URI;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** All open sockets. Each hears of the pool's servers, so that it knows where to turn if this one goes. */
+public final class Peers {
+    private static final Logger LOG = LoggerFactory.getLogger(Peers.class);
+    private static final String ATTRIBUTE = Open.class.getName();
+
+    private record Open(Peer peer, Peer.Handler handler) {}
+
+    private final Supplier<List<URI>> servers;
+    private final Set<Peer> open = ConcurrentHashMap.newKeySet();
+
+    /** @param servers empty if there can be only one */
+    public Peers(Supplier<List<URI>> servers) {
+        this.servers = servers;
+    }
+
+    /** Gives each new socket a handler of its own. */
+    void serve(WsConfig sockets, Function<Peer, Peer.Handler> handlers) {
+        sockets.onConnect(context -> {
+            Peer peer = new Peer(context.session);
+            context.attribute(ATTRIBUTE, new Open(peer, handlers.apply(peer)));
+            open.add(peer);
+            tellServers(peer);
+        });
+        sockets.onBinaryMessage(context -> {
+            byte[] frame = new byte[context.data().remaining()];
+            context.data().get(frame);
+            try {
+                requireNonNull(context.<Open>attribute(ATTRIBUTE)).handler().received(frame);
+            } catch (RuntimeException e) {
+                LOG.warn("Closing a link that sent an unreadable frame: {}", e.toString());
+                context.session.disconnect();
+            }
+        });
+        sockets.onClose(context -> Optional.ofNullable(context.<Open>attribute(ATTRIBUTE))
+                .ifPresent(closed -> {
+                    open.remove(closed.peer());
+                    closed.handler().closed();
+                }));
+        sockets.onError(context -> LOG.debug("A link broke", context.error()));
+    }
+
+    public void tellServers() {
+        open.forEach(this::tellServers);
+    }
+
+    private void tellServers(Peer peer) {
+        List<URI> all = servers.get();
+        if (!all.isEmpty()) {
+            peer.tell(Endpoint.format(all));
+        }
+    }
+}

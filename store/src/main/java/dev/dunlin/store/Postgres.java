@@ -1,0 +1,107 @@
+package dev.dunlin.store;
+
+import static dev.dunlin.api.DunlinException.badInput;
+import static java.util.Objects.requireNonNull;
+
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Properties;
+import java.util.StringJoiner;
+import java.util.UUID;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.postgresql.Driver;
+
+/** A database that several servers share. */
+final class Postgres extends Database {
+    private static final long SCHEMA_LOCK = 0x64756e6c696eL;
+    private static final Pattern BLOB = Pattern.compile("\\bBLOB\\b");
+    private static final Pattern TABLE = Pattern.compile("(?s)CREATE TABLE (\\w+) \\((.*?);");
+    private static final Pattern BLOB_COLUMN = Pattern.compile("(\\w+) +BLOB\\b");
+
+    private final String url;
+    private final String shown;
+
+    /** Marks this process's connections, so that a server which takes over can end them. */
+    final String application = "dunlin-" + UUID.randomUUID();
+
+    Postgres(String url) {
+        Matcher parts = Pattern.compile("(?:jdbc:)?postgres(?:ql)?://(?:([^:/?]*)(?::([^/?]*))?@)?([^?@]*)(?:\\?(.*))?")
+                .matcher(url.strip());
+        if (!parts.matches()) {
+            throw badInput("The database must be given as jdbc:postgresql://HOST:PORT/NAME?user=USER.");
+        }
+        // Other tools put the user and password before the host, which the driver does not read.
+        shown = "jdbc:postgresql://" + parts.group(3);
+        StringJoiner query = new StringJoiner("&", "?", "").setEmptyValue("");
+        Optional.ofNullable(parts.group(1)).ifPresent(user -> query.add("user=" + user));
+        Optional.ofNullable(parts.group(2)).ifPresent(password -> query.add("password=" + password));
+        Optional.ofNullable(parts.group(4)).ifPresent(query::add);
+        this.url = shown + (parts.group(3).contains("/") ? "" : "/") + query;
+        java.util.logging.Logger.getLogger("org.postgresql")
+                .setLevel(java.util.logging.Level.OFF); // it would log the URL
+        if (Driver.parseURL(this.url, null) == null) {
+            throw badInput(
+                    shown + " is not a database's address. Write it as jdbc:postgresql://HOST:PORT/NAME?user=USER.");
+        }
+    }
+
+    @Override
+    public boolean shared() {
+        return true;
+    }
+
+    @Override
+    Connection connect() throws SQLException {
+        Properties defaults = new Properties();
+        defaults.putAll(
+                Map.of("connectTimeout", "5", "socketTimeout", "60", "tcpKeepAlive", "true", "prepareThreshold", "1"));
+        Optional.ofNullable(System.getenv("PGPASSWORD")).ifPresent(password -> defaults.put("password", password));
+        Connection connection = requireNonNull(new Driver().connect(url, defaults));
+        try (Statement statement = connection.createStatement()) {
+            statement.execute(
+                    "SET application_name = '" + application + "'; SET idle_in_transaction_session_timeout = '60s';"
+                            // Whatever the database's own default, nothing may be acknowledged before it is on disk.
+                            + " SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'");
+            return connection;
+        } catch (SQLException e) {
+            connection.close();
+            throw e;
+        }
+    }
+
+    @Override
+    String begin() {
+        return "BEGIN";
+    }
+
+    @Override
+    void lockSchema(Sql sql) {
+        sql.script("SELECT pg_advisory_xact_lock(" + SCHEMA_LOCK + ")");
+    }
+
+    @Override
+    String translate(String script) {
+        StringBuilder translated = new StringBuilder(BLOB.matcher(script)
+                .replaceAll("BYTEA")
+                .replace("INTEGER PRIMARY KEY", "BIGINT PRIMARY KEY")
+                .replace(" WITHOUT ROWID", ""));
+        // Trying to compress packed data would take longer than writing it.
+        TABLE.matcher(script)
+                .results()
+                .forEach(table -> BLOB_COLUMN
+                        .matcher(table.group(2))
+                        .results()
+                        .forEach(column -> translated.append("\nALTER TABLE " + table.group(1) + " ALTER "
+                                + column.group(1) + " SET STORAGE EXTERNAL;")));
+        return translated.toString();
+    }
+
+    @Override
+    public String toString() {
+        return shown;
+    }
+}
