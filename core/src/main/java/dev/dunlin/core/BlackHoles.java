@@ -133,6 +133,11 @@ final class BlackHoles {
         return attempts.stream().filter(attempt -> !failedAtOnce(attempt)).toList();
     }
 
+    boolean doubts(Share share) {
+        Evidence known = evidence.get(share.job().id());
+        return known != null && known.suspects.containsKey(share.agent());
+    }
+
     private void park(Suspect suspect, Share share, List<Attempt> attempts, long now) {
         open.add(suspect);
         jobs.record(suspect.job, new Change.Parked(suspect.agent.name(), attempts));
@@ -165,11 +170,35 @@ final class BlackHoles {
     private void takeBack(Suspect suspect) {
         Aside aside = asides.remove(suspect);
         if (aside != null) {
-            aside.shape().setAside(aside.agent().name(), null);
-            aside.shape().release();
-            dispatcher.refreshSoon();
+            lift(aside);
         }
         Optional.ofNullable(evidence.get(suspect.job.id())).ifPresent(known -> known.suspects.remove(suspect.agent));
+    }
+
+    /** Another job of the same shape may have a case of its own against the agent. */
+    private void lift(Aside aside) {
+        String otherReason = asides.values().stream()
+                .filter(other -> other.shape() == aside.shape() && other.agent() == aside.agent())
+                .map(Aside::reason)
+                .findFirst()
+                .orElse(null);
+        aside.shape().setAside(aside.agent().name(), otherReason);
+        aside.shape().release();
+        dispatcher.refreshSoon();
+    }
+
+    /** The job's terms have changed, and with them perhaps the shape for which agents are set aside. */
+    void reshape(Job job) {
+        Evidence known = evidence.get(job.id());
+        for (Suspect suspect : known == null ? List.<Suspect>of() : known.suspects.values()) {
+            Aside old = asides.get(suspect);
+            if (old != null) {
+                Shape shape = matchmaker.shape(job).keep();
+                asides.put(suspect, new Aside(shape, old.agent(), old.reason(), old.untilMillis()));
+                lift(old);
+                shape.setAside(old.agent().name(), old.reason());
+            }
+        }
     }
 
     private void judge(Suspect suspect, Attempt trial, long now) {
@@ -247,7 +276,8 @@ final class BlackHoles {
                 blameJob(job, now);
             } else if (suspect.trial != NO_TRIAL) {
                 followTrial(suspect, now);
-            } else if (!known.sound.isEmpty() || (othersRun && overdue)) {
+            } else if ((!known.sound.isEmpty() || (othersRun && overdue))
+                    && known.suspects.values().stream().allMatch(other -> other.trial == NO_TRIAL)) {
                 Attempt first = suspect.parked.removeFirst();
                 suspect.trial = first.task();
                 fates.decide(job, Tasks.PARKED, List.of(first), true, now);
@@ -286,12 +316,12 @@ final class BlackHoles {
         }
     }
 
-    /** Why the agent is set aside, if it is. */
+    /** Why the agent is set aside, once it has been found to blame. */
     @Nullable
     String reason(Agent agent) {
-        return asides.values().stream()
-                .filter(aside -> aside.agent() == agent)
-                .map(Aside::reason)
+        return asides.entrySet().stream()
+                .filter(aside -> aside.getKey().guilty && aside.getKey().agent == agent)
+                .map(aside -> aside.getValue().reason())
                 .findFirst()
                 .orElse(null);
     }

@@ -83,7 +83,7 @@ final class Explainer {
                     Explanation.Verdict.NONE,
                     job.nextBackoffEnd() == Long.MAX_VALUE
                             ? "Its remaining tasks are with agents, and about to start."
-                            : "Its tasks that failed are tried again in "
+                            : "Its tasks that failed or gave way are tried again in "
                                     + Units.formatMillis(Math.max(0, job.nextBackoffEnd() - now)) + ".");
         }
         countAhead();

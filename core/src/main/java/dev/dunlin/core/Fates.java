@@ -71,7 +71,10 @@ final class Fates {
         if (cause == Cause.CANCELLED || job.tasks().stopping().contains(attempt.task())) {
             return Fate.CANCELLED;
         }
-        if (excused || cause == Cause.LOST || cause == Cause.PREEMPTED) {
+        if (cause == Cause.PREEMPTED) { // or it might slip back into the room that it has made, and be stopped again
+            return new Fate(TaskState.WAITING, false, backoffEnd(FIRST_BACKOFF_MILLIS, now));
+        }
+        if (excused || cause == Cause.LOST) {
             return Fate.FREE_RUN;
         }
         int failures = job.tasks().failures(attempt.task());
@@ -79,7 +82,10 @@ final class Fates {
             return Fate.FAILED;
         }
         long backoff = Math.min(FIRST_BACKOFF_MILLIS << Math.min(failures, 16), LONGEST_BACKOFF_MILLIS);
-        return new Fate(
-                TaskState.WAITING, true, Math.ceilDiv(now + backoff, BACKOFF_GRAIN_MILLIS) * BACKOFF_GRAIN_MILLIS);
+        return new Fate(TaskState.WAITING, true, backoffEnd(backoff, now));
+    }
+
+    private static long backoffEnd(long backoffMillis, long now) {
+        return Math.ceilDiv(now + backoffMillis, BACKOFF_GRAIN_MILLIS) * BACKOFF_GRAIN_MILLIS;
     }
 }

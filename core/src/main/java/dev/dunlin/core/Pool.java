@@ -77,6 +77,7 @@ public final class Pool {
                 dispatcher.withdraw(job, now);
                 jobs.record(job, new Change.Updated(terms));
                 shares.reshape(job, now);
+                blackHoles.reshape(job);
             }
             case Event.Configured(Scheduling settings) -> dispatcher.configure(settings, now);
             case Event.UsageRestored(String user, Usage usage) -> ledger.restore(user, usage);
@@ -102,7 +103,9 @@ public final class Pool {
             case Event.AgentDisconnected(String name) ->
                 Optional.ofNullable(fleet.find(name)).ifPresent(fleet::disconnect);
             case Event.AgentDied(String name) ->
-                membership.leave(fleet.get(name), true, "The agent " + name + " was killed.", now);
+                Optional.ofNullable(fleet.find(name))
+                        .filter(Agent::member)
+                        .ifPresent(agent -> membership.leave(agent, true, "The agent " + name + " was killed.", now));
         }
     }
 
@@ -124,7 +127,8 @@ public final class Pool {
             case FromAgent.Ended(long job, List<Attempt> attempts) ->
                 withShare(agent, job, share -> {
                     lifecycle.ended(share, attempts, now);
-                    if (setup.backlogs()) {
+                    // A broken agent's failures would make the job seem quick, and bury its trial in backlogs.
+                    if (setup.backlogs() && !blackHoles.doubts(share)) {
                         dispatcher.measured(share, attempts);
                     }
                 });

@@ -5,6 +5,7 @@ import dev.dunlin.core.job.Job;
 import dev.dunlin.core.matching.Shape;
 import dev.dunlin.core.queue.Line;
 import dev.dunlin.core.queue.Lines;
+import dev.dunlin.core.sharing.Account;
 import dev.dunlin.core.sharing.Ledger;
 import java.util.HashMap;
 import java.util.List;
@@ -25,6 +26,9 @@ final class Allocation {
 
     /** What earlier lines wait for of the pool's own resources, and later ones must leave. */
     private final Map<String, Long> claimed = new HashMap<>();
+
+    /** The same for users' limits. Only a task on several nodes needs more of one than an ending task gives back. */
+    private final Map<Account, Integer> claimedSlots = new HashMap<>();
 
     Allocation(
             Plan plan,
@@ -64,7 +68,8 @@ final class Allocation {
     /** Returns whether the line got a slot. */
     private boolean serve(Line line) {
         int nodes = line.shape().task().nodes();
-        if (!line.account().mayRun(nodes)) {
+        if (!line.account().mayRun(nodes + claimedSlots.getOrDefault(line.account(), 0))) {
+            claimSlots(line);
             return limited(line);
         }
         if (!poolHasRoom(line.shape())) {
@@ -89,6 +94,7 @@ final class Allocation {
             preemption.makeWay(line, agents);
         }
         claimPool(line.shape());
+        claimSlots(line);
         reservations.passOver(line);
         return false;
     }
@@ -108,6 +114,13 @@ final class Allocation {
             }
         }
         return true;
+    }
+
+    private void claimSlots(Line line) {
+        int nodes = line.shape().task().nodes();
+        if (nodes > 1 && ledger.couldEverRun(line.shape())) {
+            claimedSlots.putIfAbsent(line.account(), nodes);
+        }
     }
 
     private void claimPool(Shape shape) {

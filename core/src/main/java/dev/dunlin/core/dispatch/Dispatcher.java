@@ -26,6 +26,8 @@ public final class Dispatcher {
     /** How often levels follow time, and every line gets a look at every agent. */
     private static final long REFRESH_MILLIS = 2500;
 
+    private static final int MOST_PASSES = 4;
+
     private final Jobs jobs;
     private final Fleet fleet;
     private final Shares shares;
@@ -126,13 +128,21 @@ public final class Dispatcher {
             fleet.reclassify();
             lines.refresh(now);
         }
-        fleet.takeChanged(vacancies::update);
-        if (vacancies.anyChanged() || lines.anyFresh()) {
-            allocate(now);
-        }
+
+        // Room that was kept in vain is offered again at once, because nothing else may happen for a long time.
+        int passes = 0;
+        do {
+            fleet.takeChanged(agent -> {
+                reservations.recheck(agent);
+                vacancies.update(agent);
+            });
+            if (vacancies.anyChanged() || lines.anyFresh()) {
+                allocate(now);
+            }
+            lines.dropEmpty(reservations::releaseAll);
+        } while (reservations.takeReleased() && ++passes < MOST_PASSES);
         backlogs.tend(now);
         handover.endRound();
-        lines.dropEmpty(reservations::releaseAll);
         lines.endRound();
         vacancies.endRound();
     }

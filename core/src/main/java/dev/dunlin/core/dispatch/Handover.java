@@ -8,7 +8,6 @@ import dev.dunlin.core.job.Job;
 import dev.dunlin.core.job.Jobs;
 import dev.dunlin.protocol.ToAgent;
 import java.util.Arrays;
-import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.SequencedMap;
@@ -66,13 +65,7 @@ final class Handover {
         }
     }
 
-    /** Stops the task that started last, which loses the least work. */
-    void preempt(Share share) {
-        int task = share.held().stream()
-                .boxed()
-                .filter(each -> !share.preempted().contains(each))
-                .max(Comparator.comparingLong(each -> share.started().getOrDefault(each, Long.MAX_VALUE)))
-                .orElseThrow();
+    void preempt(Share share, int task) {
         share.preempted().add(task);
         tell(share, new ToAgent.Stop(share.job().id(), new int[] {task}, Cause.PREEMPTED));
     }

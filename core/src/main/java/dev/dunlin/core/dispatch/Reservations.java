@@ -44,6 +44,7 @@ final class Reservations {
     private Map<Agent, Hold> holds = new HashMap<>();
     private final Map<Line, Long> gangStarts = new HashMap<>();
     private boolean backfill = true;
+    private boolean released;
     private long now;
 
     Reservations(Fleet fleet, Waitlist waitlist) {
@@ -139,6 +140,9 @@ final class Reservations {
             }
             release(oldest);
         }
+        if (forecast.missing() == 0) { // the line has moved up, and was not shown this agent because it had not changed
+            offerAgain(agent);
+        }
         reserve(line, agent);
         return true;
     }
@@ -185,7 +189,27 @@ final class Reservations {
 
     private void release(Agent agent) {
         requireNonNull(reservedFor.remove(agent)).reserved().remove(agent);
+        offerAgain(agent);
+    }
+
+    private void offerAgain(Agent agent) {
         fleet.revisit(agent);
+        released |= agent.free().milliCpus() > 0;
+    }
+
+    /** True once after an agent with room has lost its reservation, or was kept for a line that could start. */
+    boolean takeReleased() {
+        boolean was = released;
+        released = false;
+        return was;
+    }
+
+    /** The agent may have left, or ceased to suit the line that holds it. */
+    void recheck(Agent agent) {
+        Line line = reservedFor.get(agent);
+        if (line != null && !agent.serves(line.shape())) {
+            releaseAll(line);
+        }
     }
 
     void releaseAll(Line line) {

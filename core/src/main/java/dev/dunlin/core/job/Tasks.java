@@ -112,6 +112,8 @@ public final class Tasks {
                 attempts.increment(tasks);
                 if (failed) {
                     failures.increment(tasks);
+                }
+                if (notBeforeMillis > 0) {
                     add(delayed, notBeforeMillis, tasks);
                 } else {
                     ready.or(tasks);
