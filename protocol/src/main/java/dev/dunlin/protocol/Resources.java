@@ -74,8 +74,10 @@ public record Resources(long milliCpus, long memoryBytes, Map<String, Long> name
     public boolean helpedBy(Resources more, Resources needs) {
         return (milliCpus < needs.milliCpus && more.milliCpus > 0)
                 || (memoryBytes < needs.memoryBytes && more.memoryBytes > 0)
-                || needs.named.entrySet().stream()
-                        .anyMatch(need -> amount(need.getKey()) < need.getValue() && more.amount(need.getKey()) > 0);
+                || (!needs.named.isEmpty()
+                        && needs.named.entrySet().stream()
+                                .anyMatch(need ->
+                                        amount(need.getKey()) < need.getValue() && more.amount(need.getKey()) > 0));
     }
 
     /** How many tasks with these needs fit at once. */
