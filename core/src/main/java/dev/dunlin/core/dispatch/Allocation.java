@@ -60,6 +60,9 @@ final class Allocation {
             }
             if (!serve(line)) {
                 pass.skip();
+                if (!preemption.possible() && reservations.shutOut(vacancies.agents())) {
+                    break;
+                }
             }
         }
         Rebalancing.improve(plan, waitlist, vacancies, reservations);

@@ -8,6 +8,7 @@ import dev.dunlin.core.matching.Shape;
 import dev.dunlin.core.queue.Line;
 import dev.dunlin.protocol.Resources;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -84,6 +85,11 @@ final class Reservations {
     boolean backfilled(Agent agent) {
         Hold hold = holds.get(agent);
         return hold != null && hold.spare != null;
+    }
+
+    /** Whether no later line can start on any of these agents: without backfill, one that is held takes nothing. */
+    boolean shutOut(Collection<Agent> agents) {
+        return !backfill && agents.size() <= holds.size() && agents.stream().allMatch(this::backfilled);
     }
 
     boolean allow(Line line, Agent agent) {

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.SequencedMap;
 import java.util.SequencedSet;
+import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -100,6 +101,10 @@ final class Vacancies {
             group.agents.forEach(agent -> add(unchanged, key, agent));
         }
         changed.clear();
+    }
+
+    Set<Agent> agents() {
+        return groups.keySet();
     }
 
     boolean any() {
