@@ -20,6 +20,7 @@ import dev.cel.runtime.CelFunctionBinding;
 import dev.cel.runtime.CelRuntime;
 import dev.dunlin.protocol.AgentFacts;
 import dev.dunlin.protocol.Resources;
+import dev.dunlin.protocol.Spelling;
 import dev.dunlin.protocol.TaskFacts;
 import java.util.Map;
 import java.util.Optional;
@@ -33,10 +34,12 @@ import org.jspecify.annotations.Nullable;
 
 /** CEL as Dunlin sets it up. It loads with this class, so a pool that uses no expression never pays for it. */
 final class Language {
-    private static final int LOOP_STEPS = 2000;
+
     private static final Pattern UNDECLARED = Pattern.compile("undeclared reference to '([^']+)'");
     private static final Pattern NO_OVERLOAD =
             Pattern.compile("no matching overload for '[_@]?(.+?)_?' applied to '(.+?)'");
+    private static final String FUNCTIONS =
+            "has, size, contains, startsWith, endsWith, matches, exists, all, int, double, string";
     private static final CelType COUNTS = MapType.create(SimpleType.STRING, SimpleType.INT);
 
     private record Field(CelType type, Function<TaskFacts, Object> value) {}
@@ -58,15 +61,18 @@ final class Language {
                                     : task.timeLimitMillis() / 1000.0),
             "preemptible", new Field(SimpleType.BOOL, TaskFacts::preemptible)));
 
-    private static final Cel CEL = build();
+    private static final Cel CEL = build(AgentFacts.TEXTS);
+
+    /** A fact can be given a type only as a variable of its own, to which has() cannot be applied. */
+    private static final Cel UNTYPED = build(Set.of());
 
     record Compiled(CelRuntime.Program program, CelKind result, Set<String> facts) {
         /** Null if it has no value. */
         @Nullable
         Object evaluate(Map<String, Object> agent, TaskFacts task) {
             try {
-                return program.eval(name -> Optional.ofNullable(variable(name, agent, task)));
-            } catch (CelEvaluationException | RuntimeException e) {
+                return program.trace(name -> Optional.ofNullable(variable(name, agent, task)), new Meter());
+            } catch (CelEvaluationException | RuntimeException | Meter.Exhausted e) {
                 return null;
             }
         }
@@ -86,24 +92,24 @@ final class Language {
                         : null;
     }
 
-    private static Cel build() {
+    private static Cel build(Set<String> texts) {
         CelBuilder cel = CelFactory.standardCelBuilder()
                 .setOptions(CelOptions.current()
                         .enableHeterogeneousNumericComparisons(true)
-                        .comprehensionMaxIterations(LOOP_STEPS)
                         .maxParseRecursionDepth(64)
-                        .maxRegexProgramSize(500)
+                        .maxRegexProgramSize(Patterns.PROGRAM_SIZE)
                         .build())
                 // Without map and filter, no loop can build a value that grows.
                 .setStandardMacros(CelStandardMacro.HAS, CelStandardMacro.ALL, CelStandardMacro.EXISTS)
                 .addVar("agent", MapType.create(SimpleType.STRING, SimpleType.DYN));
         // Numbers are left untyped, because CEL would refuse to test a whole number and a fraction for equality.
-        AgentFacts.TEXTS.forEach(name -> cel.addVar("agent." + name, SimpleType.STRING));
+        texts.forEach(name -> cel.addVar("agent." + name, SimpleType.STRING));
         TASK.forEach((name, field) -> cel.addVar("task." + name, field.type()));
         mix(cel, "_+_", Double::sum);
         mix(cel, "_-_", (a, b) -> a - b);
         mix(cel, "_*_", (a, b) -> a * b);
         mix(cel, "_/_", (a, b) -> a / b);
+        mix(cel, "_%_", (a, b) -> a % b);
         return cel.build();
     }
 
@@ -136,24 +142,38 @@ final class Language {
                 throw source.mistake(
                         parsed.getErrors().getFirst().getSourceLocation().getColumn(), source.syntaxHint());
             }
-            Set<String> facts = new References(source, parsed.getAst(), TASK.keySet()).check();
-            CelValidationResult checked = CEL.check(parsed.getAst());
+            References references = new References(source, parsed.getAst(), TASK.keySet());
+            Set<String> facts = references.check();
+            CelValidationResult checked = (references.testsForText() ? UNTYPED : CEL).check(parsed.getAst());
             if (checked.hasError()) {
                 CelIssue issue = checked.getErrors().getFirst();
-                throw source.mistake(issue.getSourceLocation().getColumn(), typeHint(issue.getMessage()));
+                throw source.mistake(issue.getSourceLocation().getColumn(), typeHint(issue.getMessage(), source));
             }
             CelAbstractSyntaxTree tree = checked.getAst();
-            return new Compiled(CEL.createProgram(tree), tree.getResultType().kind(), facts);
+            return new Compiled(
+                    CEL.createProgram(tree),
+                    references.isNumber()
+                            ? CelKind.DOUBLE
+                            : tree.getResultType().kind(),
+                    facts);
         } catch (CelValidationException | CelEvaluationException e) {
             throw source.mistake(0, String.valueOf(e.getMessage()));
         }
     }
 
-    private static String typeHint(String message) {
+    private static String typeHint(String message, Source source) {
         Matcher undeclared = UNDECLARED.matcher(message);
         if (undeclared.find()) {
             String name = undeclared.group(1);
-            return "'" + name + "' is not known. For a fact write agent." + name + ", and put text in quotes.";
+            if (source.calls(name)) {
+                return "There is no function '" + name + "'. There are: " + FUNCTIONS + ".";
+            }
+            String spelling = Spelling.hint(name, Set.of("agent", "task", "true", "false"));
+            return "'" + name + "' is not known."
+                    + (spelling.isEmpty() ? " For a fact write agent." + name + ", and put text in quotes." : spelling);
+        }
+        if (message.contains("'_?_:_'")) {
+            return "The ? needs a condition before it, and two values of one kind after it, as in 1.0 : 0.5.";
         }
         Matcher overload = NO_OVERLOAD.matcher(message);
         return overload.find()

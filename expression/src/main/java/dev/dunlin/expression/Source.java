@@ -16,13 +16,19 @@ import java.util.regex.Pattern;
 
 /** An expression as its author typed it, and as CEL reads it: with plain numbers in place of those with units. */
 final class Source {
-    private static final String STRING = "'(?:\\\\.|[^'\\\\])*+'|\"(?:\\\\.|[^\"\\\\])*+\"";
+    /** Raw, which has no escapes, or plain; each in three quotes or one. */
+    private static final String STRING = "[rR](?:'{3}.*?'{3}|\"{3}.*?\"{3}|'[^']*+'|\"[^\"]*+\")"
+            + "|'{3}(?:\\\\.|(?!'{3})[^\\\\])*+'{3}|\"{3}(?:\\\\.|(?!\"{3})[^\\\\])*+\"{3}"
+            + "|'(?:\\\\.|[^'\\\\])*+'|\"(?:\\\\.|[^\"\\\\])*+\"";
+
+    private static final Pattern COMMENT = Pattern.compile(STRING + "|(//)");
     private static final Pattern QUANTITY = Pattern.compile(
             STRING + "|(?<![\\w.])(?!0[xX]|[\\d.]+(?:[eE][+-]?\\d+|[uU])\\b)(\\d+(?:\\.\\d+)?)([a-zA-Z]\\w*)");
     private static final Pattern STRUCTURE = Pattern.compile(STRING + "|&&|\\|\\||[?(\\[{)\\]}]");
     private static final Pattern SIZE_UNIT = Pattern.compile("(?i)b|[kmgtp](i?b?)");
     private static final Pattern SINGLE_EQUALS = Pattern.compile("(?<![=!<>])=(?!=)");
-    private static final Pattern WORD_OPERATOR = Pattern.compile("(?i)\\b(and|or|not)\\b");
+    private static final Pattern WORD_OPERATOR = Pattern.compile("(?i)\\b(and|or|not)\\b|(?<![&|])[&|](?![&|])");
+    private static final Pattern LOOSE_UNIT = Pattern.compile("\\d +([KMGTP]i?B?|s|min|h|d)\\b");
 
     private final String typed;
     private final StringBuilder plain = new StringBuilder();
@@ -35,6 +41,12 @@ final class Source {
             throw badInput("must have 1 to " + Limits.EXPRESSION_CHARS + " characters.");
         }
         typed = text.replaceAll("\\s", " ");
+        // Lines are joined, so a comment would swallow those after it.
+        for (Matcher comment = COMMENT.matcher(typed); comment.find(); ) {
+            if (comment.group(1) != null) {
+                throw mistakeInTyped(comment.start(), "An expression cannot hold comments.");
+            }
+        }
         int copied = 0;
         for (Matcher quantity = QUANTITY.matcher(typed); quantity.find(); ) {
             if (quantity.group(1) != null) {
@@ -67,6 +79,12 @@ final class Source {
         return plain.toString();
     }
 
+    boolean calls(String name) {
+        return Pattern.compile("\\b" + Pattern.quote(name) + " *\\(")
+                .matcher(typed)
+                .find();
+    }
+
     List<String> clauses() {
         List<String> clauses = new ArrayList<>();
         int depth = 0;
@@ -91,6 +109,12 @@ final class Source {
         String code = typed.replaceAll(STRING, "_");
         if (code.contains("'") || code.contains("\"")) {
             return "A quote is not closed.";
+        }
+        if (code.matches(".*[‘’“”].*")) {
+            return "Put text in straight quotes, as in 'lab'.";
+        }
+        if (LOOSE_UNIT.matcher(code).find()) {
+            return "Put no space between a number and its unit, as in 8G.";
         }
         if (SINGLE_EQUALS.matcher(code).find()) {
             return "Compare with ==, <= or >=.";

@@ -16,9 +16,13 @@ public final class AgentFacts {
     // The built-in facts. Neither an owner's attributes nor a sensor may use their names.
     public static final Set<String> TEXTS = Set.of("name", "host", "os", "arch");
     public static final Set<String> NUMBERS = Set.of("cpus", "memory", "gpus", "freeDisk", "load", "speed");
+    public static final Set<String> SIZES = Set.of("memory", "freeDisk");
     public static final String RESOURCES = "resources";
 
     private static final Pattern NAME = Pattern.compile("[A-Za-z_]\\w{0,63}");
+
+    /** CEL cannot read these after a dot. */
+    private static final Set<String> KEYWORDS = Set.of("in", "true", "false", "null");
 
     private AgentFacts() {}
 
@@ -49,6 +53,9 @@ public final class AgentFacts {
                 throw badInput("'" + name
                         + "' is not an attribute's name. Use up to 64 letters, digits and _, and start with a letter.");
             }
+            if (KEYWORDS.contains(name)) {
+                throw badInput("'" + name + "' cannot be an attribute's name, because it is a word of expressions.");
+            }
             if (value instanceof List<?> list && list.size() > Limits.FACT_ITEMS) {
                 throw badInput("The list '" + name + "' is over the limit of " + Limits.FACT_ITEMS + " items.");
             }
@@ -62,11 +69,11 @@ public final class AgentFacts {
     }
 
     private static Object single(String name, @Nullable Object value) {
-        if (value instanceof Double || value instanceof Float) {
-            return ((Number) value).doubleValue();
+        if (value instanceof Long || value instanceof Integer || value instanceof Short || value instanceof Byte) {
+            return ((Number) value).longValue();
         }
-        if (value instanceof Number whole) {
-            return whole.longValue();
+        if (value instanceof Number other) {
+            return other.doubleValue();
         }
         if (value instanceof Boolean || (value instanceof String text && text.length() <= Limits.FACT_CHARS)) {
             return value;

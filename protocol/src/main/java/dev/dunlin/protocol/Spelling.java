@@ -11,9 +11,11 @@ public final class Spelling {
 
     /** A sentence with a space before it, or nothing if no name is close. */
     public static String hint(String typed, Collection<String> names) {
+        if (names.contains(typed)) {
+            return "";
+        }
         return names.stream()
-                .filter(name ->
-                        !name.equals(typed) && distance(typed, name) <= Math.max(1, Math.min(name.length() / 3, 3)))
+                .filter(name -> distance(typed, name) <= Math.max(1, Math.min(name.length() / 3, 3)))
                 .min(Comparator.comparingInt(name -> distance(typed, name)))
                 .map(name -> " Did you mean '" + name + "'?")
                 .orElse("");
