@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * @param ttlMillis after which tasks that have not started expire; 0 for never
  * @param maxOutputBytes kept of each attempt's standard output, and as much of its standard error
  * @param directory where tasks run; by default the home directory of the agent's user
- * @param user whose job it is; by default the submitter's
+ * @param user whose job it is; by default the server's owner's
  * @param require conditions in CEL, all of which an agent must meet
  * @param prefer a number in CEL; a task goes to the agent with room for which it is highest
  * @param on if there are any, only the agents of these names may run it

@@ -1,17 +1,29 @@
 package dev.dunlin.cli;
 
 import dev.dunlin.api.AgentStatus;
+import dev.dunlin.api.DunlinException;
 import dev.dunlin.api.Units;
+import dev.dunlin.cli.show.Facts;
 import dev.dunlin.cli.show.Table;
 import dev.dunlin.cli.show.Terminal;
+import dev.dunlin.cli.show.Words;
+import dev.dunlin.protocol.Spelling;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
 
 @Command(name = "agents", header = "List the pool's agents, with what they use and offer.")
 final class AgentsCommand implements Callable<Integer> {
+    @Parameters(arity = "0..1", paramLabel = "NAME", description = "Show all that expressions see of this agent.")
+    @Nullable
+    String name;
+
     @Mixin
     JsonOption json;
 
@@ -19,11 +31,19 @@ final class AgentsCommand implements Callable<Integer> {
     public Integer call() {
         try (PoolAccess pool = PoolAccess.lastingOnly()) {
             List<AgentStatus> agents = pool.api().agents();
-            if (json.wanted) {
-                json.printAll(agents.stream());
-            } else if (agents.isEmpty()) {
-                Terminal.say("No agent has joined. Start one with 'dunlin agent'.");
+            if (name == null) {
+                list(agents);
             } else {
+                show(find(agents, name));
+            }
+        }
+        return Main.SUCCESS;
+    }
+
+    private void list(List<AgentStatus> agents) {
+        json.list(
+                agents,
+                "No agent has joined. Start one with 'dunlin agent'.",
                 new Table<AgentStatus>()
                         .text("NAME", AgentStatus::name)
                         .text("STATE", AgentStatus::state)
@@ -37,10 +57,38 @@ final class AgentsCommand implements Callable<Integer> {
                                 agent -> Units.formatBytes(agent.usedMemoryBytes()) + " / "
                                         + Units.formatBytes(agent.memoryBytes()))
                         .text("RESOURCES", AgentsCommand::resources)
-                        .print(agents.stream());
+                        .text("ATTRIBUTES", agent -> Words.shorten(Facts.attributes(agent.facts()), 60)));
+        for (AgentStatus agent : agents) {
+            if (!json.wanted && agent.reason() != null) {
+                Terminal.print(agent.name() + " is set aside: " + Words.plain(agent.reason()));
             }
         }
-        return Main.SUCCESS;
+    }
+
+    private static AgentStatus find(List<AgentStatus> agents, String name) {
+        return agents.stream()
+                .filter(agent -> agent.name().equals(name))
+                .findFirst()
+                .orElseThrow(() -> DunlinException.notFound("There is no agent '" + name + "'."
+                        + Spelling.hint(
+                                name, agents.stream().map(AgentStatus::name).toList())));
+    }
+
+    private void show(AgentStatus agent) {
+        if (json.wanted) {
+            json.print(agent);
+            return;
+        }
+        Terminal.print(
+                "State    " + agent.state() + (agent.reason() == null ? "" : ": " + Words.plain(agent.reason())));
+        Terminal.print("Running  " + Words.tasks(agent.running()));
+        Terminal.print("Accepts  " + Words.plain(Objects.toString(agent.accept(), "any task")));
+        Terminal.print("Prefers  " + Words.plain(Objects.toString(agent.prefer(), "-")));
+        Terminal.print("");
+        new Table<Map.Entry<String, Object>>()
+                .text("FACT", fact -> "agent." + fact.getKey())
+                .text("VALUE", fact -> Facts.value(fact.getKey(), fact.getValue()))
+                .print(agent.facts().entrySet().stream());
     }
 
     private static String resources(AgentStatus agent) {

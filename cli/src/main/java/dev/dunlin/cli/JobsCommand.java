@@ -40,6 +40,8 @@ final class JobsCommand implements Callable<Integer> {
             new Table<JobStatus>()
                     .number("JOB", JobStatus::id)
                     .text("STATE", JobStatus::state)
+                    .text("USER", JobStatus::user)
+                    .number("PRIORITY", JobStatus::priority)
                     .number("TASKS", job -> Words.count(job.counts().total()))
                     .number("RUNNING", job -> Words.count(job.counts().running()))
                     .number("SUCCEEDED", job -> Words.count(job.counts().succeeded()))

@@ -1,7 +1,9 @@
 package dev.dunlin.cli;
 
+import dev.dunlin.cli.show.Table;
 import dev.dunlin.cli.show.Terminal;
 import dev.dunlin.protocol.wire.Json;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 import picocli.CommandLine.Option;
@@ -21,5 +23,15 @@ final class JsonOption {
         values.forEach(value ->
                 Terminal.write((first.getAndSet(false) ? "[\n" : ",\n") + Json.MAPPER.writeValueAsString(value)));
         Terminal.print(first.get() ? "[]" : "\n]");
+    }
+
+    <T> void list(List<T> items, String ifNone, Table<T> table) {
+        if (wanted) {
+            printAll(items.stream());
+        } else if (items.isEmpty()) {
+            Terminal.say(ifNone);
+        } else {
+            table.print(items.stream());
+        }
     }
 }

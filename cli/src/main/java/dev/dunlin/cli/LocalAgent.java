@@ -18,6 +18,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Map;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** The agent of the embedded pool. It lives in the command's own process, and serves that command's job alone. */
@@ -39,7 +40,7 @@ final class LocalAgent implements AutoCloseable {
     }
 
     /** What this machine offers. Refuses a job that could never run on it, since no other agent will come. */
-    static Resources offer(@Nullable Integer slots, Options options) {
+    static Resources offer(Api api, @Nullable Integer slots, Options options) {
         if (slots != null && slots < 1) {
             throw badInput("--slots must be at least 1, not " + slots + ".");
         }
@@ -48,7 +49,11 @@ final class LocalAgent implements AutoCloseable {
                     "Each task needs " + options.nodes()
                             + " agents at once, but with no server there is only this machine. Start a pool with 'dunlin server'.");
         }
-        Resources needs = Resources.neededBy(options);
+        Map<String, Long> ofAgent = new TreeMap<>(options.resources());
+        if (!ofAgent.isEmpty()) {
+            ofAgent.keySet().removeAll(api.scheduling().settings().resources().keySet());
+        }
+        Resources needs = Resources.of(options.cpus(), options.memoryBytes(), ofAgent);
         Resources offer =
                 Resources.of(slots == null ? Machine.cpus() : slots, Machine.memoryBytes(), Map.of(Resources.GPU, (long)
                         Machine.gpus()));

@@ -67,9 +67,15 @@ public final class Main {
         commands.put("status", StatusCommand::new);
         commands.put("tasks", TasksCommand::new);
         commands.put("logs", LogsCommand::new);
+        commands.put("explain", ExplainCommand::new);
+        commands.put("update", UpdateCommand::new);
         commands.put("cancel", CancelCommand::new);
         commands.put("retry", RetryCommand::new);
         commands.put("agents", AgentsCommand::new);
+        commands.put("rules", RulesCommand::new);
+        commands.put("shares", SharesCommand::new);
+        commands.put("resources", ResourcesCommand::new);
+        commands.put("policy", PolicyCommand::new);
         commands.put("server", ServerCommand::new);
         commands.put("agent", AgentCommand::new);
         commands.put("simulate", SimulateCommand::new);

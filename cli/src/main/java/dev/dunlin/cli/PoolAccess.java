@@ -3,6 +3,7 @@ package dev.dunlin.cli;
 import dev.dunlin.api.DunlinException;
 import dev.dunlin.cli.show.Terminal;
 import dev.dunlin.client.http.Api;
+import dev.dunlin.client.http.SchedulingApi;
 import dev.dunlin.protocol.wire.Dialer;
 import dev.dunlin.protocol.wire.Endpoint;
 import dev.dunlin.protocol.wire.Home;
@@ -13,6 +14,8 @@ import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,6 +50,18 @@ final class PoolAccess implements AutoCloseable {
     /** For work that must outlive the command. */
     static PoolAccess lastingOnly() {
         return new PoolAccess(false);
+    }
+
+    static <T> T askScheduling(Function<SchedulingApi, T> question) {
+        try (PoolAccess pool = open()) {
+            return question.apply(pool.api.scheduling());
+        }
+    }
+
+    static void changeScheduling(Consumer<SchedulingApi> change) {
+        try (PoolAccess pool = open()) {
+            change.accept(pool.api.scheduling());
+        }
     }
 
     Api api() {

@@ -32,7 +32,7 @@ final class RetryCommand implements Callable<Integer> {
         try (PoolAccess pool = PoolAccess.open()) {
             Api api = pool.api();
             Resources local = api.status(job.id).embedded()
-                    ? LocalAgent.offer(run.slots, api.definition(job.id).options())
+                    ? LocalAgent.offer(api, run.slots, api.definition(job.id).options())
                     : null;
             Affected revived = api.retry(job.id, task);
             boolean runHere = local != null && !api.status(job.id).counts().finished();

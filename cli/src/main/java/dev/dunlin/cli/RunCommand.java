@@ -34,7 +34,7 @@ final class RunCommand implements Callable<Integer> {
     public Integer call() {
         JobSpec spec = job.toSpec();
         try (PoolAccess pool = PoolAccess.open()) {
-            Resources local = pool.locate().embedded() ? LocalAgent.offer(run.slots, spec.options()) : null;
+            Resources local = pool.locate().embedded() ? LocalAgent.offer(pool.api(), run.slots, spec.options()) : null;
             if (local == null && run.slots != null) {
                 Terminal.say("--slots has no effect, because a server is running and its agents set the slots.");
             }

@@ -27,6 +27,8 @@ final class StatusCommand implements Callable<Integer> {
             }
             Terminal.print("Job        " + status.id());
             Terminal.print("Name       " + Words.plain(status.name()));
+            Terminal.print("User       " + status.user());
+            Terminal.print("Priority   " + status.priority());
             Terminal.print("State      " + status.state());
             Terminal.print("Tasks      " + Words.counts(status.counts()));
             Terminal.print("Submitted  " + Words.time(status.submittedAtMillis()));

@@ -49,8 +49,24 @@ final class Training {
                 Agent _ = new Agent(new AgentSettings(
                         "training", Resources.of(2, 1L << 30, Map.of()), Traits.NONE, home, home::server, 0))) {
             Main.execute("submit", "--array", "1-20", "--", "true");
+            Main.execute(
+                    "submit",
+                    "--require",
+                    "agent.memory >= 1M && agent.name != ''",
+                    "--prefer",
+                    "agent.cpus * 2",
+                    "true");
+            Main.execute("submit", "--require", "has(agent.site) && agent.tags.exists(tag, tag == 'x')", "true");
             Stream.of(
                             "wait 4",
+                            "wait 5",
+                            "explain 6",
+                            "update 6 --priority 1",
+                            "rules",
+                            "shares",
+                            "resources",
+                            "policy",
+                            "agents training",
                             "jobs",
                             "jobs --json",
                             "status 2",

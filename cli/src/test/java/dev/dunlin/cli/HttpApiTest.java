@@ -2,6 +2,10 @@ package dev.dunlin.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.dunlin.api.Allowance;
+import dev.dunlin.api.Policy;
+import dev.dunlin.api.Rule;
+import dev.dunlin.api.Scheduling;
 import dev.dunlin.protocol.wire.Json;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -64,6 +68,43 @@ class HttpApiTest {
         }
         assertThat(call("GET", "/api/jobs/1", "").statusCode()).isEqualTo(404);
         assertThat(get("/api/jobs")).isEmpty();
+    }
+
+    @Test
+    void plainJsonChangesTheSettingsOfScheduling() throws Exception {
+        Map<String, String> changes = Map.of(
+                "/api/policy",
+                "{\"order\": \"arrival\"}",
+                "/api/rules/r",
+                "{\"then\": \"task.cpus < 8\"}",
+                "/api/shares/u",
+                "{\"weight\": 2}",
+                "/api/resources/cad/solver",
+                "{\"amount\": 3}");
+        for (var change : changes.entrySet()) {
+            assertThat(call("PUT", change.getKey(), change.getValue()).statusCode())
+                    .as(change.getKey())
+                    .isEqualTo(200);
+            for (String bad : List.of("", "null", "[]", "{\"other\": 1}")) {
+                assertThat(call("PUT", change.getKey(), bad).statusCode())
+                        .as("%s %s", change.getKey(), bad)
+                        .isEqualTo(400);
+            }
+        }
+        assertThat(Json.MAPPER.treeToValue(get("/api/scheduling"), Scheduling.class))
+                .isEqualTo(new Scheduling(
+                        new Policy("arrival", "preference", true),
+                        List.of(new Rule("r", "true", "task.cpus < 8")),
+                        Map.of("u", new Allowance(2, 0)),
+                        Map.of("cad/solver", 3L)));
+        assertThat(call("PUT", "/api/resources/x", "{}").statusCode()).isEqualTo(400);
+        assertThat(call("DELETE", "/api/rules/r", "").statusCode()).isEqualTo(200);
+        assertThat(call("DELETE", "/api/rules/r", "").statusCode()).isEqualTo(404);
+
+        call("POST", "/api/jobs", "{\"command\": [\"true\"], \"options\": {\"require\": [\"agent.cpus > 1\"]}}");
+        assertThat(call("POST", "/api/jobs/1/update", "{\"priority\": 5}").body())
+                .contains("\"priority\":5");
+        assertThat(get("/api/jobs/1/explanation").get("verdict").asString()).isEqualTo("impossible");
     }
 
     @Test

@@ -53,8 +53,9 @@ public final class SchedulingControl {
     }
 
     public Scheduling setPolicy(Policy policy) {
-        policies.check(policy);
-        return change(old -> old.withPolicy(policy));
+        Policy spelt = new Policy(
+                policies.order(policy).name(), policies.placement(policy).name(), policy.backfill());
+        return change(old -> old.withPolicy(spelt));
     }
 
     /** Adds the rule, or replaces the one of that name. */
