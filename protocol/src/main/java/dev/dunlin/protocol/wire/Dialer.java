@@ -106,7 +106,7 @@ public final class Dialer {
         if (addresses == null) {
             return;
         }
-        List<URI> servers = Endpoint.parseAddresses(addresses);
+        List<URI> servers = from.adopt(addresses);
         if (!servers.equals(learned)) {
             chosen = from.address();
             learned = servers;

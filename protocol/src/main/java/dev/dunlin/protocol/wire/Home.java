@@ -41,7 +41,7 @@ public record Home(Path path) {
             Endpoint named = Endpoint.parse(addresses, token(), false);
             Path memory = path.resolve("servers")
                     .resolve(URLEncoder.encode(named.address().getAuthority(), UTF_8));
-            List<URI> known = read(memory).map(Endpoint::parseAddresses).orElse(List.of());
+            List<URI> known = read(memory).map(named::adopt).orElse(List.of());
             return new Endpoint(
                             named.address(),
                             List.of(),
