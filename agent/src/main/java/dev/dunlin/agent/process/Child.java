@@ -5,7 +5,7 @@ import java.nio.ByteBuffer;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** A process that was started, with all its descendants. For one thread at a time. */
+/** A process that was started, with all its descendants. For one thread at a time, except {@link #signal}. */
 public interface Child extends AutoCloseable {
 
     interface Sink {

@@ -11,6 +11,7 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -51,11 +52,11 @@ final class Descendants implements AutoCloseable {
         sweeper.start();
     }
 
-    Family start(Spawner spawner) throws LaunchException {
+    Family start(boolean task, Spawner spawner) throws LaunchException {
         String marker = MARKER + serial.incrementAndGet();
         births.readLock().lock();
         try {
-            Family family = new Family(spawner.spawn(marker), marker);
+            Family family = new Family(spawner.spawn(marker), marker, task);
             families.put(family.leader, family);
             return family;
         } finally {
@@ -123,6 +124,28 @@ final class Descendants implements AutoCloseable {
         return marker.isPresent() ? asker == null : child.startTicks() < oldestOther;
     }
 
+    /** Strays count as tasks. */
+    void suspend() {
+        ProcessTable.freeze(() -> everyone(family -> family == null || family.task));
+    }
+
+    void resume() {
+        everyone(_ -> true).forEach(process -> Call.KILL.with(process.pid(), Libc.SIGCONT));
+    }
+
+    /** The trees of those children whose session's family, or lack of one, passes the test. */
+    private List<ProcessTable.Entry> everyone(Predicate<@Nullable Family> wanted) {
+        ProcessTable now = tableSince(System.nanoTime());
+        List<ProcessTable.Entry> found = new ArrayList<>();
+        for (ProcessTable.Entry child : now.children(SELF)) {
+            if (child.session() != ownSession && wanted.test(families.get(child.session()))) {
+                found.add(child);
+                found.addAll(now.descendants(child.pid()));
+            }
+        }
+        return found;
+    }
+
     private void keepSweeping() {
         try {
             while (true) {
@@ -157,9 +180,11 @@ final class Descendants implements AutoCloseable {
     final class Family {
         private final int leader;
         private final String marker;
+        private final boolean task;
         private volatile List<ProcessTable.Entry> seen = List.of();
 
-        private Family(int leader, String marker) {
+        private Family(int leader, String marker, boolean task) {
+            this.task = task;
             this.leader = leader;
             this.marker = marker;
         }

@@ -3,6 +3,7 @@ package dev.dunlin.agent.process;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Starts processes. Their standard input is empty. */
 public interface Launcher extends AutoCloseable {
@@ -13,8 +14,25 @@ public interface Launcher extends AutoCloseable {
         return !portable && LinuxLauncher.supported() ? new LinuxLauncher() : new PortableLauncher();
     }
 
-    /** @param environment all of it; nothing is inherited */
-    Child launch(List<String> command, Path directory, Map<String, String> environment) throws LaunchException;
+    /** Starts one of the agent's own programs, such as a sensor. */
+    default Child launch(List<String> command, Path directory, Map<String, String> environment) throws LaunchException {
+        return launch(command, directory, environment, null);
+    }
+
+    /**
+     * @param environment all of it; nothing is inherited
+     * @param task null if the process is not a task's
+     */
+    Child launch(List<String> command, Path directory, Map<String, String> environment, @Nullable Confinement task)
+            throws LaunchException;
+
+    /** Suspends all processes of tasks, and returns false if this system cannot. */
+    boolean suspend();
+
+    void resume();
+
+    /** Has tasks suspended from outside, where possible, should this JVM itself be frozen at that {@link System#nanoTime}. */
+    default void suspendIfFrozenAt(long deadline) {}
 
     /** Ends what finished processes left behind. */
     @Override

@@ -16,6 +16,7 @@ final class Libc {
     static final int SIGKILL = 9;
     static final int SIGTERM = 15;
     static final int SIGCONT = 18;
+    static final int SIGSTOP = 19;
     static final int O_CLOEXEC = 0x80000;
     static final int WNOHANG = 1;
     static final short POLLIN = 1;

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Starts processes with {@code posix_spawn}. That is about three times as fast as {@link ProcessBuilder}, gives each
@@ -50,7 +51,9 @@ final class LinuxLauncher implements Launcher {
     }
 
     @Override
-    public Child launch(List<String> command, Path directory, Map<String, String> environment) throws LaunchException {
+    public Child launch(
+            List<String> command, Path directory, Map<String, String> environment, @Nullable Confinement task)
+            throws LaunchException {
         Path program = Programs.find(command.getFirst(), directory, environment);
         Scratch scratch = Scratch.ofThisThread();
         int[] out = scratch.pipe();
@@ -59,7 +62,7 @@ final class LinuxLauncher implements Launcher {
             if (err.length == 0) {
                 throw LaunchException.shortOf("file descriptors");
             }
-            Descendants.Family family = descendants.start(marker -> {
+            Descendants.Family family = descendants.start(task != null, marker -> {
                 List<String> variables = new ArrayList<>(environment.size() + 1);
                 environment.forEach((name, value) -> variables.add(name + "=" + value));
                 variables.add(marker);
@@ -132,6 +135,17 @@ final class LinuxLauncher implements Launcher {
             case ETXTBSY -> throw Programs.explain(program, directory, "it is still being written");
             default -> throw Programs.explain(program, directory, "system error " + error);
         };
+    }
+
+    @Override
+    public boolean suspend() {
+        descendants.suspend();
+        return true;
+    }
+
+    @Override
+    public void resume() {
+        descendants.resume();
     }
 
     @Override

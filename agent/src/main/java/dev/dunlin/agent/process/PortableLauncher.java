@@ -12,13 +12,14 @@ import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArraySet;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -32,8 +33,12 @@ final class PortableLauncher implements Launcher {
     private static final boolean WINDOWS = File.separatorChar == '\\';
     private static final Pattern ERROR_NUMBER = Pattern.compile("error(?:=|: )(\\d{1,4})\\b");
 
+    private final Set<PortableChild> tasks = ConcurrentHashMap.newKeySet();
+
     @Override
-    public Child launch(List<String> command, Path directory, Map<String, String> environment) throws LaunchException {
+    public Child launch(
+            List<String> command, Path directory, Map<String, String> environment, @Nullable Confinement task)
+            throws LaunchException {
         // Windows finds programs by their endings, which only it knows.
         Path program =
                 WINDOWS ? Path.of(command.getFirst()) : Programs.find(command.getFirst(), directory, environment);
@@ -45,7 +50,11 @@ final class PortableLauncher implements Launcher {
         try {
             Process process = builder.start();
             process.getOutputStream().close();
-            return new PortableChild(process);
+            PortableChild child = new PortableChild(process);
+            if (task != null) {
+                tasks.add(child);
+            }
+            return child;
         } catch (IOException e) {
             Optional<String> lacking = shortage(e);
             throw lacking.isPresent()
@@ -63,18 +72,52 @@ final class PortableLauncher implements Launcher {
     }
 
     @Override
+    public boolean suspend() {
+        // The second round catches what forked during the first.
+        return !WINDOWS && signalTasks("STOP") && signalTasks("STOP");
+    }
+
+    @Override
+    public void resume() {
+        if (!WINDOWS) {
+            signalTasks("CONT");
+        }
+    }
+
+    /** Java itself can send no signal but those that end a process. */
+    private boolean signalTasks(String signal) {
+        List<String> command = new ArrayList<>(List.of("/bin/sh", "-c", "kill -" + signal + " \"$@\"", "sh"));
+        for (PortableChild child : tasks) {
+            child.sample(true);
+            child.tree.stream()
+                    .filter(ProcessHandle::isAlive)
+                    .forEach(member -> command.add(Long.toString(member.pid())));
+        }
+        try {
+            new ProcessBuilder(command)
+                    .redirectError(ProcessBuilder.Redirect.DISCARD)
+                    .start()
+                    .onExit()
+                    .join();
+            return true;
+        } catch (IOException e) {
+            return false;
+        }
+    }
+
+    @Override
     public void close() {}
 
-    private static final class PortableChild implements Child {
+    private final class PortableChild implements Child {
         /** No bytes mark the end of a stream. */
         private record Piece(Channel channel, byte[] bytes) {}
 
         private final Process process;
         private final BlockingQueue<Piece> pieces = new ArrayBlockingQueue<>(4);
-        private final Set<ProcessHandle> tree = new LinkedHashSet<>();
+        private final Set<ProcessHandle> tree = new CopyOnWriteArraySet<>();
         private final List<Thread> readers;
         private int openStreams = 2;
-        private long cpuMicros;
+        private volatile long cpuMicros;
         private @Nullable Exit exit;
 
         PortableChild(Process process) {
@@ -172,6 +215,7 @@ final class PortableLauncher implements Launcher {
 
         @Override
         public void close() {
+            tasks.remove(this);
             readers.forEach(Thread::interrupt);
         }
     }

@@ -8,9 +8,12 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 
 /** The machine's processes at one moment, as {@code /proc} lists them. */
 final class ProcessTable {
@@ -60,6 +63,20 @@ final class ProcessTable {
             found.addAll(children(found.get(i).pid()));
         }
         return found;
+    }
+
+    /** Suspends the processes, and looks again until none has forked meanwhile. Returns all that it found. */
+    static Collection<Entry> freeze(Supplier<List<Entry>> processes) {
+        Map<Integer, Entry> frozen = new LinkedHashMap<>();
+        for (boolean more = true; more; ) {
+            more = false;
+            for (Entry process : processes.get()) {
+                if (frozen.put(process.pid(), process) == null) {
+                    more |= Libc.Call.KILL.with(process.pid(), Libc.SIGSTOP) == 0;
+                }
+            }
+        }
+        return frozen.values();
     }
 
     /** 0 if the process is gone. */

@@ -55,7 +55,7 @@ final class BatchRun {
 
     private Recording begin() {
         Recording recording = new Recording(job, tickets.get(position), slot);
-        recording.start(System.nanoTime());
+        recording.start(job.lease().nanos());
         return recording;
     }
 
@@ -70,13 +70,18 @@ final class BatchRun {
             spoilt = true;
         }
         // The worker must be free before the server hears, or the next task would start a new one.
-        if (spoilt || killed) {
+        if (spoilt || killed()) {
             worker.close();
         } else {
+            worker.hold().serve(List.of());
             workers.release(worker);
         }
         slot.ended(ended);
         return position;
+    }
+
+    private boolean killed() {
+        return killed || worker.hold().killed();
     }
 
     private void follow() throws IOException {
@@ -163,13 +168,13 @@ final class BatchRun {
         for (int pauses = 0; child.exit() == null && pauses < 100; pauses++) {
             child.await(PAUSE_MILLIS, current);
         }
-        child.stop(0, current);
+        worker.hold().stop(0, current);
         Child.Exit exit = requireNonNull(child.exit());
         var usage = new Recording.Usage(current.elapsedMicros(), 0, child.peakMemoryBytes());
         if (current.ticket().stop() != null) {
             return current.stopped(null, usage);
         }
-        if (killed) {
+        if (killed()) {
             return current.finish(Cause.LOST, null, "Its JVM was killed to stop another task.", usage);
         }
         return exit.code() == WorkerWire.OUT_OF_MEMORY_STATUS

@@ -3,6 +3,7 @@ package dev.dunlin.agent.run;
 import static java.util.Objects.requireNonNull;
 
 import dev.dunlin.agent.process.Child;
+import dev.dunlin.agent.process.Confinement;
 import dev.dunlin.agent.process.LaunchException;
 import dev.dunlin.agent.process.Launcher;
 import dev.dunlin.agent.process.Programs;
@@ -76,19 +77,24 @@ final class CommandRunner implements Runner {
     private Attempt attempt(Recording recording, Slot slot, Map<String, String> environment) {
         Ticket ticket = recording.ticket();
         List<String> command = template.fill(sweep.values(ticket.task(), ticket.input()));
-        try (Child child = RunningJob.startPatiently(ticket, () -> {
-            long before = System.nanoTime();
-            Child started = launcher.launch(command, job.directory(), environment);
-            recording.start(before);
-            return started;
-        })) {
-            boolean exited = awaitExit(child, recording, slot);
+        try (Child child = job.startPatiently(ticket, () -> {
+                    long before = job.lease().nanos();
+                    Child started = launcher.launch(
+                            command,
+                            job.directory(),
+                            environment,
+                            new Confinement(job.options().memoryBytes()));
+                    recording.start(before);
+                    return started;
+                });
+                Lease.Hold hold = job.lease().hold(child, ticket)) {
+            boolean exited = awaitExit(child, recording, slot) && !hold.killed();
             long ranMicros = recording.elapsedMicros();
             while (exited && !child.drained() && recording.elapsedMicros() - ranMicros < STRAGGLER_MICROS) {
                 child.await(PAUSE_MILLIS, recording);
             }
             if (!exited || !child.drained() || child.mayHaveSurvivors()) {
-                child.stop(job.options().graceMillis(), recording);
+                hold.stop(job.options().graceMillis(), recording);
             }
             Child.Exit exit = requireNonNull(child.exit());
             var usage = new Recording.Usage(recording.elapsedMicros(), exit.cpuMicros(), child.peakMemoryBytes());
@@ -107,7 +113,7 @@ final class CommandRunner implements Runner {
     }
 
     /** Returns false if the attempt must be stopped instead. */
-    private static boolean awaitExit(Child child, Recording recording, Slot slot) {
+    private boolean awaitExit(Child child, Recording recording, Slot slot) {
         long sampleAtMicros = FIRST_SAMPLE_MICROS;
         boolean writing = false;
         while (child.exit() == null) {
@@ -119,7 +125,9 @@ final class CommandRunner implements Runner {
                 child.sample(elapsedMicros >= DESCENDANTS_FROM_MICROS);
                 sampleAtMicros = elapsedMicros + Math.min(elapsedMicros, LONGEST_SAMPLE_GAP_MICROS);
             }
-            int pause = Math.clamp((sampleAtMicros - elapsedMicros) / 1000, 1, PAUSE_MILLIS);
+            int pause = job.lease().held()
+                    ? Math.clamp((sampleAtMicros - elapsedMicros) / 1000, 1, PAUSE_MILLIS)
+                    : PAUSE_MILLIS;
             if (writing && !slot.awaitRoom(pause)) {
                 child.await(0, null);
             } else {

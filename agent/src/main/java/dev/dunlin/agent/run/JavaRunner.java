@@ -49,7 +49,7 @@ final class JavaRunner implements Runner {
         for (List<Ticket> batch = take(slot); !batch.isEmpty(); batch = take(slot)) {
             Ticket first = batch.getFirst();
             try {
-                Worker worker = RunningJob.startPatiently(first, () -> workers.acquire(kind));
+                Worker worker = job.startPatiently(first, () -> workers.acquire(kind, first));
                 long before = System.nanoTime();
                 int done = new BatchRun(job, slot, worker, workers, batch).run();
                 nanosPerTask = Math.max((System.nanoTime() - before) / done, 1);

@@ -32,25 +32,27 @@ final class Recording implements Child.Sink {
     private final Ticket ticket;
     private final Slot slot;
     private final @Nullable Capture[] captures = new Capture[CHANNELS];
-    private long startedAtNanos = System.nanoTime();
+    private long startedAtNanos;
 
     Recording(RunningJob job, Ticket ticket, Slot slot) {
         this.job = job;
         this.ticket = ticket;
         this.slot = slot;
+        startedAtNanos = job.lease().nanos();
     }
 
     Ticket ticket() {
         return ticket;
     }
 
+    /** @param atNanos by the clock of the {@link Lease} */
     void start(long atNanos) {
         startedAtNanos = atNanos;
         ticket.markStarted(System.currentTimeMillis());
     }
 
     long elapsedMicros() {
-        return (System.nanoTime() - startedAtNanos) / 1000;
+        return (job.lease().nanos() - startedAtNanos) / 1000;
     }
 
     /** Sends output that has waited, applies the time limit, and returns whether the attempt may go on. */

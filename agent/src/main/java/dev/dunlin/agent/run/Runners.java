@@ -27,6 +27,7 @@ public final class Runners implements AutoCloseable {
     private final String agent;
     private final Resources resources;
     private final Launcher launcher = Launcher.forThisMachine();
+    private final Lease lease = new Lease(launcher);
     private final Workers workers;
     private final Gpus gpus;
     private final Semaphore descriptors;
@@ -40,7 +41,7 @@ public final class Runners implements AutoCloseable {
         // An idle worker keeps its descriptors, so idle workers get a quarter of them at most.
         int idleWorkers = Math.clamp(
                 Math.min(2 * (long) Math.ceil(resources.cpus()), free / 4 / JavaRunner.DESCRIPTORS), 1, 1024);
-        workers = new Workers(launcher, jars, idleWorkers);
+        workers = new Workers(launcher, lease, jars, idleWorkers);
         descriptors =
                 new Semaphore(Math.max(free - idleWorkers * JavaRunner.DESCRIPTORS, JavaRunner.DESCRIPTORS), true);
     }
@@ -52,7 +53,7 @@ public final class Runners implements AutoCloseable {
 
     /** Returns what occupies one slot of the job until that slot closes. */
     public Consumer<Slot> forJob(long job, JobSpec definition) {
-        RunningJob running = new RunningJob(job, definition, agent);
+        RunningJob running = new RunningJob(job, definition, agent, lease);
         Runner runner = definition.java() == null
                 ? new CommandRunner(running, launcher)
                 : new JavaRunner(running, workers, resources);
@@ -107,6 +108,14 @@ public final class Runners implements AutoCloseable {
         descriptors.acquireUninterruptibly(count);
     }
 
+    /**
+     * Lets tasks run until this {@link System#nanoTime}, and then suspends them until a later one is given. An attempt whose
+     * ticket is stopped before that is killed without running again. There is no deadline before the first call. It is cheap, and never waits for a task.
+     */
+    public void leaseUntil(long nanoTimeDeadline) {
+        lease.extendTo(nanoTimeDeadline);
+    }
+
     /** Call it now and then. */
     public void retireIdleWorkers() {
         workers.retireUnused();
@@ -115,6 +124,7 @@ public final class Runners implements AutoCloseable {
     @Override
     public void close() {
         workers.retireIdle(_ -> true);
+        lease.close();
         launcher.close();
     }
 }

@@ -15,7 +15,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** A job as this agent runs it. */
-record RunningJob(long id, JobSpec definition, String agent) {
+record RunningJob(long id, JobSpec definition, String agent, Lease lease) {
     private static final Logger LOG = LoggerFactory.getLogger(RunningJob.class);
     private static final Duration SHORTAGE_PAUSE = Duration.ofMillis(200);
     private static final AtomicLong WARNED_AT_MINUTE = new AtomicLong();
@@ -34,8 +34,11 @@ record RunningJob(long id, JobSpec definition, String agent) {
     }
 
     /** A shortage on this machine is no fault of the task, which waits it out unless it is stopped. */
-    static <T> T startPatiently(Ticket ticket, Start<T> start) throws LaunchException {
+    <T> T startPatiently(Ticket ticket, Start<T> start) throws LaunchException {
         while (true) {
+            if (!lease.awaitHeld(ticket)) {
+                throw new LaunchException("it was stopped while the agent had no lease");
+            }
             try {
                 return start.start();
             } catch (LaunchException e) {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.dunlin.agent.process.Child;
+import dev.dunlin.agent.process.Confinement;
 import dev.dunlin.agent.process.LaunchException;
 import dev.dunlin.agent.process.Launcher;
 import dev.dunlin.agent.work.Ticket;
@@ -51,6 +52,8 @@ final class Worker implements AutoCloseable {
 
     private final Kind kind;
     private final Child child;
+    private final Lease lease;
+    private final Lease.Hold hold;
     private final List<Closeable> handles = new ArrayList<>();
     private final DataOutputStream tasks;
     private final DataOutputStream control;
@@ -64,19 +67,17 @@ final class Worker implements AutoCloseable {
     private long job = -1;
     private long sampledAtNanos = System.nanoTime() - SAMPLE_GAP_NANOS;
 
-    static Worker start(Launcher launcher, Kind kind, List<Path> classPath) throws LaunchException {
+    static Worker start(Launcher launcher, Lease lease, Kind kind, List<Path> classPath, Ticket first)
+            throws LaunchException {
         try {
             Path folder = Files.createTempDirectory("dunlin"); // which only this user can enter
             Path socket = folder.resolve("worker");
             Path unsent = Files.createFile(folder.resolve("unsent"));
             try (ServerSocketChannel door = ServerSocketChannel.open(StandardProtocolFamily.UNIX)) {
                 door.bind(UnixDomainSocketAddress.of(socket)).configureBlocking(false);
-                return new Worker(
-                        kind,
-                        launcher.launch(command(kind, socket, unsent), kind.directory(), kind.environment()),
-                        door,
-                        unsent,
-                        classPath);
+                Child child = launcher.launch(
+                        command(kind, socket, unsent), kind.directory(), kind.environment(), new Confinement(0));
+                return new Worker(kind, child, lease, first, door, unsent, classPath);
             } finally {
                 // Windows cannot delete a file that is mapped, and leaves it to its cleaning of temporary files.
                 Stream.of(socket, unsent, folder).forEach(path -> path.toFile().delete());
@@ -106,10 +107,19 @@ final class Worker implements AutoCloseable {
                 unsent.toString());
     }
 
-    private Worker(Kind kind, Child child, ServerSocketChannel door, Path unsentFile, List<Path> classPath)
+    private Worker(
+            Kind kind,
+            Child child,
+            Lease lease,
+            Ticket first,
+            ServerSocketChannel door,
+            Path unsentFile,
+            List<Path> classPath)
             throws IOException {
         this.kind = kind;
         this.child = child;
+        this.lease = lease;
+        hold = lease.hold(child, first);
         try {
             unsent = FileChannel.open(unsentFile);
             handles.add(unsent);
@@ -128,8 +138,8 @@ final class Worker implements AutoCloseable {
 
     private SocketChannel accept(ServerSocketChannel door) throws IOException {
         StringBuilder said = new StringBuilder();
-        long giveUpAt = System.nanoTime() + START_TIMEOUT.toNanos();
-        while (System.nanoTime() < giveUpAt && !(child.exit() != null && child.drained())) {
+        long giveUpAt = lease.nanos() + START_TIMEOUT.toNanos();
+        while (lease.nanos() < giveUpAt && !(child.exit() != null && child.drained())) {
             SocketChannel socket = door.accept();
             if (socket != null) {
                 handles.add(socket);
@@ -149,6 +159,10 @@ final class Worker implements AutoCloseable {
         return kind;
     }
 
+    Lease.Hold hold() {
+        return hold;
+    }
+
     Child child() {
         return child;
     }
@@ -160,6 +174,7 @@ final class Worker implements AutoCloseable {
     }
 
     void send(RunningJob running, List<Ticket> tickets) throws IOException {
+        hold.serve(tickets);
         byte[] function = running.id() == job
                 ? null
                 : requireNonNull(running.definition().java()).function();
@@ -220,7 +235,8 @@ final class Worker implements AutoCloseable {
                 // The worker is killed next in any case.
             }
         }
-        child.stop(0, (_, _) -> {});
+        hold.stop(0, (_, _) -> {});
+        hold.close();
         child.close();
     }
 }

@@ -2,6 +2,7 @@ package dev.dunlin.agent.run;
 
 import dev.dunlin.agent.process.LaunchException;
 import dev.dunlin.agent.process.Launcher;
+import dev.dunlin.agent.work.Ticket;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -19,17 +20,19 @@ final class Workers {
     private record Idle(Worker worker, long sinceNanos) {}
 
     private final Launcher launcher;
+    private final Lease lease;
     private final Jars jars;
     private final int mostIdle;
     private final Deque<Idle> idle = new ArrayDeque<>();
 
-    Workers(Launcher launcher, Jars jars, int mostIdle) {
+    Workers(Launcher launcher, Lease lease, Jars jars, int mostIdle) {
+        this.lease = lease;
         this.launcher = launcher;
         this.jars = jars;
         this.mostIdle = mostIdle;
     }
 
-    Worker acquire(Worker.Kind kind) throws LaunchException {
+    Worker acquire(Worker.Kind kind, Ticket first) throws LaunchException {
         for (Worker worker = takeIdle(kind); worker != null; worker = takeIdle(kind)) {
             if (worker.usable()) {
                 return worker;
@@ -40,7 +43,7 @@ final class Workers {
         for (String hash : kind.classPath()) {
             classPath.add(jars.get(hash));
         }
-        return Worker.start(launcher, kind, classPath);
+        return Worker.start(launcher, lease, kind, classPath, first);
     }
 
     /** The one used last, whose code is the likeliest to be compiled. */

@@ -1,0 +1,116 @@
+package dev.dunlin.agent.run;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.dunlin.agent.work.Ticket;
+import dev.dunlin.agent.work.Tickets;
+import dev.dunlin.api.Attempt;
+import dev.dunlin.api.Cause;
+import dev.dunlin.api.JobSpec;
+import dev.dunlin.api.Options;
+import dev.dunlin.protocol.FromAgent;
+import dev.dunlin.protocol.Resources;
+import dev.dunlin.protocol.wire.Blobs;
+import dev.dunlin.protocol.wire.Dialer;
+import dev.dunlin.protocol.wire.Http;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+
+/** Runs single shell scripts as tasks, with no server. */
+final class Bench implements AutoCloseable {
+    private static final Duration PATIENCE = Duration.ofSeconds(30);
+
+    private final Path folder;
+    private final Runners runners;
+    private final List<Run> runs = new ArrayList<>();
+
+    Bench(Path folder, String launcher) {
+        this.folder = folder;
+        Http nowhere = new Http(
+                new Dialer(() -> {
+                    throw new IllegalStateException("scripts need no server");
+                }),
+                Duration.ZERO);
+        System.setProperty("dunlin.launcher", launcher);
+        try {
+            runners = new Runners("bench", Resources.of(4, 1L << 30, Map.of()), new Jars(new Blobs(folder), nowhere));
+        } finally {
+            System.clearProperty("dunlin.launcher");
+        }
+    }
+
+    Runners runners() {
+        return runners;
+    }
+
+    Run start(String script, Options.Builder options) {
+        JobSpec spec = JobSpec.command("sh", "-c", script)
+                .options(options.directory(folder.toString()).build());
+        Run run = new Run(Tickets.first(), new CompletableFuture<>());
+        Consumer<Slot> occupy = runners.forJob(runs.size() + 1, spec);
+        runs.add(run);
+        Thread.ofPlatform().daemon().start(() -> occupy.accept(run));
+        return run;
+    }
+
+    static void await(Callable<Boolean> condition) throws Exception {
+        long giveUpAt = System.nanoTime() + PATIENCE.toNanos();
+        while (!condition.call()) {
+            assertThat(System.nanoTime() - giveUpAt)
+                    .as("time left for the condition")
+                    .isNegative();
+            Thread.sleep(10);
+        }
+    }
+
+    /** A shell that waits for a child of {@code vfork}, itself suspended, shows as D. */
+    static boolean suspended(String pid) throws IOException {
+        return Files.readString(Path.of("/proc", pid, "stat")).matches("(?s).*\\) [TD] .*");
+    }
+
+    @Override
+    public void close() {
+        runs.forEach(run -> run.ticket().requestStop(Cause.CANCELLED));
+        runs.forEach(Run::await);
+        runners.close();
+    }
+
+    /** A slot with one ticket. */
+    record Run(Ticket ticket, CompletableFuture<Attempt> attempt) implements Slot {
+        Attempt await() {
+            return attempt.orTimeout(PATIENCE.toSeconds(), TimeUnit.SECONDS).join();
+        }
+
+        @Override
+        public List<Ticket> take(int most) {
+            return attempt.isDone() ? List.of() : List.of(ticket);
+        }
+
+        @Override
+        public void ended(List<Attempt> attempts) {
+            attempt.complete(attempts.getFirst());
+        }
+
+        @Override
+        public void putBack(List<Ticket> unstarted) {
+            throw new IllegalStateException("a command is never put back");
+        }
+
+        @Override
+        public void output(FromAgent.Chunk chunk) {}
+
+        @Override
+        public boolean awaitRoom(int millis) {
+            return true;
+        }
+    }
+}

@@ -1,0 +1,98 @@
+package dev.dunlin.agent.run;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.dunlin.api.Cause;
+import dev.dunlin.api.Options;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class LeaseTest {
+    private static final long HOUR_NANOS = TimeUnit.HOURS.toNanos(1);
+
+    /** Notes its pid and that of a child in another session, and then waits for the file "go". */
+    private static final String FAMILY = """
+            trap 'echo > cleaned; exit' TERM
+            setsid sh -c 'echo $$ >> pids; until [ -e go ] || [ ! -d "$PWD" ]; do sleep 0.05; done' &
+            echo $$ >> pids
+            wait
+            """;
+
+    @TempDir
+    Path folder;
+
+    private Bench bench;
+
+    @AfterEach
+    void close() {
+        bench.close();
+    }
+
+    private Bench.Run suspendedFamily(Options.Builder options) throws Exception {
+        Bench.Run run = bench.start(FAMILY, options);
+        Path pids = folder.resolve("pids");
+        Bench.await(() -> Files.exists(pids) && Files.readAllLines(pids).size() == 2);
+        bench.runners().leaseUntil(System.nanoTime());
+        for (String pid : Files.readAllLines(pids)) {
+            Bench.await(() -> Bench.suspended(pid));
+        }
+        return run;
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"native", "portable"})
+    void aMissedDeadlineSuspendsTreesAndHoldsBackNewTasksUntilALaterOne(String launcher) throws Exception {
+        bench = new Bench(folder, launcher);
+        Bench.Run family = suspendedFamily(Options.builder());
+        Bench.Run late = bench.start("echo > late", Options.builder());
+        Files.createFile(folder.resolve("go"));
+        Thread.sleep(300);
+        assertThat(family.attempt()).isNotDone();
+        assertThat(folder.resolve("late")).doesNotExist();
+
+        bench.runners().leaseUntil(System.nanoTime() + HOUR_NANOS);
+
+        assertThat(family.await().exitCode()).isZero();
+        assertThat(late.await().exitCode()).isZero();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"native,false", "native,true", "portable,false"})
+    void aStoppedAttemptNeverRunsAgain(String launcher, boolean renewedAtOnce) throws Exception {
+        bench = new Bench(folder, launcher);
+        Bench.Run family = suspendedFamily(Options.builder());
+        Bench.Run late = bench.start("echo > late", Options.builder());
+        Thread.sleep(100);
+
+        family.ticket().requestStop(Cause.LOST);
+        late.ticket().requestStop(Cause.LOST);
+        if (renewedAtOnce) {
+            bench.runners().leaseUntil(System.nanoTime() + HOUR_NANOS);
+        }
+
+        assertThat(family.await().cause()).isEqualTo(Cause.LOST);
+        assertThat(late.await().cause()).isEqualTo(Cause.LOST);
+        assertThat(folder.resolve("cleaned")).doesNotExist();
+        assertThat(folder.resolve("late")).doesNotExist();
+    }
+
+    @Test
+    void suspendedTimeDoesNotCountTowardTheLimit() throws Exception {
+        bench = new Bench(folder, "native");
+        Bench.Run family = suspendedFamily(Options.builder().timeLimit(Duration.ofSeconds(3)));
+        Files.createFile(folder.resolve("go"));
+        Thread.sleep(3200);
+
+        bench.runners().leaseUntil(System.nanoTime() + HOUR_NANOS);
+
+        assertThat(family.await().exitCode()).isZero();
+    }
+}

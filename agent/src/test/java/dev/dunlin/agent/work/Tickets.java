@@ -1,0 +1,12 @@
+package dev.dunlin.agent.work;
+
+import java.util.List;
+
+/** For tests in other packages. */
+public final class Tickets {
+    private Tickets() {}
+
+    public static Ticket first() {
+        return new Ticket(0, 1, new byte[0], List.of());
+    }
+}
