@@ -71,7 +71,7 @@ public final class Placement {
         Resources resources = Resources.of(cpus, 4 * GIB * cpus, Map.of());
         Map<String, Object> facts = Map.of(
                 "site", "site" + kind % 10, "arch", kind < 50 ? "x86_64" : "aarch64", "speed", 1 + kind % 7 / 4.0);
-        AgentProfile profile = new AgentProfile("agent" + number, "simulated", resources, 0, 0, null, null);
+        AgentProfile profile = new AgentProfile("agent" + number, "simulated", resources, 0, 0, null, null, null);
         return new Event.AgentJoined(new FromAgent.Hello(profile, facts, List.of()));
     }
 

@@ -24,6 +24,7 @@ public record AgentSettings(
                 embeddedJob,
                 ProcessHandle.current().pid(),
                 traits.accept(),
-                traits.prefer());
+                traits.prefer(),
+                null);
     }
 }

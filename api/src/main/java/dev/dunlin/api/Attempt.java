@@ -55,23 +55,25 @@ public record Attempt(
     }
 
     public Attempt withTaskState(TaskState state) {
-        return state == taskState
-                ? this
-                : new Attempt(
-                        task,
-                        attempt,
-                        agent,
-                        state,
-                        cause,
-                        exitCode,
-                        message,
-                        startedAtMillis,
-                        durationMicros,
-                        cpuMicros,
-                        peakMemoryBytes,
-                        stdout,
-                        stderr,
-                        result);
+        return state == taskState ? this : withOutcome(state, message);
+    }
+
+    public Attempt withOutcome(TaskState state, @Nullable String why) {
+        return new Attempt(
+                task,
+                attempt,
+                agent,
+                state,
+                cause,
+                exitCode,
+                why,
+                startedAtMillis,
+                durationMicros,
+                cpuMicros,
+                peakMemoryBytes,
+                stdout,
+                stderr,
+                result);
     }
 
     /** Roughly how many bytes it takes to hold or send. */

@@ -14,6 +14,8 @@ public class DunlinException extends RuntimeException {
         TOO_LARGE,
         NOT_FOUND,
         NOT_ALLOWED,
+        /** An administrator has closed the pool to new work. */
+        CLOSED,
         /** No server answers, or it cannot store anything for now. */
         UNAVAILABLE,
         /** A fault in Dunlin itself. */

@@ -34,6 +34,8 @@ import org.jspecify.annotations.Nullable;
  * @param maxRunning the most tasks of the job that run at once; 0 for no limit
  * @param preemptible whether a task may be stopped, and run again later, for work of a higher priority
  * @param estimateMillis how long a task is expected to run, which lets it fill gaps; 0 if unknown
+ * @param neverRerun whether a task that may have started fails if its agent is lost, instead of running again
+ * @param maxMemoryBytes a task that runs out of memory runs again with twice as much, up to this; 0 for never
  */
 public record Options(
         @Nullable String name,
@@ -55,7 +57,9 @@ public record Options(
         int nodes,
         int maxRunning,
         boolean preemptible,
-        long estimateMillis) {
+        long estimateMillis,
+        boolean neverRerun,
+        long maxMemoryBytes) {
 
     private static final Pattern RESOURCE_NAME = Pattern.compile("[a-z][a-z0-9_./-]{0,63}");
     private static final Pattern USER_NAME = Pattern.compile("\\w[\\w.@-]{0,63}");
@@ -90,6 +94,13 @@ public record Options(
         checkCount("The number of requirements", require.size(), 0, Limits.EXPRESSIONS);
         checkCount("The limit on running tasks", maxRunning, 0, Limits.TASKS_PER_JOB);
         checkMillis("estimate", estimateMillis);
+        if (maxMemoryBytes != 0 && (memoryBytes == 0 || maxMemoryBytes < memoryBytes)) {
+            throw badInput("--max-memory needs a --memory to start from, and must not be less than that.");
+        }
+        if (neverRerun && (retries > 0 || preemptible || maxMemoryBytes > 0)) {
+            throw badInput(
+                    "--never-rerun rules out --retries, --preemptible and --max-memory, all of which run a task again.");
+        }
         for (String agent : on) {
             if (agent.isBlank() || agent.length() > Limits.NAME_CHARS) {
                 throw badInput("The name of an agent to run on must have 1 to " + Limits.NAME_CHARS + " characters.");
@@ -173,6 +184,8 @@ public record Options(
         builder.maxRunning = maxRunning;
         builder.preemptible = preemptible;
         builder.estimateMillis = estimateMillis;
+        builder.neverRerun = neverRerun;
+        builder.maxMemoryBytes = maxMemoryBytes;
 
         return builder;
     }
@@ -207,6 +220,8 @@ public record Options(
         private int maxRunning;
         private boolean preemptible;
         private long estimateMillis;
+        private boolean neverRerun;
+        private long maxMemoryBytes;
 
         private Builder() {}
 
@@ -310,6 +325,16 @@ public record Options(
             return this;
         }
 
+        public Builder neverRerun(boolean neverRerun) {
+            this.neverRerun = neverRerun;
+            return this;
+        }
+
+        public Builder maxMemoryBytes(long maxMemoryBytes) {
+            this.maxMemoryBytes = maxMemoryBytes;
+            return this;
+        }
+
         public Options build() {
             return new Options(
                     name,
@@ -331,7 +356,9 @@ public record Options(
                     nodes,
                     maxRunning,
                     preemptible,
-                    estimateMillis);
+                    estimateMillis,
+                    neverRerun,
+                    maxMemoryBytes);
         }
     }
 }

@@ -129,6 +129,16 @@ final class JobOptions {
             description = "Further attempts after a failure, with back-off (default: 0).")
     int retries;
 
+    @Option(
+            names = "--max-memory",
+            paramLabel = "SIZE",
+            converter = Arguments.Memory.class,
+            description = "Run a task that exceeds its --memory again with twice as much, up to this.")
+    long maxMemoryBytes;
+
+    @Option(names = "--never-rerun", description = "Fail a task whose agent is lost, instead of running it again.")
+    boolean neverRerun;
+
     @Option(names = "--time-limit", paramLabel = "TIME", description = "Stop an attempt that runs longer, as in 10m.")
     Duration timeLimit = Duration.ZERO;
 
@@ -182,6 +192,8 @@ final class JobOptions {
                 .estimate(estimate)
                 .priority(priority)
                 .retries(retries)
+                .neverRerun(neverRerun)
+                .maxMemoryBytes(maxMemoryBytes)
                 .timeLimit(timeLimit)
                 .grace(grace)
                 .ttl(ttl)

@@ -76,6 +76,7 @@ public final class Main {
         commands.put("shares", SharesCommand::new);
         commands.put("resources", ResourcesCommand::new);
         commands.put("policy", PolicyCommand::new);
+        commands.put("pool", PoolCommand::new);
         commands.put("server", ServerCommand::new);
         commands.put("agent", AgentCommand::new);
         commands.put("simulate", SimulateCommand::new);
@@ -150,7 +151,7 @@ public final class Main {
         Terminal.say("dunlin: " + refusal.getMessage());
         return switch (refusal.code()) {
             case BAD_INPUT, TOO_LARGE, NOT_FOUND -> BAD_INPUT;
-            case NOT_ALLOWED, UNAVAILABLE, INTERNAL -> NO_SERVER;
+            case NOT_ALLOWED, CLOSED, UNAVAILABLE, INTERNAL -> NO_SERVER;
         };
     }
 }

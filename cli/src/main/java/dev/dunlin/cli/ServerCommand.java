@@ -65,6 +65,7 @@ final class ServerCommand implements Callable<Integer> {
         try (Server server = start(settings)) {
             CountDownLatch stop = new CountDownLatch(1);
             Signals.onStop(stop::countDown);
+            server.onShutdown(stop::countDown);
             LoggerFactory.getLogger(ServerCommand.class)
                     .info(
                             "Listening on {}, with its state in {}",

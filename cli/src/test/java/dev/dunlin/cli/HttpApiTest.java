@@ -96,7 +96,8 @@ class HttpApiTest {
                         new Policy("arrival", "preference", true),
                         List.of(new Rule("r", "true", "task.cpus < 8")),
                         Map.of("u", new Allowance(2, 0)),
-                        Map.of("cad/solver", 3L)));
+                        Map.of("cad/solver", 3L),
+                        Map.of()));
         assertThat(call("PUT", "/api/resources/x", "{}").statusCode()).isEqualTo(400);
         assertThat(call("DELETE", "/api/rules/r", "").statusCode()).isEqualTo(200);
         assertThat(call("DELETE", "/api/rules/r", "").statusCode()).isEqualTo(404);

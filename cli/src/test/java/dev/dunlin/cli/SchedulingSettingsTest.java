@@ -44,7 +44,7 @@ class SchedulingSettingsTest {
 
         assertThat(sandbox.api().scheduling().settings())
                 .isEqualTo(new Scheduling(
-                        policy, List.of(rule), Map.of("builds", new Allowance(3, 7)), Map.of("solver", 4L)));
+                        policy, List.of(rule), Map.of("builds", new Allowance(3, 7)), Map.of("solver", 4L), Map.of()));
         assertThat(sandbox.api().definition(Long.parseLong(job)).options())
                 .extracting(Options::priority, Options::maxRunning)
                 .containsExactly(9, 2);

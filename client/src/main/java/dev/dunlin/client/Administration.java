@@ -3,19 +3,32 @@ package dev.dunlin.client;
 import dev.dunlin.api.Allowance;
 import dev.dunlin.api.Policy;
 import dev.dunlin.api.PolicyChoices;
+import dev.dunlin.api.PoolAction;
 import dev.dunlin.api.PoolResource;
+import dev.dunlin.api.PoolState;
 import dev.dunlin.api.Rule;
 import dev.dunlin.api.Scheduling;
 import dev.dunlin.api.UserShare;
+import dev.dunlin.client.http.Api;
 import dev.dunlin.client.http.SchedulingApi;
 import java.util.List;
 
-/** The pool's settings for scheduling. Each change is stored, and holds for waiting tasks at once. */
+/** What administrators do to a pool. Each change is stored, and holds for waiting tasks at once. */
 public final class Administration {
+    private final Api pool;
     private final SchedulingApi api;
 
-    Administration(SchedulingApi api) {
-        this.api = api;
+    Administration(Api pool) {
+        this.pool = pool;
+        api = pool.scheduling();
+    }
+
+    public PoolState state() {
+        return pool.poolState();
+    }
+
+    public PoolState act(PoolAction action) {
+        return pool.act(action);
     }
 
     public Scheduling scheduling() {

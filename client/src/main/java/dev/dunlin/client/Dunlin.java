@@ -102,7 +102,7 @@ public final class Dunlin implements AutoCloseable {
     }
 
     public Administration administration() {
-        return new Administration(session.api().scheduling());
+        return new Administration(session.api());
     }
 
     private static Options inThisDirectory(Options options) {

@@ -108,7 +108,7 @@ final class BlackHoles {
                     .findFirst()
                     .ifPresent(trial -> judge(suspect, trial, now));
         }
-        if (known.jobAtFault || known.sound.contains(agent)) {
+        if (job.terms().neverRerun() || known.jobAtFault || known.sound.contains(agent)) {
             return attempts;
         }
         Suspect suspect = known.suspects.get(agent);

@@ -30,6 +30,14 @@ public sealed interface Event {
     /** @param settings with a policy that {@link Policies#check} allows */
     record Configured(Scheduling settings) implements Event {}
 
+    record Paused(boolean paused) implements Event {}
+
+    /** Cancels every task that waits. */
+    record QueueEmptied() implements Event {}
+
+    /** Cancels every task that runs. */
+    record RunningStopped() implements Event {}
+
     /** In recovery, before all else. */
     record UsageRestored(String user, Usage usage) implements Event {}
 

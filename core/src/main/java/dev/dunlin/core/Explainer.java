@@ -7,6 +7,7 @@ import dev.dunlin.core.fleet.Agent;
 import dev.dunlin.core.fleet.Fleet;
 import dev.dunlin.core.fleet.Shares;
 import dev.dunlin.core.job.Job;
+import dev.dunlin.core.job.Tasks;
 import dev.dunlin.core.matching.AgentClass;
 import dev.dunlin.core.matching.Condition;
 import dev.dunlin.core.matching.Matchmaker;
@@ -78,6 +79,16 @@ final class Explainer {
         if (impossible.isPresent()) {
             return conclude(Explanation.Verdict.IMPOSSIBLE, impossible.get());
         }
+        if (job.readyCount() == 0 && job.waits(Tasks.SUSPECTED)) {
+            return conclude(
+                    Explanation.Verdict.LIMITED,
+                    "Agents have died again and again under its tasks, so they run one at a time.");
+        }
+        if (job.readyCount() == 0 && job.waits(Tasks.OUTGROWN)) {
+            return conclude(
+                    Explanation.Verdict.LIMITED,
+                    "Its tasks that ran out of memory get more once its other tasks have ended.");
+        }
         if (job.readyCount() == 0) {
             return conclude(
                     Explanation.Verdict.NONE,
@@ -87,6 +98,10 @@ final class Explainer {
                                     + Units.formatMillis(Math.max(0, job.nextBackoffEnd() - now)) + ".");
         }
         countAhead();
+        if (dispatcher.paused()) {
+            advice.add("An administrator can go on with 'dunlin pool resume'.");
+            return conclude(Explanation.Verdict.LIMITED, "The pool is paused.");
+        }
         return limit().map(limit -> conclude(Explanation.Verdict.LIMITED, limit))
                 .orElseGet(() -> conclude(Explanation.Verdict.BUSY, busy()));
     }
@@ -127,6 +142,9 @@ final class Explainer {
                                 + Spelling.hint(condition.subject(), among(agent -> Stream.of(agent.name())));
                     case "rule" ->
                         "No agent meets the rule " + condition.subject() + ". Ask an administrator about it.";
+                    case "rights" ->
+                        "No agent may run the tasks of " + shape.task().user()
+                                + ". An agent's owner can allow that with --allow-user, and an administrator with 'dunlin groups'.";
                     case "accept" -> "No agent accepts this task. 'dunlin agents --json' shows what each accepts.";
                     default -> "No agent meets " + condition.subject() + ".";
                 }

@@ -7,6 +7,7 @@ import dev.dunlin.core.dispatch.Dispatcher;
 import dev.dunlin.core.job.Change;
 import dev.dunlin.core.job.Job;
 import dev.dunlin.core.job.Jobs;
+import dev.dunlin.core.job.Tasks;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,6 +20,10 @@ final class Fates {
 
     /** Back-offs end on multiples of this, so that tasks which fail together share one record. */
     private static final long BACKOFF_GRAIN_MILLIS = 250;
+
+    // Counts of agents that died under one task; see SecondChances.
+    private static final int LOSSES_TO_SUSPECT = 4;
+    private static final int LOSSES_TO_FAIL = 6;
 
     /** Where attempts leave their tasks. Those with the same fate become one change. */
     private record Fate(TaskState state, boolean failed, long notBeforeMillis) {
@@ -48,7 +53,12 @@ final class Fates {
             Fate fate = fate(job, attempt, excused, now);
             (attempt.cause() == null ? succeeded : fates.computeIfAbsent(fate, _ -> new RoaringBitmap()))
                     .add(attempt.task());
-            jobs.report(job, attempt.withTaskState(fate.state()));
+            boolean givenUp = attempt.cause() == Cause.LOST && fate.state() == TaskState.FAILED;
+            jobs.report(
+                    job,
+                    givenUp
+                            ? attempt.withOutcome(fate.state(), attempt.message() + whyNotAgain(job))
+                            : attempt.withTaskState(fate.state()));
         }
         if (!succeeded.isEmpty()) {
             jobs.record(job, new Change.Ended(holder, succeeded, TaskState.SUCCEEDED));
@@ -74,8 +84,19 @@ final class Fates {
         if (cause == Cause.PREEMPTED) { // or it might slip back into the room that it has made, and be stopped again
             return new Fate(TaskState.WAITING, false, backoffEnd(FIRST_BACKOFF_MILLIS, now));
         }
-        if (excused || cause == Cause.LOST) {
+        if (cause == Cause.LOST) {
+            int losses = job.tasks().losses(attempt.task());
+            if (job.terms().neverRerun() || losses >= LOSSES_TO_FAIL) {
+                return Fate.FAILED;
+            }
+            return losses >= LOSSES_TO_SUSPECT ? new Fate(TaskState.WAITING, false, Tasks.SUSPECTED) : Fate.FREE_RUN;
+        }
+        if (excused) {
             return Fate.FREE_RUN;
+        }
+        if (cause == Cause.MEMORY
+                && job.terms().task().needs().memoryBytes() < job.terms().maxMemoryBytes()) {
+            return new Fate(TaskState.WAITING, false, Tasks.OUTGROWN);
         }
         int failures = job.tasks().failures(attempt.task());
         if (failures >= job.terms().retries()) {
@@ -83,6 +104,12 @@ final class Fates {
         }
         long backoff = Math.min(FIRST_BACKOFF_MILLIS << Math.min(failures, 16), LONGEST_BACKOFF_MILLIS);
         return new Fate(TaskState.WAITING, true, backoffEnd(backoff, now));
+    }
+
+    private static String whyNotAgain(Job job) {
+        return job.terms().neverRerun()
+                ? " It may have run, and its job must never run a task again."
+                : " That makes " + LOSSES_TO_FAIL + " agents lost under this task, which may be what kills them.";
     }
 
     private static long backoffEnd(long backoffMillis, long now) {

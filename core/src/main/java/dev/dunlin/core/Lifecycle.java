@@ -101,6 +101,17 @@ final class Lifecycle {
         dispatcher.workArrived(job);
     }
 
+    /** Counts the death of the share's agent against its tasks, once for each attempt. */
+    void bereave(Share share) {
+        RoaringBitmap tasks = share.held().clone();
+        if (share.job().terms().gang()) {
+            share.held().stream()
+                    .filter(task -> Gangs.failed(share.job(), task))
+                    .forEach(tasks::remove);
+        }
+        jobs.record(share.job(), new Change.Bereft(tasks));
+    }
+
     /** Any of the tasks may have started, so each spends its attempt number: late reports are then stale. */
     void lost(Share share, RoaringBitmap tasks, String why, long now) {
         List<Attempt> attempts = new ArrayList<>();
@@ -119,12 +130,42 @@ final class Lifecycle {
 
     void cancel(Job job, @Nullable Integer task) {
         drop(job, select(job.tasks().unassigned(), task), TaskState.CANCELLED);
-        RoaringBitmap held = RoaringBitmap.andNot(
-                select(job.tasks().unfinished(), task), job.tasks().stopping());
-        if (!held.isEmpty()) {
-            jobs.record(job, new Change.Stopping(held));
-            shares.of(job).forEach(share -> stop(share, RoaringBitmap.and(share.held(), held)));
+        cancelHeld(job, select(job.tasks().unfinished(), task));
+    }
+
+    private void cancelHeld(Job job, RoaringBitmap tasks) {
+        RoaringBitmap fresh = RoaringBitmap.andNot(tasks, job.tasks().stopping());
+        if (!fresh.isEmpty()) {
+            jobs.record(job, new Change.Stopping(fresh));
+            shares.of(job).forEach(share -> stop(share, RoaringBitmap.and(share.held(), fresh)));
         }
+    }
+
+    /** Only its agent knows which tasks of a backlog have started, so they are recalled, and cancelled as they come back. */
+    void cancelWaiting(Job job, long now) {
+        drop(job, job.tasks().unassigned(), TaskState.CANCELLED);
+        for (Share share : shares.of(job)) {
+            if (share.backlog() > 0) {
+                jobs.record(job, new Change.Stopping(RoaringBitmap.andNot(share.held(), knownToRun(share))));
+                dispatcher.recall(share, now);
+            }
+        }
+    }
+
+    void cancelRunning(Job job, long now) {
+        RoaringBitmap running = new RoaringBitmap();
+        for (Share share : shares.of(job)) {
+            running.or(knownToRun(share));
+            dispatcher.recall(share, now);
+        }
+        cancelHeld(job, running);
+    }
+
+    private static RoaringBitmap knownToRun(Share share) {
+        return share.backlog() <= 0
+                ? share.held()
+                : RoaringBitmap.bitmapOf(
+                        share.started().keySet().stream().mapToInt(task -> task).toArray());
     }
 
     /** Repeats what an agent may have missed while it was out of reach. */
@@ -162,14 +203,14 @@ final class Lifecycle {
         return task == null ? tasks : RoaringBitmap.and(tasks, RoaringBitmap.bitmapOf(task));
     }
 
-    /** Ends back-offs, and expires what has not started in time. A task that waits for a retry did start. */
+    /** Ends back-offs, and expires what has not started in time. A task that waits to run again did start. */
     void catchUp(Job job, long now) {
         if (job.nextBackoffEnd() <= now) {
             job.tasks().endBackoff(now);
             dispatcher.workArrived(job);
         }
         if (job.expiresAtMillis() <= now) {
-            drop(job, RoaringBitmap.andNot(job.tasks().ready(), job.tasks().retrying()), TaskState.EXPIRED);
+            drop(job, RoaringBitmap.andNot(job.tasks().ready(), job.tasks().tried()), TaskState.EXPIRED);
             shares.of(job).forEach(share -> dispatcher.recall(share, now));
         }
     }

@@ -91,6 +91,9 @@ final class Membership {
         if (lost && agent.connected()) {
             effects.accept(new Effect(agent.name(), new ToAgent.Reset()));
         }
+        if (lost) {
+            agent.shares().forEach(lifecycle::bereave);
+        }
         agent.shares().forEach(share -> lifecycle.lost(share, share.held(), why, now));
         fleet.remove(agent, lost);
     }

@@ -52,6 +52,7 @@ public final class Pool {
     private final BlackHoles blackHoles;
     private final Lifecycle lifecycle;
     private final Membership membership;
+    private final SecondChances secondChances;
 
     public Pool(PoolSetup setup) {
         this.setup = setup;
@@ -61,6 +62,7 @@ public final class Pool {
         Fates fates = new Fates(jobs, dispatcher);
         blackHoles = new BlackHoles(jobs, shares, matchmaker, dispatcher, fates);
         lifecycle = new Lifecycle(jobs, shares, dispatcher, fates, blackHoles, effects::add);
+        secondChances = new SecondChances(jobs, dispatcher);
         membership = new Membership(jobs, fleet, shares, lifecycle, effects::add);
     }
 
@@ -80,6 +82,9 @@ public final class Pool {
                 blackHoles.reshape(job);
             }
             case Event.Configured(Scheduling settings) -> dispatcher.configure(settings, now);
+            case Event.Paused(boolean paused) -> dispatcher.pause(paused, now);
+            case Event.QueueEmptied _ -> jobs.all().forEach(job -> lifecycle.cancelWaiting(job, now));
+            case Event.RunningStopped _ -> jobs.all().forEach(job -> lifecycle.cancelRunning(job, now));
             case Event.UsageRestored(String user, Usage usage) -> ledger.restore(user, usage);
             case Event.Cancelled(long job, Integer task) -> lifecycle.cancel(jobs.get(job), task);
             case Event.Retried(long job, Integer task) -> lifecycle.retry(jobs.get(job), task, now);
@@ -158,6 +163,7 @@ public final class Pool {
         jobs.ringAlarms(now);
         blackHoles.review(now);
         jobs.touched().forEach(job -> lifecycle.catchUp(job, now));
+        secondChances.review(now);
         dispatcher.round(now);
         List<JobDelta> deltas = jobs.takeDeltas(now, shares::running);
         for (JobDelta delta : deltas) {
@@ -193,6 +199,21 @@ public final class Pool {
         return fleet.all().stream()
                 .map(agent -> agent.status(blackHoles.reason(agent)))
                 .toList();
+    }
+
+    /** @param held by agents, be it running or in a backlog */
+    public record Load(long waiting, long held) {}
+
+    /** Walks all jobs. */
+    public Load load() {
+        long held = jobs.all().stream().mapToLong(Job::heldCount).sum();
+        return new Load(
+                jobs.all().stream().mapToLong(job -> job.counts(0).waiting()).sum() - held, held);
+    }
+
+    /** Whether no agent holds any task. */
+    public boolean idle() {
+        return shares.none();
     }
 
     public List<UserShare> userShares(long now) {

@@ -89,7 +89,7 @@ final class FakeAgent {
         lanes.clear();
         outbox.clear();
         profile = new AgentProfile(
-                name(), profile.instance() + "+", profile.resources(), 0, 0, profile.accept(), profile.prefer());
+                name(), profile.instance() + "+", profile.resources(), 0, 0, profile.accept(), profile.prefer(), null);
         connect();
     }
 

@@ -62,9 +62,11 @@ final class FakeStore {
                 copy(all.delayed()),
                 copy(all.held()),
                 all.stopping().clone(),
+                all.tried().clone(),
                 copy(all.ended()),
                 all.attempts().stream().map(RoaringBitmap::clone).toList(),
                 all.failures().stream().map(RoaringBitmap::clone).toList(),
+                all.losses().stream().map(RoaringBitmap::clone).toList(),
                 all.gangs(),
                 all.reports());
     }

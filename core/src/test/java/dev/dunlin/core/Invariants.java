@@ -90,8 +90,7 @@ final class Invariants {
 
     private static List<Object> state(Job job) {
         Tasks tasks = job.tasks();
-        List<Object> state =
-                new ArrayList<>(List.of(job.terms(), tasks.unassigned(), tasks.stopping(), tasks.retrying()));
+        List<Object> state = new ArrayList<>(List.of(job.terms(), tasks.unassigned(), tasks.stopping(), tasks.tried()));
         Stream.concat(job.holders().stream().sorted(), Stream.of(Tasks.PARKED))
                 .forEach(holder -> state.add(List.of(holder, tasks.held(holder))));
         tasks.held(Tasks.PARKED)

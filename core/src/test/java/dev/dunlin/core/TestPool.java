@@ -125,7 +125,7 @@ final class TestPool {
 
     FakeAgent agent(String name, Resources resources, Map<String, Object> facts, String accept, String prefer) {
         FakeAgent agent =
-                new FakeAgent(this, new AgentProfile(name, "at" + now, resources, 0, 0, accept, prefer), facts);
+                new FakeAgent(this, new AgentProfile(name, "at" + now, resources, 0, 0, accept, prefer, null), facts);
         agents.put(name, agent);
         agent.connect();
         return agent;
@@ -133,6 +133,7 @@ final class TestPool {
 
     void kill(String agent) {
         agents.remove(agent);
+        handle(new Event.AgentDisconnected(agent));
         handle(new Event.AgentDied(agent));
     }
 

@@ -20,7 +20,7 @@ class ExpressionTest {
             new TaskFacts("builds", "make", 5, Resources.of(0.5, 1L << 30, Map.of("gpu", 1L)), 1, 5_400_000, false);
 
     private static final Map<String, Object> AGENT = AgentFacts.of(
-            new AgentProfile("a1", "first", Resources.of(4, 3L << 29, Map.of("gpu", 2L)), 0, 1, null, null),
+            new AgentProfile("a1", "first", Resources.of(4, 3L << 29, Map.of("gpu", 2L)), 0, 1, null, null, null),
             Map.of(
                     "os",
                     "linux",

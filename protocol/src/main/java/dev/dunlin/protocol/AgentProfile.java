@@ -2,6 +2,7 @@ package dev.dunlin.protocol;
 
 import static dev.dunlin.api.DunlinException.badInput;
 
+import java.util.List;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -12,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param embeddedJob the one job that the agent of a {@code dunlin run} serves; 0 for any other agent
  * @param accept the condition on which it takes a task; null if it takes any
  * @param prefer how much it likes a task; null if all are the same to it
+ * @param users the only ones whose tasks it runs; null if it runs everyone's
  */
 public record AgentProfile(
         String name,
@@ -20,7 +22,8 @@ public record AgentProfile(
         long embeddedJob,
         long pid,
         @Nullable String accept,
-        @Nullable String prefer) {
+        @Nullable String prefer,
+        @Nullable List<String> users) {
     private static final Pattern NAME = Pattern.compile("[A-Za-z0-9][A-Za-z0-9_.-]{0,99}");
 
     public AgentProfile {

@@ -18,7 +18,7 @@ class AgentFactsTest {
     @Test
     void theProfileOverridesWhatIsReported() {
         AgentProfile profile =
-                new AgentProfile("a", "first", Resources.of(2, 100, Map.of("gpu", 1L)), 0, 1, null, null);
+                new AgentProfile("a", "first", Resources.of(2, 100, Map.of("gpu", 1L)), 0, 1, null, null, null);
 
         assertThat(AgentFacts.of(profile, Map.of("cpus", 64, "name", "b", "site", "lab")))
                 .isEqualTo(Map.of(

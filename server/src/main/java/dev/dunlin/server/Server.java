@@ -20,10 +20,12 @@ import dev.dunlin.server.http.EventRoutes;
 import dev.dunlin.server.http.HealthRoutes;
 import dev.dunlin.server.http.JobRoutes;
 import dev.dunlin.server.http.OutputRoutes;
+import dev.dunlin.server.http.PoolRoutes;
 import dev.dunlin.server.http.SchedulingRoutes;
 import dev.dunlin.server.http.WebServer;
 import dev.dunlin.server.jobs.JobControl;
 import dev.dunlin.server.jobs.JobQueries;
+import dev.dunlin.server.jobs.PoolControl;
 import dev.dunlin.server.jobs.SchedulingControl;
 import dev.dunlin.server.jobs.Watches;
 import dev.dunlin.server.links.AgentLinks;
@@ -45,18 +47,22 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /** Puts the parts of a server together. A home has one store of its own, and so at most one server that uses it. */
 public final class Server implements AutoCloseable {
     private static final int ACCEPT_BACKLOG = 4096;
+    private static final long FAREWELL_MILLIS = 300;
 
     private final Home home;
     private final Deque<AutoCloseable> parts = new ArrayDeque<>();
     private final Endpoint endpoint;
     private final Peers peers = new Peers(this::servers);
     private final @Nullable SharedSeat sharedSeat;
+    private final CompletableFuture<Boolean> shutdown = new CompletableFuture<>();
 
     /** Empty if another server has the home's store. */
     public static Optional<Server> tryStart(ServerSettings settings) {
@@ -93,6 +99,9 @@ public final class Server implements AutoCloseable {
             } else {
                 // The home goes on naming the pool, whose other servers may run anywhere.
                 sharedSeat.start(() -> {
+                    if (sharedSeat.dismissed()) {
+                        shutdown.complete(true);
+                    }
                     engine.checkSeat();
                     announce();
                     peers.tellServers();
@@ -119,7 +128,8 @@ public final class Server implements AutoCloseable {
         Watches watches = new Watches(engine, history);
         AgentLinks agents = new AgentLinks(engine, peers);
         ClientLinks clients = new ClientLinks(control, watches, peers);
-        engine.start(agents, watches);
+        PoolControl pool = new PoolControl(engine, this::shutDownPool);
+        engine.start(agents, watches, pool);
         own(new WebServer(
                 socket,
                 endpoint.token(),
@@ -129,9 +139,29 @@ public final class Server implements AutoCloseable {
                         new OutputRoutes(queries, history),
                         new EventRoutes(queries, watches),
                         new BlobRoutes(blobs),
+                        new PoolRoutes(pool),
                         new SchedulingRoutes(new SchedulingControl(engine, policies)),
                         routes -> routes.ws(Link.AGENT_PATH, agents::serve).ws(Link.CLIENT_PATH, clients::serve))));
         return engine;
+    }
+
+    /** A moment later, so that whoever asked for it gets an answer. */
+    private void shutDownPool() {
+        CompletableFuture.delayedExecutor(FAREWELL_MILLIS, TimeUnit.MILLISECONDS)
+                .execute(() -> {
+                    try {
+                        if (sharedSeat != null) {
+                            sharedSeat.dismissAll();
+                        }
+                    } finally {
+                        shutdown.complete(true);
+                    }
+                });
+    }
+
+    /** Runs the action once an administrator has shut the pool down. It is for the caller to close the server. */
+    public void onShutdown(Runnable action) {
+        var _ = shutdown.thenRun(action);
     }
 
     private List<URI> servers() {

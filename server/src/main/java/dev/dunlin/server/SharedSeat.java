@@ -38,6 +38,14 @@ final class SharedSeat implements Seat, AutoCloseable {
         return election.servers();
     }
 
+    void dismissAll() {
+        election.dismissAll();
+    }
+
+    boolean dismissed() {
+        return election.dismissed();
+    }
+
     private void keepPolling() {
         long epoch = -1;
         List<URI> servers = List.of();
@@ -52,7 +60,7 @@ final class SharedSeat implements Seat, AutoCloseable {
                 }
                 reachable = false;
             }
-            if (epoch != election.epoch() || !servers.equals(election.servers())) {
+            if (dismissed() || epoch != election.epoch() || !servers.equals(election.servers())) {
                 if (epoch != election.epoch()) {
                     LOG.info(election.epoch() == 0 ? "Standing by" : "This server is now the active one");
                 }

@@ -24,7 +24,7 @@ public record Machine(AgentProfile profile, Map<String, Object> facts) {
     }
 
     public static Machine of(String name, Resources resources, Map<String, Object> facts) {
-        return new Machine(new AgentProfile(name, "simulated", resources, 0, 0, null, null), facts);
+        return new Machine(new AgentProfile(name, "simulated", resources, 0, 0, null, null, null), facts);
     }
 
     /** A whole pool as one agent, on which memory never runs out. */
@@ -36,7 +36,7 @@ public record Machine(AgentProfile profile, Map<String, Object> facts) {
         Resources resources =
                 Resources.of(agent.cpus(), agent.memoryBytes(), requireNonNullElse(agent.resources(), Map.of()));
         return new Machine(
-                new AgentProfile(agent.name(), "simulated", resources, 0, 0, agent.accept(), agent.prefer()),
+                new AgentProfile(agent.name(), "simulated", resources, 0, 0, agent.accept(), agent.prefer(), null),
                 reported(requireNonNullElse(agent.facts(), Map.of())));
     }
 

@@ -21,13 +21,16 @@ public final class Election implements AutoCloseable {
     private static final long LISTED_MILLIS = TimeUnit.DAYS.toMillis(7);
     private static final int LISTED_SERVERS = 8;
     private static final int POLLS_PER_SIGN_OF_LIFE = 25;
+    private static final String SHUTDOWNS = "SELECT shutdowns FROM lease";
     private static final String NOW = "CAST(EXTRACT(EPOCH FROM clock_timestamp()) * 1000 AS BIGINT)";
 
     private final Postgres database;
     private final URI address;
+    private final long shutdownsAtStart;
     private @Nullable Sql sql;
     private long polls;
     private boolean closed;
+    private volatile boolean dismissed;
     private volatile long epoch;
     private volatile long trustedUntilNanos = System.nanoTime();
     private volatile List<URI> servers;
@@ -39,6 +42,7 @@ public final class Election implements AutoCloseable {
         servers = List.of(address);
         try (Sql first = new Sql(database)) {
             Migrations.apply(first, database);
+            shutdownsAtStart = first.number(SHUTDOWNS);
         }
     }
 
@@ -54,7 +58,8 @@ public final class Election implements AutoCloseable {
             if (epoch != 0 && open.execute("UPDATE lease SET renewed_at = " + NOW + " WHERE epoch = ?", epoch) == 0) {
                 epoch = 0;
             }
-            long held = epoch != 0 ? epoch : takeOver(open);
+            dismissed = epoch == 0 && open.number(SHUTDOWNS) != shutdownsAtStart;
+            long held = epoch != 0 || dismissed ? epoch : takeOver(open);
             trustedUntilNanos = held == 0 ? askedAtNanos : askedAtNanos + TRUSTED_NANOS;
             epoch = held;
             listServers(open);
@@ -114,6 +119,17 @@ public final class Election implements AutoCloseable {
             poll();
         }
         return epoch();
+    }
+
+    /** Tells the servers that stand by now to end, instead of taking over. */
+    public void dismissAll() {
+        try (Sql own = new Sql(database)) {
+            own.execute("UPDATE lease SET shutdowns = shutdowns + 1");
+        }
+    }
+
+    public boolean dismissed() {
+        return dismissed;
     }
 
     /** The servers that were seen lately, this one included. */

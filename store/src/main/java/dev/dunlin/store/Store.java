@@ -109,16 +109,31 @@ public final class Store implements AutoCloseable {
     }
 
     public void saveScheduling(Scheduling settings) {
-        write(
-                "INSERT INTO settings (name, packed) VALUES ('scheduling', ?) ON CONFLICT (name) DO UPDATE SET packed = excluded.packed",
-                Packing.pack(settings));
+        saveSetting("scheduling", settings);
     }
 
     public Scheduling scheduling() {
+        return setting("scheduling", Scheduling.class).orElse(Scheduling.DEFAULT);
+    }
+
+    public void saveGates(Gates gates) {
+        saveSetting("gates", gates);
+    }
+
+    public Gates gates() {
+        return setting("gates", Gates.class).orElse(Gates.OPEN);
+    }
+
+    private void saveSetting(String name, Object value) {
+        write(
+                "INSERT INTO settings (name, packed) VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET packed = excluded.packed",
+                name,
+                Packing.pack(value));
+    }
+
+    private <T> Optional<T> setting(String name, Class<T> type) {
         return sql.first(
-                        "SELECT packed FROM settings WHERE name = 'scheduling'",
-                        row -> Packing.unpack(row.getBytes(1), Scheduling.class))
-                .orElse(Scheduling.DEFAULT);
+                "SELECT packed FROM settings WHERE name = ?", row -> Packing.unpack(row.getBytes(1), type), name);
     }
 
     /** By user. */

@@ -81,9 +81,10 @@ CREATE TABLE usage (
 -- The active server renews this row. Whoever finds it stale raises the epoch, and then the fence.
 CREATE TABLE lease (
     epoch      BIGINT NOT NULL,
-    renewed_at BIGINT NOT NULL
+    renewed_at BIGINT NOT NULL,
+    shutdowns  BIGINT NOT NULL
 );
-INSERT INTO lease VALUES (0, 0);
+INSERT INTO lease VALUES (0, 0, 0);
 
 -- Each transaction of the engine locks and checks this row. It is apart from the lease so that renewals never wait.
 CREATE TABLE fence (

@@ -44,7 +44,7 @@ abstract class StoreContract {
     static final JobSpec SPEC = JobSpec.command("echo", "{}")
             .each(List.of("a", "b", "c"))
             .options(Options.builder().user("ann").priority(3).build());
-    static final AgentProfile AGENT = new AgentProfile("a", "1", Resources.of(2, 0, Map.of()), 0, 1, null, null);
+    static final AgentProfile AGENT = new AgentProfile("a", "1", Resources.of(2, 0, Map.of()), 0, 1, null, null, null);
 
     @TempDir
     Path folder;

@@ -17,6 +17,8 @@ import dev.dunlin.api.JobUpdate;
 import dev.dunlin.api.Limits;
 import dev.dunlin.api.Outcomes;
 import dev.dunlin.api.Output;
+import dev.dunlin.api.PoolAction;
+import dev.dunlin.api.PoolState;
 import dev.dunlin.api.TaskState;
 import dev.dunlin.api.TaskStatus;
 import dev.dunlin.protocol.Submissions;
@@ -68,6 +70,14 @@ public final class Api {
 
     public SchedulingApi scheduling() {
         return new SchedulingApi(calls);
+    }
+
+    public PoolState poolState() {
+        return get("/api/pool", PoolState.class);
+    }
+
+    public PoolState act(PoolAction action) {
+        return calls.send("POST", "/api/pool/" + action, null, PoolState.class);
     }
 
     public Explanation explain(long job) {

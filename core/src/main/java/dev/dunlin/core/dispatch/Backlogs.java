@@ -41,7 +41,8 @@ final class Backlogs {
     }
 
     void measured(Share share, List<Attempt> attempts) {
-        if (!share.job().terms().gang()) {
+        // A backlog of tasks that must never run again would fail with its agent, though none of it had started.
+        if (!share.job().terms().gang() && !share.job().terms().neverRerun()) {
             Pace pace = paces.computeIfAbsent(share.job().id(), _ -> new Pace());
             attempts.forEach(attempt -> pace.add(attempt.durationMicros()));
             revisit(share);
@@ -69,13 +70,15 @@ final class Backlogs {
         }
     }
 
-    void tend(long now) {
+    void tend(boolean paused, long now) {
         if (lines.anyFresh()) {
             due.addAll(stocked);
         }
         while (!due.isEmpty()) {
             Share share = due.removeFirst();
-            if (share.agent().connected() && share.slots() > 0) {
+            if (paused) {
+                handover.recall(share, 0, now);
+            } else if (share.agent().connected() && share.slots() > 0) {
                 tend(share, now);
             }
             if (share.backlog() > 0 && share.slots() > 0) {

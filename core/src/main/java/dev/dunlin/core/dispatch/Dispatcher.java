@@ -42,6 +42,7 @@ public final class Dispatcher {
     private Policy policy = Policy.DEFAULT;
     private Placement placement;
     private long refreshAtMillis;
+    private boolean paused;
 
     public Dispatcher(
             Jobs jobs, Fleet fleet, Shares shares, Matchmaker matchmaker, Policies policies, Consumer<Effect> effects) {
@@ -69,6 +70,18 @@ public final class Dispatcher {
             lines.reorder(policies.order(policy), now);
         }
         refreshSoon();
+    }
+
+    public void pause(boolean pause, long now) {
+        paused = pause;
+        if (pause) {
+            fleet.all().forEach(agent -> agent.shares().forEach(share -> recall(share, now)));
+        }
+        refreshSoon();
+    }
+
+    public boolean paused() {
+        return paused;
     }
 
     /** For a change that may let any line start anywhere. */
@@ -136,12 +149,12 @@ public final class Dispatcher {
                 reservations.recheck(agent);
                 vacancies.update(agent);
             });
-            if (vacancies.anyChanged() || lines.anyFresh()) {
+            if (!paused && (vacancies.anyChanged() || lines.anyFresh())) {
                 allocate(now);
             }
             lines.dropEmpty(reservations::releaseAll);
         } while (reservations.takeReleased() && ++passes < MOST_PASSES);
-        backlogs.tend(now);
+        backlogs.tend(paused, now);
         handover.endRound();
         lines.endRound();
         vacancies.endRound();

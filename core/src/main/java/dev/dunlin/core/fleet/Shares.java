@@ -65,6 +65,10 @@ public final class Shares {
         return job.terms().gang() ? job.heldCount() : holding(job).started;
     }
 
+    public boolean none() {
+        return holdings.isEmpty();
+    }
+
     /** By priority. */
     public NavigableMap<Integer, Set<Share>> preemptible() {
         return preemptible;

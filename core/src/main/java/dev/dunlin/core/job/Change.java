@@ -42,9 +42,11 @@ public sealed interface Change {
             Map<Long, RoaringBitmap> delayed,
             Map<String, RoaringBitmap> held,
             RoaringBitmap stopping,
+            RoaringBitmap tried,
             Map<TaskState, RoaringBitmap> ended,
             List<RoaringBitmap> attempts,
             List<RoaringBitmap> failures,
+            List<RoaringBitmap> losses,
             Map<Integer, List<String>> gangs,
             Map<Integer, List<Attempt>> reports)
             implements First {}
@@ -57,6 +59,12 @@ public sealed interface Change {
     record Gathered(int task, List<String> agents) implements Change {}
 
     record Parked(String agent, List<Attempt> reports) implements Change {}
+
+    /** The agent that holds these tasks has died or fallen silent. */
+    record Bereft(RoaringBitmap tasks) implements Change {}
+
+    /** These tasks have waited for their turn, and are now ready. */
+    record Released(RoaringBitmap tasks) implements Change {}
 
     record Updated(JobTerms terms) implements Change {}
 

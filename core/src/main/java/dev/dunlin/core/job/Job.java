@@ -107,6 +107,11 @@ public final class Job {
         return tasks != null && tasks.begun();
     }
 
+    /** @param turn {@link Tasks#SUSPECTED} or {@link Tasks#OUTGROWN} */
+    public boolean waits(long turn) {
+        return tasks != null && tasks.waits(turn);
+    }
+
     public long queuedAtMillis() {
         return queuedAtMillis;
     }

@@ -2,6 +2,7 @@ package dev.dunlin.core.job;
 
 import dev.dunlin.api.JobSpec;
 import dev.dunlin.api.Options;
+import dev.dunlin.protocol.Resources;
 import dev.dunlin.protocol.TaskFacts;
 
 /**
@@ -18,7 +19,9 @@ public record JobTerms(
         long estimateMillis,
         int maxRunning,
         boolean embedded,
-        boolean appendable) {
+        boolean appendable,
+        boolean neverRerun,
+        long maxMemoryBytes) {
     public static JobTerms of(JobSpec spec) {
         Options options = spec.options();
         return new JobTerms(
@@ -29,7 +32,33 @@ public record JobTerms(
                 options.maxRunning(),
                 spec.embedded(),
                 // The time to live counts from the job's submission, which would be unfair to tasks added later.
-                spec.appendable() && options.ttlMillis() == 0);
+                spec.appendable() && options.ttlMillis() == 0,
+                options.neverRerun(),
+                options.maxMemoryBytes());
+    }
+
+    public JobTerms withMemory(long bytes) {
+        TaskFacts old = task();
+        Resources needs =
+                new Resources(old.needs().milliCpus(), bytes, old.needs().named());
+        TaskFacts grown = new TaskFacts(
+                old.user(),
+                old.program(),
+                old.priority(),
+                needs,
+                old.nodes(),
+                old.timeLimitMillis(),
+                old.preemptible());
+        return new JobTerms(
+                new Demand(grown, demand.require(), demand.prefer(), demand.on()),
+                retries,
+                ttlMillis,
+                estimateMillis,
+                maxRunning,
+                embedded,
+                appendable,
+                neverRerun,
+                maxMemoryBytes);
     }
 
     public TaskFacts task() {

@@ -6,6 +6,7 @@ import dev.dunlin.api.Attempt;
 import dev.dunlin.api.JobUpdate;
 import dev.dunlin.api.TaskState;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -42,6 +43,10 @@ public final class Jobs {
 
     public @Nullable Job find(long id) {
         return jobs.get(id);
+    }
+
+    public Collection<Job> all() {
+        return jobs.values();
     }
 
     public Job get(long id) {

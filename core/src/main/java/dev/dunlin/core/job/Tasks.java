@@ -17,11 +17,16 @@ public final class Tasks {
     /** In place of an agent's name. No agent can have it. */
     public static final String PARKED = "";
 
+    // In place of the end of a back-off, for tasks that wait for their turn.
+    public static final long SUSPECTED = Long.MAX_VALUE - 1;
+    public static final long OUTGROWN = Long.MAX_VALUE - 2;
+
     private final RoaringBitmap ready;
     private final NavigableMap<Long, RoaringBitmap> delayed = new TreeMap<>();
     private final Map<String, RoaringBitmap> held = new LinkedHashMap<>();
     private final Map<TaskState, RoaringBitmap> ended = new EnumMap<>(TaskState.class);
     private final RoaringBitmap stopping;
+    private final RoaringBitmap tried;
     private final Map<Integer, List<String>> gangs = new TreeMap<>();
     private final Map<Integer, List<Attempt>> reports = new TreeMap<>();
     private int heldCount;
@@ -32,11 +37,16 @@ public final class Tasks {
     /** Retries used since the task was submitted or revived. */
     private final TaskCounters failures;
 
+    /** Agents that died under the task since then. */
+    private final TaskCounters losses;
+
     Tasks(RoaringBitmap ready) {
         this.ready = ready;
         stopping = new RoaringBitmap();
+        tried = new RoaringBitmap();
         attempts = new TaskCounters(List.of());
         failures = new TaskCounters(List.of());
+        losses = new TaskCounters(List.of());
     }
 
     Tasks(Change.Snapshot snapshot) {
@@ -48,8 +58,10 @@ public final class Tasks {
         reports.putAll(snapshot.reports());
         heldCount = RoaringBitmap.or(held.values().iterator()).getCardinality();
         stopping = snapshot.stopping();
+        tried = snapshot.tried();
         attempts = new TaskCounters(snapshot.attempts());
         failures = new TaskCounters(snapshot.failures());
+        losses = new TaskCounters(snapshot.losses());
     }
 
     Change.Snapshot snapshot(JobTerms terms, int inputBytes, long queuedAtMillis) {
@@ -61,9 +73,11 @@ public final class Tasks {
                 copy(delayed),
                 copy(held),
                 TaskSets.compact(stopping),
+                TaskSets.compact(tried),
                 copy(ended),
                 attempts.copy(),
                 failures.copy(),
+                losses.copy(),
                 new TreeMap<>(gangs),
                 new TreeMap<>(reports));
     }
@@ -100,6 +114,11 @@ public final class Tasks {
                         (old, added) ->
                                 Stream.concat(old.stream(), added.stream()).toList()));
             }
+            case Change.Bereft(RoaringBitmap tasks) -> losses.increment(tasks);
+            case Change.Released(RoaringBitmap tasks) -> {
+                takeWaiting(tasks);
+                ready.or(tasks);
+            }
             case Change.Updated _ -> {
                 // Terms are the job's.
             }
@@ -110,6 +129,7 @@ public final class Tasks {
             case Change.Requeued(String agent, RoaringBitmap tasks, boolean failed, long notBeforeMillis) -> {
                 takeHeld(agent, tasks);
                 attempts.increment(tasks);
+                tried.or(tasks);
                 if (failed) {
                     failures.increment(tasks);
                 }
@@ -134,6 +154,8 @@ public final class Tasks {
             case Change.Revived revived -> {
                 removeFromAll(ended, revived.tasks());
                 failures.clear(revived.tasks());
+                losses.clear(revived.tasks());
+                tried.andNot(revived.tasks());
                 ready.or(revived.tasks());
             }
         }
@@ -259,8 +281,9 @@ public final class Tasks {
         return RoaringBitmap.or(attempts.nonZero(), ended(TaskState.SUCCEEDED));
     }
 
-    public RoaringBitmap retrying() {
-        return failures.nonZero();
+    /** Those that were put back after an attempt, since they were submitted or revived. */
+    public RoaringBitmap tried() {
+        return tried;
     }
 
     public boolean finished() {
@@ -270,6 +293,18 @@ public final class Tasks {
     /** The number of the attempt that the task is on, or will be on next. */
     public int attempt(int task) {
         return attempts.get(task) + 1;
+    }
+
+    public int losses(int task) {
+        return losses.get(task);
+    }
+
+    public RoaringBitmap delayed(long until) {
+        return delayed.getOrDefault(until, new RoaringBitmap());
+    }
+
+    boolean waits(long until) {
+        return delayed.containsKey(until);
     }
 
     public int failures(int task) {
@@ -303,6 +338,6 @@ public final class Tasks {
     }
 
     long nextBackoffEnd() {
-        return delayed.isEmpty() ? Long.MAX_VALUE : delayed.firstKey();
+        return delayed.isEmpty() || delayed.firstKey() >= OUTGROWN ? Long.MAX_VALUE : delayed.firstKey();
     }
 }

@@ -1,6 +1,7 @@
 package dev.dunlin.core.matching;
 
 import dev.dunlin.protocol.Resources;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -11,6 +12,7 @@ public final class AgentClass {
             long embeddedJob,
             @Nullable String accept,
             @Nullable String prefer,
+            @Nullable List<String> users,
             Map<String, Object> facts) {}
 
     final int number;

@@ -23,6 +23,9 @@ import org.jspecify.annotations.Nullable;
 public final class Matchmaker {
     private static final int SPARE_CLASSES = 256;
 
+    /** The fact that the server gives an agent from its invitation. */
+    private static final String GROUP = "group";
+
     private final Map<Shape.Key, Shape> shapes = new LinkedHashMap<>();
     private final Map<AgentClass.Key, AgentClass> classes = new LinkedHashMap<>();
     private final Set<String> factsInUse = new TreeSet<>();
@@ -43,6 +46,9 @@ public final class Matchmaker {
         factsInUse.clear();
         namedAgents.clear();
         factsInUse.addAll(placementFacts);
+        if (!settings.groups().isEmpty()) {
+            factsInUse.add(GROUP);
+        }
         settings.rules().forEach(rule -> factsInUse.addAll(factsOf(rule.when(), rule.then())));
         shapes.values().forEach(this::admit);
         classes.clear();
@@ -93,7 +99,12 @@ public final class Matchmaker {
         read.keySet().removeIf(fact -> !factsInUse.contains(fact) && !own.contains(fact));
         AgentClass joined = classes.computeIfAbsent(
                 new AgentClass.Key(
-                        profile.resources(), profile.embeddedJob(), profile.accept(), profile.prefer(), read),
+                        profile.resources(),
+                        profile.embeddedJob(),
+                        profile.accept(),
+                        profile.prefer(),
+                        profile.users(),
+                        read),
                 key -> new AgentClass(classes.size(), key));
         count(joined, 1);
         return joined;
@@ -159,10 +170,23 @@ public final class Matchmaker {
                     then.facts(),
                     agents -> !when.holds(agents.facts(), task) || then.holds(agents.facts(), task)));
         }
+        conditions.add(new Condition(
+                "rights",
+                "the users that the agent and its group allow",
+                Set.of(),
+                agents -> allows(agents.key.users(), task)
+                        && allows(
+                                settings.groups()
+                                        .get(String.valueOf(agents.facts().getOrDefault(GROUP, ""))),
+                                task)));
         conditions.add(new Condition("accept", "the agent's own --accept", Set.of(), agents -> {
             String accept = agents.key.accept();
             return accept == null || Expression.of(accept).holds(agents.facts(), task);
         }));
         return conditions;
+    }
+
+    private static boolean allows(@Nullable List<String> users, TaskFacts task) {
+        return users == null || users.contains(task.user());
     }
 }

@@ -4,12 +4,14 @@ import static java.util.Objects.requireNonNull;
 
 import dev.dunlin.api.Counts;
 import dev.dunlin.api.DunlinException;
+import dev.dunlin.api.JobSpec;
 import dev.dunlin.api.JobStatus;
 import dev.dunlin.api.Policy;
 import dev.dunlin.api.Scheduling;
 import dev.dunlin.core.Event;
 import dev.dunlin.core.JobView;
 import dev.dunlin.core.Pool;
+import dev.dunlin.store.Gates;
 import dev.dunlin.store.JobRow;
 import dev.dunlin.store.Store;
 import java.util.Optional;
@@ -21,6 +23,8 @@ public final class Round {
     private final Pool pool;
     private final Inputs inputs;
     private Scheduling scheduling = Scheduling.DEFAULT;
+    private Gates gates;
+    private boolean draining;
     private long now;
 
     /** Recovers: the core starts from just what the store holds. */
@@ -31,6 +35,8 @@ public final class Round {
         inputs = new Inputs(store);
         store.usage().forEach((user, usage) -> handle(new Event.UsageRestored(user, usage)));
         configure(store.scheduling());
+        gates = store.gates();
+        handle(new Event.Paused(gates.paused()));
         store.agents().forEach(profile -> handle(new Event.AgentRestored(profile)));
         store.liveJobs().forEach(job -> handle(new Event.Restored(store.load(job))));
     }
@@ -74,6 +80,43 @@ public final class Round {
             LoggerFactory.getLogger(Round.class).warn("{} The default policy is used instead.", e.getMessage());
             handle(new Event.Configured(settings.withPolicy(Policy.DEFAULT)));
         }
+    }
+
+    public Gates gates() {
+        return gates;
+    }
+
+    /** Unlike the gates it is not stored, so a pool that has drained starts again as it was before. */
+    public boolean draining() {
+        return draining;
+    }
+
+    public void setGates(Gates chosen, boolean drain) {
+        gates = chosen;
+        draining = drain;
+        store.saveGates(chosen);
+        handle(new Event.Paused(chosen.paused() || drain));
+    }
+
+    public void checkOpen() {
+        if (gates.closed() || draining) {
+            throw new DunlinException(
+                    DunlinException.Code.CLOSED,
+                    draining
+                            ? "The pool is shutting down, and takes no new work."
+                            : "The pool takes no new work for now. An administrator can change that with 'dunlin pool open'.");
+        }
+    }
+
+    /** The job's definition, with the memory that the core has come to allow its tasks. */
+    public JobSpec definition(long job) {
+        JobSpec stored = inputs.definition(job);
+        if (stored.options().maxMemoryBytes() == 0) {
+            return stored;
+        }
+        long memoryBytes = view(job).job().terms().task().needs().memoryBytes();
+        return stored.options(
+                stored.options().toBuilder().memoryBytes(memoryBytes).build());
     }
 
     public JobRow row(long job) {

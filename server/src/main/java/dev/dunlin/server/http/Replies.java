@@ -65,6 +65,7 @@ final class Replies {
                     case BAD_INPUT -> 400;
                     case NOT_ALLOWED -> 401;
                     case NOT_FOUND -> 404;
+                    case CLOSED -> 409;
                     case TOO_LARGE -> 413;
                     case INTERNAL -> 500;
                     case UNAVAILABLE -> 503;

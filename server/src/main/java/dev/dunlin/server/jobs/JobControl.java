@@ -64,6 +64,7 @@ public final class JobControl {
             Optional<Long> known =
                     requestKey == null ? Optional.empty() : round.store().jobWithKey(requestKey);
             long job = known.orElseGet(() -> {
+                round.checkOpen();
                 long id = round.store().addJob(requestKey, name, spec.definition(), round.now());
                 round.inputs().add(id, chunks);
                 round.handle(new Event.Submitted(id, terms, tasks, inputBytes));
@@ -127,6 +128,7 @@ public final class JobControl {
         Limits.checkTasks("Job " + job, next - 1 + fresh.size(), Limits.TASKS_PER_JOB);
         int inputBytes = usualBytes(fresh);
         if (!fresh.isEmpty()) {
+            round.checkOpen();
             round.reopen(job);
             round.inputs().add(job, InputChunk.split((int) next, fresh));
             round.handle(new Event.Appended(job, (int) next, fresh.size(), inputBytes));
@@ -136,7 +138,7 @@ public final class JobControl {
     /** A job that has finished can be changed too, for a retry. */
     public JobStatus update(long job, JobChange change) {
         return engine.change(0, round -> {
-            JobSpec old = round.inputs().definition(round.row(job).id());
+            JobSpec old = round.definition(round.row(job).id());
             JobSpec changed = old.options(change.applyTo(old.options()));
 
             round.reopen(job);

@@ -95,15 +95,13 @@ public final class AgentLinks implements Engine.Listener {
     }
 
     private void redefine(Round round, long job) {
-        definedOn
-                .getOrDefault(job, Set.of())
-                .forEach(link -> link.add(new ToAgent.Define(job, round.inputs().definition(job))));
+        definedOn.getOrDefault(job, Set.of()).forEach(link -> link.add(new ToAgent.Define(job, round.definition(job))));
     }
 
     private void assign(Round round, AgentLink link, ToAgent.Assign assign) {
         long job = assign.job();
         if (definedOn.computeIfAbsent(job, _ -> new HashSet<>()).add(link)) {
-            link.add(new ToAgent.Define(job, round.inputs().definition(job)));
+            link.add(new ToAgent.Define(job, round.definition(job)));
         }
         List<byte[]> inputs = round.inputs().of(job, assign.tasks());
         int start = 0;

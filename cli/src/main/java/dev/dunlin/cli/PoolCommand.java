@@ -1,0 +1,52 @@
+package dev.dunlin.cli;
+
+import dev.dunlin.api.PoolAction;
+import dev.dunlin.api.PoolState;
+import dev.dunlin.cli.show.Terminal;
+import dev.dunlin.cli.show.Words;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "pool",
+        header = "Show the state of the whole pool, or act on it.",
+        footerHeading = "%nActions:%n",
+        footer = {
+            "  close, open     Refuse new jobs; accept them again.",
+            "  pause, resume   Start no more tasks; start them again. Those that run go on.",
+            "  empty           Cancel every task that waits.",
+            "  stop            Cancel every task that runs.",
+            "  shutdown        End all servers now. Agents go on, and report when one is back.",
+            "  drain           Take and start nothing more, and shut down when what runs has ended."
+        })
+final class PoolCommand implements Callable<Integer> {
+    @Parameters(arity = "0..1", paramLabel = "ACTION", description = "One of those below.")
+    @Nullable
+    PoolAction action;
+
+    @Mixin
+    JsonOption json;
+
+    @Override
+    public Integer call() {
+        try (PoolAccess pool = PoolAccess.lastingOnly()) {
+            PoolState state =
+                    action == null ? pool.api().poolState() : pool.api().act(action);
+            if (json.wanted) {
+                json.print(state);
+            } else if (action == PoolAction.SHUTDOWN) {
+                Terminal.say("The pool is shutting down. Its queue stays stored.");
+            } else {
+                Terminal.print("New jobs   " + (state.closed() || state.draining() ? "refused" : "accepted"));
+                Terminal.print("Dispatch   "
+                        + (state.draining() ? "draining, then shutting down" : state.paused() ? "paused" : "on"));
+                Terminal.print("Tasks      " + Words.count(state.waiting()) + " waiting, "
+                        + Words.count(state.running()) + " with agents");
+            }
+        }
+        return Main.SUCCESS;
+    }
+}
