@@ -102,7 +102,7 @@ final class BlackHoles {
         Job job = share.job();
         Agent agent = share.agent();
         Evidence known = evidence.computeIfAbsent(job.id(), _ -> new Evidence());
-        for (Suspect suspect : List.copyOf(known.suspects.values())) {
+        for (Suspect suspect : known.suspects.isEmpty() ? List.<Suspect>of() : List.copyOf(known.suspects.values())) {
             attempts.stream()
                     .filter(attempt -> attempt.task() == suspect.trial)
                     .findFirst()

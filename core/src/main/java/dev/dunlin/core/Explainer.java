@@ -16,6 +16,7 @@ import dev.dunlin.core.queue.Line;
 import dev.dunlin.core.queue.Lines;
 import dev.dunlin.core.queue.Rank;
 import dev.dunlin.core.sharing.Account;
+import dev.dunlin.protocol.AgentFacts;
 import dev.dunlin.protocol.Resources;
 import dev.dunlin.protocol.Spelling;
 import java.util.ArrayList;
@@ -162,7 +163,7 @@ final class Explainer {
 
     private static String show(String fact, Object value) {
         if (value instanceof Number number && Double.isFinite(number.doubleValue())) {
-            return fact.equals("memory") || fact.equals("freeDisk")
+            return AgentFacts.SIZES.contains(fact)
                     ? Units.formatBytes(number.longValue())
                     : Units.formatNumber(number.doubleValue(), 3);
         }

@@ -66,12 +66,12 @@ final class Language {
     /** A fact can be given a type only as a variable of its own, to which has() cannot be applied. */
     private static final Cel UNTYPED = build(Set.of());
 
-    record Compiled(CelRuntime.Program program, CelKind result, Set<String> facts) {
+    record Compiled(CelRuntime.Program program, CelKind result, Set<String> facts, int chars) {
         /** Null if it has no value. */
         @Nullable
         Object evaluate(Map<String, Object> agent, TaskFacts task) {
             try {
-                return program.trace(name -> Optional.ofNullable(variable(name, agent, task)), new Meter());
+                return program.trace(name -> Optional.ofNullable(variable(name, agent, task)), new Meter(chars));
             } catch (CelEvaluationException | RuntimeException | Meter.Exhausted e) {
                 return null;
             }
@@ -155,7 +155,8 @@ final class Language {
                     references.isNumber()
                             ? CelKind.DOUBLE
                             : tree.getResultType().kind(),
-                    facts);
+                    facts,
+                    source.plain().length());
         } catch (CelValidationException | CelEvaluationException e) {
             throw source.mistake(0, String.valueOf(e.getMessage()));
         }

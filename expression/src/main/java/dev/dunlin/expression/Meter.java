@@ -33,10 +33,20 @@ final class Meter implements CelEvaluationListener {
     /** The length of each part's latest text, by the part's id. */
     private final Map<Long, Integer> lengths = new HashMap<>();
 
+    /** A part that fails is never reported here, and costs more than one that works. So each turn of a loop pays by length. */
+    private final long unitsPerTurn;
+
+    Meter(int expressionChars) {
+        unitsPerTurn = 16L * expressionChars;
+    }
+
     @Override
     public void callback(CelExpr expression, Object result) {
         charge(UNITS_PER_STEP);
         CelExpr.CelCall call = expression.callOrDefault();
+        if (call.function().equals("@not_strictly_false")) {
+            charge(unitsPerTurn);
+        }
         if (call.function().equals("contains") || call.function().equals("matches")) {
             chargeSearch(call);
         }

@@ -60,12 +60,10 @@ final class Allocation {
             }
             if (!serve(line)) {
                 pass.skip();
-                if (!preemption.possible() && reservations.shutOut(vacancies.agents())) {
-                    break;
-                }
             }
         }
         Rebalancing.improve(plan, waitlist, vacancies, reservations);
+        vacancies.endPass();
     }
 
     /** Returns whether the line got a slot. */

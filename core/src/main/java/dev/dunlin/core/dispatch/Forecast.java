@@ -3,39 +3,50 @@ package dev.dunlin.core.dispatch;
 import dev.dunlin.core.fleet.Agent;
 import dev.dunlin.core.fleet.Share;
 import dev.dunlin.protocol.Resources;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * When an agent will have room for a task, if nothing more starts there.
  *
  * @param atMillis {@link #UNKNOWN} if that depends on tasks with no expected end, or on some that are overdue
  * @param missing the largest part of any one need that is not free now
- * @param spare what will be left over then, and so can be used for any time without delaying the task
+ * @param room all that will be free then; null if the time is unknown
  */
-record Forecast(long atMillis, double missing, Resources spare) {
+record Forecast(long atMillis, double missing, @Nullable Resources room) {
     static final long UNKNOWN = Long.MAX_VALUE;
     static final Comparator<Forecast> SOONEST =
             Comparator.comparingLong(Forecast::atMillis).thenComparingDouble(Forecast::missing);
+
+    private static final Comparator<Share> SMALLEST = (a, b) ->
+            Long.compare(a.shape().needs().milliCpus(), b.shape().needs().milliCpus());
 
     static Forecast of(Agent agent, Resources needs, long now) {
         Resources room = agent.free();
         double missing = room.missing(needs);
         long atMillis = now;
+        if (missing > 0 && agent.releases().isEmpty()) {
+            return new Forecast(UNKNOWN, missing, null);
+        }
         Iterator<Map.Entry<Long, Resources>> releases =
                 agent.releases().tailMap(now, false).entrySet().iterator();
         while (!room.fits(needs)) {
             if (!releases.hasNext()) {
-                return new Forecast(UNKNOWN, missing, leastRoom(agent, needs).plus(needs, -1));
+                return new Forecast(UNKNOWN, missing, null);
             }
             Map.Entry<Long, Resources> release = releases.next();
             room = room.plus(release.getValue(), 1);
             atMillis = release.getKey();
         }
-        return new Forecast(atMillis, missing, room.plus(needs, -1));
+        return new Forecast(atMillis, missing, room);
+    }
+
+    /** What will be left over then, and so can be used for any time without delaying the task. */
+    Resources spare(Agent agent, Resources needs) {
+        return (room == null ? leastRoom(agent, needs) : room).plus(needs, -1);
     }
 
     /**
@@ -43,12 +54,14 @@ record Forecast(long atMillis, double missing, Resources spare) {
      * bring their CPUs with them. Of the rest it assumes the smallest, which leaves least to spare.
      */
     private static Resources leastRoom(Agent agent, Resources needs) {
-        Resources namedNeeds = new Resources(0, 0, needs.named());
         Resources room = agent.free();
-        List<Share> shares = new ArrayList<>(agent.shares());
-        shares.sort(Comparator.comparing(
-                        (Share share) -> !agent.free().helpedBy(share.shape().needs(), namedNeeds))
-                .thenComparingLong(share -> share.shape().needs().milliCpus()));
+        List<Share> shares = agent.shares();
+        shares.sort(SMALLEST);
+        if (!needs.named().isEmpty()) {
+            Resources named = new Resources(0, 0, needs.named());
+            shares.sort(Comparator.comparing(
+                    share -> !agent.free().helpedBy(share.shape().needs(), named)));
+        }
         for (Share share : shares) {
             for (int i = 0; i < share.slots() && room.helpedBy(share.shape().needs(), needs); i++) {
                 room = room.plus(share.shape().needs(), 1);

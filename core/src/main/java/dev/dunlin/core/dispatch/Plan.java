@@ -14,6 +14,7 @@ import dev.dunlin.core.queue.Line;
 import dev.dunlin.core.queue.Lines;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Iterator;
 import java.util.List;
 import java.util.PriorityQueue;
 import java.util.Set;
@@ -93,8 +94,8 @@ final class Plan {
     /** Up to so many different agents on which a task of the job may start now, best first. */
     List<Agent> choose(Line line, Job job, int count, Set<Agent> except) {
         Shape shape = line.shape();
-        List<Vacancies.Group> groups =
-                vacancies.withRoom(shape.needs(), count > 1 || waitlist.lines().fresh(line), shape::fits);
+        List<Vacancies.Group> groups = vacancies.withRoom(
+                shape.needs(), shape.classes(), count > 1 || waitlist.lines().fresh(line));
         if (groups.isEmpty()) {
             return List.of();
         }
@@ -109,13 +110,20 @@ final class Plan {
                     scorer.applyAsDouble(group)));
         }
         List<Agent> chosen = new ArrayList<>(1);
-        for (PriorityQueue<Candidate> best = new PriorityQueue<>(candidates); !best.isEmpty(); ) {
-            for (Agent agent : best.remove().group().agents) {
-                if (!except.contains(agent) && mayStart(line, agent) && chosen.add(agent) && chosen.size() == count) {
-                    return chosen;
+        List<Agent> shut = new ArrayList<>();
+        for (PriorityQueue<Candidate> best = new PriorityQueue<>(candidates);
+                !best.isEmpty() && chosen.size() < count; ) {
+            for (Iterator<Agent> alike = best.remove().group().agents.iterator();
+                    alike.hasNext() && chosen.size() < count; ) {
+                Agent agent = alike.next();
+                if (!except.contains(agent) && mayStart(line, agent)) {
+                    chosen.add(agent);
+                } else if (reservations.shut(agent)) {
+                    shut.add(agent);
                 }
             }
         }
+        shut.forEach(vacancies::hide);
         return chosen;
     }
 

@@ -8,6 +8,7 @@ import dev.dunlin.core.matching.Shape;
 import dev.dunlin.core.queue.Line;
 import dev.dunlin.protocol.Resources;
 import java.util.ArrayDeque;
+import java.util.BitSet;
 import java.util.Collections;
 import java.util.Deque;
 import java.util.HashMap;
@@ -116,11 +117,9 @@ final class Rebalancing {
 
     private void addVacancies(Vacancies vacancies, Reservations reservations) {
         boolean anyFresh = granted.keySet().stream().anyMatch(waitlist.lines()::fresh);
-        for (Vacancies.Group group : vacancies.withRoom(
-                needs,
-                anyFresh,
-                agents ->
-                        granted.keySet().stream().anyMatch(line -> line.shape().fits(agents)))) {
+        BitSet classes = new BitSet();
+        granted.keySet().forEach(line -> classes.or(line.shape().classes()));
+        for (Vacancies.Group group : vacancies.withRoom(needs, classes, anyFresh)) {
             Deque<Agent> free = seats(group.agentClass()).free();
             List<Agent> open = group.agents.stream()
                     .filter(agent -> !reservations.held(agent))

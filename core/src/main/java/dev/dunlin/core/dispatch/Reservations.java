@@ -8,7 +8,6 @@ import dev.dunlin.core.matching.Shape;
 import dev.dunlin.core.queue.Line;
 import dev.dunlin.protocol.Resources;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -87,9 +86,12 @@ final class Reservations {
         return hold != null && hold.spare != null;
     }
 
-    /** Whether no later line can start on any of these agents: without backfill, one that is held takes nothing. */
-    boolean shutOut(Collection<Agent> agents) {
-        return !backfill && agents.size() <= holds.size() && agents.stream().allMatch(this::backfilled);
+    /** Whether the agent is known to be held in a way that lets nothing at all start on it. */
+    boolean shut(Agent agent) {
+        Hold hold = holds.get(agent);
+        return hold != null
+                && hold.spare != null
+                && (!backfill || (hold.untilMillis == Forecast.UNKNOWN && hold.spare.milliCpus() <= 0));
     }
 
     boolean allow(Line line, Agent agent) {
@@ -129,7 +131,7 @@ final class Reservations {
                 boolean gang = line.shape().task().nodes() > 1;
                 hold.untilMillis = gang ? gangStarts.computeIfAbsent(line, this::gather) : forecast.atMillis();
                 if (gang ? line.reserved().contains(agent) : claim(line, agent, forecast)) {
-                    hold.spare = forecast.spare();
+                    hold.spare = forecast.spare(agent, line.shape().needs());
                 }
             }
         }

@@ -5,37 +5,39 @@ import dev.dunlin.core.fleet.Agent;
 import dev.dunlin.core.matching.AgentClass;
 import dev.dunlin.protocol.Resources;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.SequencedMap;
 import java.util.SequencedSet;
-import java.util.Set;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The agents that have room, in groups of those with the same class and the same room. */
 final class Vacancies {
-    private record Key(AgentClass agentClass, Resources free, boolean changed) {}
+    private record Key(AgentClass agentClass, Resources free) {}
 
     static final class Group implements Offer {
-        private final Key key;
+        private final Index index;
+        private final AgentClass agentClass;
+        private final Resources free;
+        private int position;
 
         /** The one that has been here longest comes first, which makes ties take turns. */
         final SequencedSet<Agent> agents = new LinkedHashSet<>(2);
 
-        private Group(Key key) {
-            this.key = key;
+        private Group(Index index, Key key) {
+            this.index = index;
+            agentClass = key.agentClass();
+            free = key.free();
         }
 
         AgentClass agentClass() {
-            return key.agentClass();
+            return agentClass;
         }
 
         Resources free() {
-            return key.free();
+            return free;
         }
 
         @Override
@@ -45,66 +47,121 @@ final class Vacancies {
 
         @Override
         public double cpus() {
-            return agentClass().resources().cpus();
+            return agentClass.resources().cpus();
         }
 
         @Override
         public double freeCpus() {
-            return free().cpus();
+            return free.cpus();
         }
 
         @Override
         public long memoryBytes() {
-            return agentClass().resources().memoryBytes();
+            return agentClass.resources().memoryBytes();
         }
 
         @Override
         public long freeMemoryBytes() {
-            return free().memoryBytes();
+            return free.memoryBytes();
         }
 
         @Override
         public Map<String, Long> freeResources() {
-            return free().named();
+            return free.named();
         }
 
         @Override
         public @Nullable Object fact(String name) {
-            return agentClass().facts().get(name);
+            return agentClass.facts().get(name);
         }
     }
 
-    private final SequencedMap<Key, Group> changed = new LinkedHashMap<>();
-    private final SequencedMap<Key, Group> unchanged = new LinkedHashMap<>();
+    /** Groups by class, so that a shape looks only at the classes that it fits. */
+    private static final class Index {
+        final Map<Key, Group> byKey = new HashMap<>();
+        final List<List<Group>> byClass = new ArrayList<>();
+        final BitSet classes = new BitSet();
+
+        Group group(Agent agent) {
+            return byKey.computeIfAbsent(new Key(agent.agentClass(), agent.free()), key -> {
+                int number = key.agentClass().number();
+                while (byClass.size() <= number) {
+                    byClass.add(new ArrayList<>());
+                }
+                Group group = new Group(this, key);
+                group.position = byClass.get(number).size();
+                byClass.get(number).add(group);
+                classes.set(number);
+                return group;
+            });
+        }
+
+        void remove(Group group) {
+            byKey.remove(new Key(group.agentClass, group.free));
+            List<Group> alike = byClass.get(group.agentClass.number());
+            Group last = alike.removeLast();
+            if (last != group) {
+                last.position = group.position;
+                alike.set(last.position, last);
+            }
+            classes.set(group.agentClass.number(), !alike.isEmpty());
+        }
+
+        void collect(Resources needs, BitSet wanted, List<Group> found) {
+            for (int number = wanted.nextSetBit(0); number >= 0; number = wanted.nextSetBit(number + 1)) {
+                if (classes.get(number)) {
+                    for (Group group : byClass.get(number)) {
+                        if (group.free.fits(needs)) {
+                            found.add(group);
+                        }
+                    }
+                }
+            }
+        }
+    }
+
+    private final Index changed = new Index();
+    private final Index unchanged = new Index();
     private final Map<Agent, Group> groups = new HashMap<>();
+    private final List<Agent> hidden = new ArrayList<>();
 
     /** Call it whenever an agent's room or class may have changed. */
     void update(Agent agent) {
-        Group old = groups.remove(agent);
-        if (old != null && old.agents.remove(agent) && old.agents.isEmpty()) {
-            (old.key.changed() ? changed : unchanged).remove(old.key);
-        }
+        put(agent, changed);
+    }
+
+    private void put(Agent agent, Index index) {
+        remove(agent);
         if (agent.connected() && agent.free().milliCpus() > 0) {
-            add(changed, new Key(agent.agentClass(), agent.free(), true), agent);
+            Group group = index.group(agent);
+            group.agents.add(agent);
+            groups.put(agent, group);
         }
     }
 
-    private void add(Map<Key, Group> index, Key key, Agent agent) {
-        Group group = index.computeIfAbsent(key, Group::new);
-        group.agents.add(agent);
-        groups.put(agent, group);
+    private void remove(Agent agent) {
+        Group old = groups.remove(agent);
+        if (old != null && old.agents.remove(agent) && old.agents.isEmpty()) {
+            old.index.remove(old);
+        }
+    }
+
+    /** Nothing more can start on the agent in this pass, so later lines need not look at it. */
+    void hide(Agent agent) {
+        remove(agent);
+        hidden.add(agent);
+    }
+
+    void endPass() {
+        hidden.stream().filter(agent -> !groups.containsKey(agent)).forEach(agent -> put(agent, unchanged));
+        hidden.clear();
     }
 
     void endRound() {
-        for (Group group : changed.values()) {
-            Key key = new Key(group.agentClass(), group.free(), false);
-            group.agents.forEach(agent -> add(unchanged, key, agent));
-        }
-        changed.clear();
-    }
-
-    Set<Agent> agents() {
-        return groups.keySet();
+        List<Agent> agents = new ArrayList<>();
+        changed.classes.stream()
+                .forEach(number -> changed.byClass.get(number).forEach(group -> agents.addAll(group.agents)));
+        agents.forEach(agent -> put(agent, unchanged));
     }
 
     boolean any() {
@@ -112,24 +169,16 @@ final class Vacancies {
     }
 
     boolean anyChanged() {
-        return !changed.isEmpty();
+        return !changed.classes.isEmpty();
     }
 
-    /** The groups that have room for these needs and pass the test; unless all are asked for, only the changed. */
-    List<Group> withRoom(Resources needs, boolean all, Predicate<AgentClass> test) {
+    /** The groups in these classes that have room for the needs; unless all are asked for, only the changed. */
+    List<Group> withRoom(Resources needs, BitSet classes, boolean all) {
         List<Group> found = new ArrayList<>();
-        collect(changed, needs, test, found);
+        changed.collect(needs, classes, found);
         if (all) {
-            collect(unchanged, needs, test, found);
+            unchanged.collect(needs, classes, found);
         }
         return found;
-    }
-
-    private static void collect(Map<Key, Group> index, Resources needs, Predicate<AgentClass> test, List<Group> found) {
-        for (Group group : index.values()) {
-            if (test.test(group.agentClass()) && group.free().fits(needs)) {
-                found.add(group);
-            }
-        }
     }
 }

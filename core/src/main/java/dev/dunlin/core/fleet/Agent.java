@@ -9,6 +9,7 @@ import dev.dunlin.core.matching.Shape;
 import dev.dunlin.protocol.AgentFacts;
 import dev.dunlin.protocol.AgentProfile;
 import dev.dunlin.protocol.Resources;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -90,8 +91,9 @@ public final class Agent {
         return agentClass != null && shape.fits(agentClass) && !shape.aside().containsKey(name());
     }
 
+    /** A copy. */
     public List<Share> shares() {
-        return List.copyOf(shares.values());
+        return new ArrayList<>(shares.values());
     }
 
     public @Nullable Share share(long job) {

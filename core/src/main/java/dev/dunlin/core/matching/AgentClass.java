@@ -24,6 +24,11 @@ public final class AgentClass {
         this.key = key;
     }
 
+    /** Classes are numbered from 0 without gaps. */
+    public int number() {
+        return number;
+    }
+
     public Resources resources() {
         return key.resources();
     }

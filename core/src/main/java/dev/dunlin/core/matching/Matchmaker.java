@@ -10,6 +10,7 @@ import dev.dunlin.protocol.AgentProfile;
 import dev.dunlin.protocol.TaskFacts;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -27,7 +28,8 @@ public final class Matchmaker {
     private static final String GROUP = "group";
 
     private final Map<Shape.Key, Shape> shapes = new LinkedHashMap<>();
-    private final Map<AgentClass.Key, AgentClass> classes = new LinkedHashMap<>();
+    private final Map<AgentClass.Key, AgentClass> classes = new HashMap<>();
+    private final List<AgentClass> numbered = new ArrayList<>();
     private final Set<String> factsInUse = new TreeSet<>();
     private final Set<String> namedAgents = new HashSet<>();
     private Scheduling settings = Scheduling.DEFAULT;
@@ -52,6 +54,7 @@ public final class Matchmaker {
         settings.rules().forEach(rule -> factsInUse.addAll(factsOf(rule.when(), rule.then())));
         shapes.values().forEach(this::admit);
         classes.clear();
+        numbered.clear();
         outdated = true;
     }
 
@@ -105,7 +108,10 @@ public final class Matchmaker {
                         profile.prefer(),
                         profile.users(),
                         read),
-                key -> new AgentClass(classes.size(), key));
+                key -> {
+                    numbered.add(new AgentClass(numbered.size(), key));
+                    return numbered.getLast();
+                });
         count(joined, 1);
         return joined;
     }
@@ -133,8 +139,9 @@ public final class Matchmaker {
         return membership;
     }
 
-    public Collection<AgentClass> classes() {
-        return classes.values();
+    /** By number. */
+    public List<AgentClass> classes() {
+        return numbered;
     }
 
     public Collection<Shape> shapes() {

@@ -5,6 +5,7 @@ import dev.dunlin.expression.Expression;
 import dev.dunlin.protocol.Resources;
 import dev.dunlin.protocol.TaskFacts;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -24,6 +25,8 @@ public final class Shape {
     private Map<String, Long> poolNeeds = Map.of();
     private @Nullable List<Condition> conditions;
     private @Nullable Match[] matches = UNKNOWN;
+    private final BitSet fitting = new BitSet();
+    private int classesSeen;
     private int agents;
     private long agentsAsOf = -1;
     private Map<String, String> aside = Map.of();
@@ -48,6 +51,8 @@ public final class Shape {
         conditions = null;
         matches = UNKNOWN;
         agentsAsOf = -1;
+        fitting.clear();
+        classesSeen = 0;
     }
 
     public TaskFacts task() {
@@ -110,14 +115,21 @@ public final class Shape {
         return preference == null ? 0 : Expression.of(preference).value(agents.facts(), task());
     }
 
+    /** The numbers of the classes that it fits. A view. */
+    public BitSet classes() {
+        for (List<AgentClass> all = matchmaker.classes(); classesSeen < all.size(); classesSeen++) {
+            fitting.set(classesSeen, fits(all.get(classesSeen)));
+        }
+        return fitting;
+    }
+
     /** How many connected agents it fits. */
     public int agents() {
         if (agentsAsOf != matchmaker.membership()) {
             agentsAsOf = matchmaker.membership();
-            agents = 0;
-            for (AgentClass each : matchmaker.classes()) {
-                agents += each.members > 0 && fits(each) ? each.members : 0;
-            }
+            agents = classes().stream()
+                    .map(number -> matchmaker.classes().get(number).members)
+                    .sum();
         }
         return agents;
     }
