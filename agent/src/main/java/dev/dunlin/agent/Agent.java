@@ -33,7 +33,14 @@ public final class Agent implements AutoCloseable {
         Dialer dialer = new Dialer(this::locate);
         Jars jars = new Jars(new Blobs(settings.home().folder("cache")), new Http(dialer, Duration.ZERO));
         runners = new Runners(settings.name(), settings.resources(), jars);
-        foreman = new Foreman(runners);
+        session = new ServerSession(settings);
+        if (settings.embeddedJob() == 0) {
+            ResultFile results =
+                    new ResultFile(settings.home().folder("results").resolve(settings.name()));
+            foreman = new Foreman(settings, runners, session, results.read(), results::write);
+        } else { // it is given up as soon as its process is gone, so there would be no time to hand anything in
+            foreman = new Foreman(settings, runners, session, null, _ -> {});
+        }
         AgentProfile profile = settings.newInstance();
         observer = new Observer(
                 settings.name(),
@@ -41,8 +48,8 @@ public final class Agent implements AutoCloseable {
                 settings.home().folder("speed"),
                 runners.launcher(),
                 facts -> foreman.describe(facts, acceptance(profile, facts)));
-        session = new ServerSession(settings, foreman);
-        link = new Link(dialer, Link.AGENT_PATH, session);
+
+        link = new Link(dialer, Link.AGENT_PATH, foreman);
         link.start();
     }
 

@@ -5,10 +5,14 @@ import static java.util.Objects.requireNonNull;
 import dev.dunlin.agent.run.Runners;
 import dev.dunlin.agent.run.Slot;
 import dev.dunlin.agent.work.Lane;
+import dev.dunlin.agent.work.Liaison;
 import dev.dunlin.agent.work.Outbox;
+import dev.dunlin.agent.work.Results;
 import dev.dunlin.agent.work.Ticket;
 import dev.dunlin.agent.work.Workload;
 import dev.dunlin.api.Attempt;
+import dev.dunlin.api.DunlinException;
+import dev.dunlin.api.JobSpec;
 import dev.dunlin.protocol.AgentProfile;
 import dev.dunlin.protocol.FromAgent;
 import dev.dunlin.protocol.TaskFacts;
@@ -31,10 +35,10 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Acts on the {@link Workload}: gives its slots threads, and sends its outbox. One lock guards both, so messages leave
- * in the order in which they became true.
+ * Acts on the {@link Workload} and the {@link Liaison}: gives slots threads, and does what the liaison decides. One lock
+ * guards both, so messages leave in the order in which they became true.
  */
-final class Foreman {
+final class Foreman implements Link.Listener {
     private static final Logger LOG = LoggerFactory.getLogger(Foreman.class);
 
     /** The longest that a report waits for company while there is a backlog to work on. */
@@ -45,29 +49,38 @@ final class Foreman {
 
     private static final long FAREWELL_NANOS = TimeUnit.SECONDS.toNanos(3);
 
-    private record Definition(TaskFacts task, Consumer<Slot> occupy) {}
+    private static final long RETIRE_NANOS = TimeUnit.SECONDS.toNanos(5);
 
     private final Runners runners;
     private final Workload workload = new Workload();
     private final Outbox outbox = workload.outbox();
-    private final Map<Long, Definition> definitions = new HashMap<>();
+    private final Liaison liaison;
+    private final ServerSession session;
+    private final Consumer<Liaison.Keep> disk;
+    private final Map<Long, Consumer<Slot>> occupants = new HashMap<>();
     private final ExecutorService threads = Executors.newCachedThreadPool(
             Thread.ofPlatform().name("dunlin-slot-", 1).daemon().factory());
     private final ReentrantLock lock = new ReentrantLock();
     private final Condition eased = lock.newCondition();
     private final Thread ticker =
             Thread.ofPlatform().name("dunlin-ticker").daemon().unstarted(this::keepTicking);
-    private Link.@Nullable Sender server;
-    private long heartbeatNanos = TimeUnit.SECONDS.toNanos(5);
-    private long heartbeatAtNanos = System.nanoTime();
+    private long retiredAtNanos = System.nanoTime();
     private long busyAtNanos = System.nanoTime();
     private boolean dozing;
-    private boolean abandoning;
-    private boolean leaving;
+    private volatile boolean stopped;
     private volatile boolean room = true;
 
-    Foreman(Runners runners) {
+    /** @param predecessor as for {@link Liaison} */
+    Foreman(
+            AgentSettings settings,
+            Runners runners,
+            ServerSession session,
+            @Nullable Results predecessor,
+            Consumer<Liaison.Keep> disk) {
         this.runners = runners;
+        this.session = session;
+        this.disk = disk;
+        liaison = new Liaison(workload, settings::newInstance, predecessor, new Effects(), System.nanoTime());
         ticker.start();
     }
 
@@ -80,34 +93,29 @@ final class Foreman {
         }
     }
 
-    void greet(Link.Sender sender, AgentProfile profile) {
+    @Override
+    public void opened(Link.Sender sender) {
         locked(() -> {
-            definitions.clear();
-            sender.send(Frames.write(new FromAgent.Frame(0, false, List.of(workload.hello(profile)))));
+            session.opened(sender);
+            liaison.opened(System.nanoTime());
         });
     }
 
-    void welcomed(Link.Sender sender, long heartbeatMillis) {
+    @Override
+    public void received(byte[] bytes) {
+        ToAgent.Frame frame = Frames.readToAgent(bytes);
         locked(() -> {
-            server = sender;
-            heartbeatNanos = TimeUnit.MILLISECONDS.toNanos(heartbeatMillis);
-            workload.announceStarts();
-            flush();
-            LockSupport.unpark(ticker);
-        });
-    }
-
-    void disconnected() {
-        locked(() -> {
-            server = null;
+            liaison.received(frame, System.nanoTime());
+            room = outbox.hasRoom();
             eased.signalAll();
         });
     }
 
-    void acknowledged(long sequence) {
+    @Override
+    public void broken(DunlinException reason) {
         locked(() -> {
-            outbox.acknowledge(sequence);
-            room = outbox.hasRoom();
+            liaison.broken();
+            session.broken(reason, liaison.everJoined());
             eased.signalAll();
         });
     }
@@ -119,98 +127,33 @@ final class Foreman {
         });
     }
 
-    void define(ToAgent.Define define) {
-        Definition definition =
-                new Definition(TaskFacts.of(define.definition()), runners.forJob(define.job(), define.definition()));
-        locked(() -> {
-            definitions.put(define.job(), definition);
-            if (workload.redefine(define.job(), definition.task())) {
-                flush();
-            }
-        });
-    }
-
-    void forget(long job) {
-        locked(() -> definitions.remove(job));
-    }
-
-    void assign(ToAgent.Assign assign) {
-        locked(() -> {
-            Definition definition = requireNonNull(definitions.get(assign.job()));
-            Lane lane = workload.assign(assign, definition.task());
-            if (abandoning) {
-                workload.abandon();
-            }
-            if (lane.refused()) {
-                flush();
-            }
-            openSlots(lane, definition.occupy());
-            busyAtNanos = System.nanoTime();
-            if (dozing) {
-                LockSupport.unpark(ticker);
-            }
-        });
-    }
-
     private void openSlots(Lane lane, Consumer<Slot> occupy) {
         while (workload.openSlot(lane)) {
             threads.execute(new LaneSlot(lane, occupy));
         }
     }
 
-    void recall(ToAgent.Recall recall) {
-        locked(() -> {
-            workload.recall(recall);
-            flush();
-        });
-    }
-
-    void stop(ToAgent.Stop stop) {
-        locked(() -> {
-            workload.stop(stop);
-            flush();
-        });
-    }
-
-    /** Begins to stop everything. Nothing is reported meanwhile, or the server would hand the tasks straight back. */
-    void abandon() {
-        locked(() -> {
-            abandoning = true;
-            workload.abandon();
-            eased.signalAll();
-        });
-    }
-
-    /** Waits for what was abandoned to end, and drops the reports, which the server would refuse. */
-    void forgetEverything() {
-        locked(() -> {
-            awaitIdle();
-            outbox.clear();
-            room = true;
-            abandoning = leaving;
-        });
-    }
-
     void leave() {
         locked(() -> {
-            leaving = true;
-            abandon();
-            awaitIdle();
-            outbox.add(new FromAgent.Goodbye());
-            send(true);
+            liaison.leave();
+            eased.signalAll();
+            while (!workload.idle()) {
+                eased.awaitUninterruptibly();
+            }
+            liaison.sayGoodbye(System.nanoTime());
             long giveUpAt = System.nanoTime() + FAREWELL_NANOS;
-            while (server != null && !outbox.settled() && System.nanoTime() < giveUpAt) {
+            while (liaison.joined() && !outbox.settled() && System.nanoTime() < giveUpAt) {
                 pause(TICK_MILLIS);
             }
         });
-        ticker.interrupt();
-        threads.shutdown();
-    }
-
-    private void awaitIdle() {
-        while (!workload.idle()) {
-            eased.awaitUninterruptibly();
+        stopped = true;
+        LockSupport.unpark(ticker);
+        try {
+            ticker.join(); // its last tick keeps what the server has not taken
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
         }
+        threads.shutdown();
     }
 
     @SuppressWarnings("WaitNotInLoop") // its callers are the loops
@@ -223,48 +166,89 @@ final class Foreman {
     }
 
     private void flush() {
-        if (!abandoning) {
-            send(false);
-        }
-    }
-
-    private void send(boolean urgent) {
-        if (server != null && outbox.hasPending()) {
-            while (outbox.hasPending()) {
-                server.send(Frames.write(outbox.nextFrame(urgent)));
-            }
-            workload.reported();
-        }
+        liaison.flush(System.nanoTime());
     }
 
     private void keepTicking() {
-        while (!Thread.currentThread().isInterrupted()) {
+        for (boolean last = false; !last; ) {
+            last = stopped;
             long sleepNanos;
+            Liaison.Keep keep;
             lock.lock();
             try {
                 sleepNanos = tick(System.nanoTime());
+                keep = liaison.takeUnkept();
             } finally {
                 lock.unlock();
             }
-            LockSupport.parkNanos(sleepNanos);
+            if (keep != null) {
+                disk.accept(keep);
+            }
+            LockSupport.parkNanos(stopped ? 0 : sleepNanos);
         }
     }
 
     private long tick(long now) {
-        workload.announceStarts();
-        flush();
-        if (now - heartbeatAtNanos >= heartbeatNanos) {
-            heartbeatAtNanos = now;
-            if (server != null) {
-                server.send(Frames.write(outbox.heartbeat()));
-            }
-            if (!leaving) {
-                threads.execute(runners::retireIdleWorkers);
-            }
+        long dueAtNanos = liaison.tick(now);
+        if (now - retiredAtNanos >= RETIRE_NANOS && !liaison.abandoning()) {
+            retiredAtNanos = now;
+            threads.execute(runners::retireIdleWorkers);
         }
         busyAtNanos = workload.idle() ? busyAtNanos : now;
         dozing = now - busyAtNanos > QUIET_NANOS;
-        return dozing ? heartbeatAtNanos + heartbeatNanos - now : TimeUnit.MILLISECONDS.toNanos(TICK_MILLIS);
+        return dozing ? dueAtNanos - now : TimeUnit.MILLISECONDS.toNanos(TICK_MILLIS);
+    }
+
+    private final class Effects implements Liaison.Effects {
+        @Override
+        public void send(FromAgent.Frame frame) {
+            session.send(frame);
+        }
+
+        @Override
+        public void hangUp() {
+            session.hangUp();
+        }
+
+        @Override
+        public void leaseUntil(long deadlineNanos) {
+            runners.leaseUntil(deadlineNanos);
+        }
+
+        @Override
+        public void define(long job, JobSpec definition) {
+            occupants.put(job, runners.forJob(job, definition));
+        }
+
+        @Override
+        public void forget(long job) {
+            occupants.remove(job);
+        }
+
+        @Override
+        public void fill(Lane lane) {
+            openSlots(lane, requireNonNull(occupants.get(lane.job())));
+            busyAtNanos = System.nanoTime();
+            if (dozing) {
+                LockSupport.unpark(ticker);
+            }
+        }
+
+        @Override
+        public void joined(AgentProfile profile, long heartbeatMillis) {
+            session.joined(profile, heartbeatMillis);
+            LockSupport.unpark(ticker);
+        }
+
+        @Override
+        public void turnedAway(String reason, boolean hopeless) {
+            session.turnedAway(reason, hopeless);
+        }
+
+        @Override
+        public void wasReset() {
+            session.wasReset();
+        }
     }
 
     private final class LaneSlot implements Slot, Runnable {
@@ -342,10 +326,10 @@ final class Foreman {
             }
             lock.lock();
             try {
-                if (!room && !abandoning) {
+                if (!room && !liaison.abandoning()) {
                     pause(millis);
                 }
-                return room || abandoning;
+                return room || liaison.abandoning();
             } finally {
                 lock.unlock();
             }

@@ -52,6 +52,15 @@ public sealed interface Event {
     /** A frame from an agent that was welcomed, on the link on which it was. */
     record AgentSpoke(String agent, List<FromAgent> messages) implements Event {}
 
+    /** Results that an agent left on disk when it ended, from a successor for which {@link Pool#succeeds} holds. */
+    record HandedIn(String agent, List<FromAgent> messages) implements Event {}
+
+    /** In recovery, after the agents, if an earlier server granted leases longer than this one's. */
+    record LeasesInherited(long leaseMillis) implements Event {}
+
+    /** The time has jumped forwards by this much more than has passed. */
+    record ClockStepped(long millis) implements Event {}
+
     record AgentDisconnected(String agent) implements Event {}
 
     /** The agent's process is known to have ended, so there is no lease to wait out. */

@@ -38,18 +38,37 @@ final class Membership {
         Agent known = fleet.find(profile.name());
         boolean same = known != null && known.member() && known.profile().equals(profile);
         if (known != null && known.connected() && !same) {
-            return new ToAgent.Refused(
-                    "Another agent named '" + profile.name() + "' is connected. Choose another --name.");
+            String taken = "Another agent named '" + profile.name() + "' is connected.";
+            return succeeds(hello)
+                    ? new ToAgent.Deferred(taken + " This one joins when that link is found broken.")
+                    : new ToAgent.Refused(taken + " Choose another --name.");
+        }
+        if (!same && !hello.held().isEmpty()) {
+            return new ToAgent.Reset(); // even its results, which may be of another pool's jobs with the same ids
+        }
+        // The other may be alive, only out of reach. Embedded agents take turns under a lock.
+        if (!same && known != null && !known.shares().isEmpty() && !succeeds(hello) && profile.embeddedJob() == 0) {
+            return new ToAgent.Deferred("Another agent named '" + profile.name()
+                    + "' may still be running tasks. This one joins when that one's lease has ended.");
         }
         for (FromAgent.Held held : hello.held()) {
-            Share share = same ? requireNonNull(known).share(held.job()) : null;
+            Share share = requireNonNull(known).share(held.job());
             for (Map.Entry<Integer, Integer> attempt : held.active().entrySet()) {
                 if (share == null || !share.holds(attempt.getKey(), attempt.getValue())) {
                     return new ToAgent.Reset();
                 }
             }
         }
-        return new ToAgent.Welcome(fleet.heartbeatMillis());
+        return new ToAgent.Welcome(fleet.heartbeatMillis(), fleet.leaseMillis());
+    }
+
+    /** Whether the hello comes from the successor of the very instance that has its name in this pool. */
+    boolean succeeds(FromAgent.Hello hello) {
+        Agent known = fleet.find(hello.profile().name());
+        return known != null
+                && known.member()
+                && hello.predecessor() != null
+                && hello.predecessor().instance().equals(known.profile().instance());
     }
 
     void join(FromAgent.Hello hello, long now) {

@@ -105,6 +105,12 @@ public final class Pool {
                     messages.forEach(message -> hear(agent, message, now));
                 }
             }
+            case Event.HandedIn(String name, List<FromAgent> messages) ->
+                messages.stream()
+                        .filter(FromAgent.Ended.class::isInstance)
+                        .forEach(ended -> hear(fleet.get(name), ended, now));
+            case Event.LeasesInherited(long leaseMillis) -> fleet.inheritLeases(now + leaseMillis);
+            case Event.ClockStepped(long millis) -> fleet.extendLeases(millis);
             case Event.AgentDisconnected(String name) ->
                 Optional.ofNullable(fleet.find(name)).ifPresent(fleet::disconnect);
             case Event.AgentDied(String name) ->
@@ -184,6 +190,15 @@ public final class Pool {
     /** How to answer an agent's hello. Follow a welcome, and nothing else, with {@link Event.AgentJoined}. */
     public ToAgent answer(FromAgent.Hello hello) {
         return membership.answer(hello);
+    }
+
+    public boolean succeeds(FromAgent.Hello hello) {
+        return membership.succeeds(hello);
+    }
+
+    /** The longest lease that an agent may be counting on, which the next server must honour. */
+    public long longestLeaseMillis(long inheritedMillis, long now) {
+        return fleet.inheritedLeasesRun(now) ? inheritedMillis : fleet.leaseMillis();
     }
 
     /** Empty if the job is not in memory: it has finished, or never was. */

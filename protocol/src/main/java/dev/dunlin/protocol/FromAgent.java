@@ -5,6 +5,7 @@ import dev.dunlin.api.Attempt;
 import dev.dunlin.api.Channel;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What an agent tells the server, in order. {@link Ended} and {@link Chunk} are sent again on each new link until
@@ -14,18 +15,33 @@ import java.util.Map;
 public sealed interface FromAgent {
 
     /**
-     * A frame without messages is a heartbeat.
+     * A frame without messages is a heartbeat. It has a number like any other, for the server to acknowledge.
      *
      * @param urgent asks for an acknowledgement at once, instead of with the server's next message
      */
     record Frame(long sequence, boolean urgent, List<FromAgent> messages) {}
 
     /** @param facts as for {@link Facts} */
-    record Hello(AgentProfile profile, Map<String, Object> facts, List<Held> held) implements FromAgent {
+    record Hello(
+            AgentProfile profile,
+            Map<String, Object> facts,
+            List<Held> held,
+            @Nullable Predecessor predecessor) implements FromAgent {
         public Hello {
             facts = AgentFacts.check(facts);
         }
+
+        public Hello(AgentProfile profile, Map<String, Object> facts, List<Held> held) {
+            this(profile, facts, held, null);
+        }
     }
+
+    /**
+     * The instance that had the agent's name before, and of whose attempts none runs any more.
+     *
+     * @param frames how many frames with its last results follow the hello. The answer comes after them.
+     */
+    record Predecessor(String instance, int frames) {}
 
     /** All of the agent's facts that do not follow from its profile, in place of those that it gave before. */
     record Facts(Map<String, Object> facts) implements FromAgent {

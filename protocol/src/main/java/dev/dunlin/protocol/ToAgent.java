@@ -18,9 +18,17 @@ public sealed interface ToAgent {
     /** @param acknowledged the last of the agent's frames that is stored */
     record Frame(long acknowledged, List<ToAgent> messages) {}
 
-    record Welcome(long heartbeatMillis) implements ToAgent {}
+    /**
+     * All attempts of the hello are still the agent's own.
+     *
+     * @param leaseMillis how long they stay so after the arrival of any frame that the server acknowledges
+     */
+    record Welcome(long heartbeatMillis, long leaseMillis) implements ToAgent {}
 
     record Refused(String reason) implements ToAgent {}
+
+    /** The agent cannot join yet, and should try again. */
+    record Deferred(String reason) implements ToAgent {}
 
     /** The agent holds attempts that are no longer its own. It must kill all it runs, and join as a new instance. */
     record Reset() implements ToAgent {}

@@ -15,6 +15,7 @@ import dev.dunlin.protocol.wire.IoErrors;
 import dev.dunlin.protocol.wire.Link;
 import dev.dunlin.server.engine.Engine;
 import dev.dunlin.server.engine.Seat;
+import dev.dunlin.server.engine.SteadyClock;
 import dev.dunlin.server.http.BlobRoutes;
 import dev.dunlin.server.http.EventRoutes;
 import dev.dunlin.server.http.HealthRoutes;
@@ -58,6 +59,7 @@ public final class Server implements AutoCloseable {
     private static final long FAREWELL_MILLIS = 300;
 
     private final Home home;
+    private final SteadyClock clock;
     private final Deque<AutoCloseable> parts = new ArrayDeque<>();
     private final Endpoint endpoint;
     private final Peers peers = new Peers(this::servers);
@@ -66,11 +68,15 @@ public final class Server implements AutoCloseable {
 
     /** Empty if another server has the home's store. */
     public static Optional<Server> tryStart(ServerSettings settings) {
+        return tryStart(settings, SteadyClock.system());
+    }
+
+    public static Optional<Server> tryStart(ServerSettings settings, SteadyClock clock) {
         try {
             Path lockFile = settings.home().folder("store").resolve("lock");
             Optional<Closeable> lock =
                     settings.shared() == null ? FileLocks.tryLock(lockFile) : FileLocks.tryShare(lockFile);
-            return lock.isEmpty() ? Optional.empty() : Optional.of(new Server(settings, lock.get()));
+            return lock.isEmpty() ? Optional.empty() : Optional.of(new Server(settings, lock.get(), clock));
         } catch (IOException | StoreException e) {
             Object place = e instanceof StoreException && settings.shared() != null
                     ? settings.shared()
@@ -82,7 +88,8 @@ public final class Server implements AutoCloseable {
         }
     }
 
-    private Server(ServerSettings settings, Closeable lock) throws IOException {
+    private Server(ServerSettings settings, Closeable lock, SteadyClock clock) throws IOException {
+        this.clock = clock;
         home = settings.home();
         parts.push(lock);
         try {
@@ -117,7 +124,8 @@ public final class Server implements AutoCloseable {
         Policies policies = Plugins.policies(home);
         Engine engine = own(new Engine(
                 sharedSeat == null ? Seat.alone(database) : sharedSeat,
-                () -> new Pool(new PoolSetup(settings.lease().toMillis(), !settings.embedded(), true, policies))));
+                () -> new Pool(new PoolSetup(settings.lease().toMillis(), !settings.embedded(), true, policies)),
+                clock));
         if (sharedSeat == null) {
             engine.recoverNow();
         }

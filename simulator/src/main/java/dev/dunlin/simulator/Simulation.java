@@ -142,6 +142,7 @@ public final class Simulation {
                     ToAgent.Define _,
                     ToAgent.Forget _,
                     ToAgent.Welcome _,
+                    ToAgent.Deferred _,
                     ToAgent.Refused _,
                     ToAgent.Reset _ -> false;
         };

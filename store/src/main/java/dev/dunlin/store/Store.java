@@ -112,6 +112,20 @@ public final class Store implements AutoCloseable {
         saveSetting("scheduling", settings);
     }
 
+    public void saveLease(long millis) {
+        write(
+                "INSERT INTO settings (name, packed) VALUES ('lease', ?) ON CONFLICT (name) DO UPDATE SET packed = excluded.packed",
+                Packing.pack(millis));
+    }
+
+    /** The longest lease that an agent may hold; 0 if none was ever granted. */
+    public long leaseMillis() {
+        return sql.first(
+                        "SELECT packed FROM settings WHERE name = 'lease'",
+                        row -> Packing.unpack(row.getBytes(1), Long.class))
+                .orElse(0L);
+    }
+
     public Scheduling scheduling() {
         return setting("scheduling", Scheduling.class).orElse(Scheduling.DEFAULT);
     }

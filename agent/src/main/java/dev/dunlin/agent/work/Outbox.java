@@ -6,6 +6,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -13,19 +14,24 @@ import java.util.TreeMap;
 /** What the server has yet to hear, and what it has heard but not yet acknowledged as stored. */
 public final class Outbox {
     /** Past this, tasks that write are made to wait. */
-    private static final long CAPACITY_BYTES = 32 << 20;
+    static final long CAPACITY_BYTES = 32 << 20;
 
     private static final long FRAME_BYTES = 1 << 20;
+
+    private static final long CHUNK_OVERHEAD_BYTES = 100;
 
     private record Sent(FromAgent.Frame frame, long bytes) {}
 
     private final Deque<FromAgent> pending = new ArrayDeque<>();
     private final Deque<Sent> unacknowledged = new ArrayDeque<>();
     private long bytes;
+    private long unkeptBytes;
     private long sequence;
 
     public void add(FromAgent message) {
-        bytes += weight(message);
+        long weight = weight(message);
+        bytes += weight;
+        unkeptBytes += weight;
         if (message instanceof FromAgent.Ended(long job, List<Attempt> attempts)) {
             // Attempts of one job that end one after another travel, and are stored, as one.
             if (pending.peekLast() instanceof FromAgent.Ended last
@@ -44,7 +50,7 @@ public final class Outbox {
     }
 
     private static long weight(FromAgent message) {
-        long weight = message instanceof FromAgent.Chunk chunk ? chunk.bytes().length : 0;
+        long weight = message instanceof FromAgent.Chunk chunk ? CHUNK_OVERHEAD_BYTES + chunk.bytes().length : 0;
         if (message instanceof FromAgent.Ended ended) {
             for (Attempt attempt : ended.attempts()) {
                 weight += attempt.weight();
@@ -79,13 +85,64 @@ public final class Outbox {
     }
 
     public FromAgent.Frame heartbeat() {
-        return new FromAgent.Frame(sequence, true, List.of());
+        return new FromAgent.Frame(++sequence, true, List.of());
     }
 
     public void acknowledge(long stored) {
         while (!unacknowledged.isEmpty() && unacknowledged.getFirst().frame().sequence() <= stored) {
             bytes -= unacknowledged.removeFirst().bytes();
         }
+    }
+
+    /** The weight of the results that are not acknowledged. */
+    long bytes() {
+        return bytes;
+    }
+
+    /** How much of that was added since the last call. */
+    long takeUnkeptBytes() {
+        long unkept = Math.min(unkeptBytes, bytes);
+        unkeptBytes = 0;
+        return unkept;
+    }
+
+    /** A copy of the last results that together have this weight, oldest first. */
+    List<FromAgent> newest(long wanted) {
+        List<FromAgent> found = new ArrayList<>();
+        long left = collect(pending.reversed(), wanted, found);
+        for (Iterator<Sent> sent = unacknowledged.descendingIterator(); left > 0; ) {
+            left = collect(sent.next().frame().messages().reversed(), left, found);
+        }
+        return found.reversed();
+    }
+
+    private static long collect(Iterable<FromAgent> newestFirst, long wanted, List<FromAgent> found) {
+        long left = wanted;
+        for (Iterator<FromAgent> messages = newestFirst.iterator(); left > 0 && messages.hasNext(); ) {
+            FromAgent message = messages.next();
+            if (message instanceof FromAgent.Ended(long job, List<Attempt> attempts)) {
+                int first = attempts.size();
+                while (first > 0 && left > 0) {
+                    left -= attempts.get(--first).weight();
+                }
+                found.add(new FromAgent.Ended(job, List.copyOf(attempts.subList(first, attempts.size()))));
+            } else if (message instanceof FromAgent.Chunk) {
+                left -= weight(message);
+                found.add(message);
+            }
+        }
+        return left;
+    }
+
+    /** Into as many lists as it takes frames. */
+    static List<List<FromAgent>> split(List<FromAgent> messages) {
+        Outbox outbox = new Outbox();
+        messages.forEach(outbox::add);
+        List<List<FromAgent>> frames = new ArrayList<>();
+        while (outbox.hasPending()) {
+            frames.add(outbox.nextFrame(false).messages());
+        }
+        return frames;
     }
 
     /** Prepares for a new link, and returns the ended attempts that it will carry: job, task, attempt number. */

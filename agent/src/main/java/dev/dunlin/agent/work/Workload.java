@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * All that an agent holds. A ticket is in one place at a time: a lane's queue, a slot, or the outbox as ended or
@@ -134,11 +135,11 @@ public final class Workload {
     }
 
     /** The first message on a new link. */
-    public FromAgent.Hello hello(AgentProfile profile) {
+    FromAgent.Hello hello(AgentProfile profile, FromAgent.@Nullable Predecessor predecessor) {
         Map<Long, Map<Integer, Integer>> ended = outbox.rewind();
         List<FromAgent.Held> held = new ArrayList<>();
         lanes.forEach((job, lane) -> held.add(lane.introduce(requireNonNullElse(ended.remove(job), Map.of()))));
         ended.forEach((job, attempts) -> held.add(new FromAgent.Held(job, 0, Map.of(), attempts)));
-        return new FromAgent.Hello(profile, facts, held);
+        return new FromAgent.Hello(profile, facts, held, predecessor);
     }
 }

@@ -35,12 +35,34 @@ public final class Fleet {
     private final SequencedSet<Agent> changed = new LinkedHashSet<>();
     private final Map<String, Optional<AgentProfile>> unsaved = new LinkedHashMap<>();
     private long checkedAtMillis;
+    private long inheritedUntilMillis = Long.MIN_VALUE;
 
     /** @param leasesRun false if agents have no way to reach this server, and so must not be blamed for silence */
     public Fleet(Matchmaker matchmaker, long leaseMillis, boolean leasesRun) {
         this.matchmaker = matchmaker;
         this.leaseMillis = leaseMillis;
         this.leasesRun = leasesRun;
+    }
+
+    public long leaseMillis() {
+        return leaseMillis;
+    }
+
+    /** No agent is lost before then. Even one that has joined again may have missed its welcome, and the new length. */
+    public void inheritLeases(long untilMillis) {
+        if (!agents.isEmpty()) {
+            inheritedUntilMillis = untilMillis;
+        }
+    }
+
+    public boolean inheritedLeasesRun(long now) {
+        return now <= inheritedUntilMillis;
+    }
+
+    /** Agents count on their whole lease, whatever the server's clock is set to. */
+    public void extendLeases(long millis) {
+        agents.values().forEach(agent -> agent.heardAtMillis += millis);
+        inheritedUntilMillis += millis;
     }
 
     public long heartbeatMillis() {
@@ -138,7 +160,7 @@ public final class Fleet {
         checkedAtMillis = now;
         agents.values().removeIf(agent -> !agent.member() && now - agent.heardAtMillis > LISTED_MILLIS);
         return agents.values().stream()
-                .filter(agent -> agent.member() && now - agent.heardAtMillis > leaseMillis)
+                .filter(agent -> agent.member() && now - agent.heardAtMillis > leaseMillis && !inheritedLeasesRun(now))
                 .toList();
     }
 

@@ -58,7 +58,7 @@ public final class Engine implements AutoCloseable {
     private final Queue<Request> requests = new ConcurrentLinkedQueue<>();
     private final Semaphore room = new Semaphore(QUEUED_KILOBYTES, true);
     private final ReentrantLock turn = new ReentrantLock();
-    private final SteadyClock clock = new SteadyClock();
+    private final SteadyClock clock;
     private final Thread thread =
             Thread.ofPlatform().name("dunlin-engine").daemon().unstarted(this::run);
     private volatile @Nullable Round round;
@@ -66,10 +66,12 @@ public final class Engine implements AutoCloseable {
     private volatile long alarmMillis;
     private volatile long wakesAtMillis;
     private volatile long roundEndedAtNanos = System.nanoTime();
+    private volatile boolean started;
     private volatile boolean closed;
 
-    public Engine(Seat seat, Supplier<Pool> pools) {
+    public Engine(Seat seat, Supplier<Pool> pools, SteadyClock clock) {
         this.seat = seat;
+        this.clock = clock;
         this.pools = pools;
     }
 
@@ -78,8 +80,14 @@ public final class Engine implements AutoCloseable {
         round = recover();
     }
 
-    public void start(Listener... added) {
+    public void listen(Listener... added) {
         listeners.addAll(List.of(added));
+    }
+
+    /** Until this is called, requests wait for the caller's {@link #step}. */
+    public void start(Listener... added) {
+        listen(added);
+        started = true;
         thread.start();
     }
 
@@ -107,6 +115,11 @@ public final class Engine implements AutoCloseable {
 
     /** Applies a change and returns its result once it is stored. It may refuse only before it has changed anything. */
     public <T> T change(long bytes, Function<Round, T> change) {
+        return await(changeLater(bytes, change));
+    }
+
+    /** As {@link #change}, without waiting for the commit. */
+    public <T> CompletableFuture<T> changeLater(long bytes, Function<Round, T> change) {
         CompletableFuture<T> stored = new CompletableFuture<>();
         AtomicReference<T> result = new AtomicReference<>();
         submit(new Request(
@@ -114,7 +127,7 @@ public final class Engine implements AutoCloseable {
                 current -> result.set(change.apply(current)),
                 _ -> stored.complete(result.get()),
                 stored::completeExceptionally));
-        return await(stored);
+        return stored;
     }
 
     /** Answers from a state that is all stored. */
@@ -147,7 +160,7 @@ public final class Engine implements AutoCloseable {
             room.acquireUninterruptibly(request.kilobytes());
         }
         requests.add(request);
-        if (turn.isHeldByCurrentThread()) {
+        if (turn.isHeldByCurrentThread() || !started) {
             return;
         }
         // A request on the heels of a round was waiting in its socket, and more may wait behind it. Its thread must go
@@ -168,20 +181,24 @@ public final class Engine implements AutoCloseable {
 
     private void run() {
         while (!closed || !requests.isEmpty()) {
-            long sleepMillis;
-            turn.lock();
-            try {
-                if (!requests.isEmpty() || clock.now() >= alarmMillis) {
-                    runRound();
-                }
-                wakesAtMillis = alarmMillis;
-                sleepMillis = alarmMillis - clock.now();
-            } finally {
-                turn.unlock();
-            }
+            long sleepMillis = step();
             if (requests.isEmpty() && !closed) {
                 LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(sleepMillis));
             }
+        }
+    }
+
+    /** Runs a round if one is due, and returns the milliseconds until the next alarm. */
+    public long step() {
+        turn.lock();
+        try {
+            if (!requests.isEmpty() || clock.now() >= alarmMillis) {
+                runRound();
+            }
+            wakesAtMillis = alarmMillis;
+            return alarmMillis - clock.now();
+        } finally {
+            turn.unlock();
         }
     }
 
@@ -209,7 +226,7 @@ public final class Engine implements AutoCloseable {
     }
 
     private void process(Round current, List<Request> batch) {
-        current.advanceTo(clock.now());
+        current.advance(clock);
         List<Runnable> answers = new ArrayList<>(batch.size());
         for (Request request : batch) {
             try {
@@ -222,9 +239,7 @@ public final class Engine implements AutoCloseable {
         listeners.forEach(listener -> listener.beforeDecide(current));
         Decisions decisions = current.pool().decide(current.now());
         current.store().save(decisions);
-        current.store().commit();
-        // Even a round that wrote nothing would tell agents that their leases run on.
-        seat.confirm(current.store());
+        seat.commit(current.store());
         alarmMillis = current.pool().nextAlarm();
         listeners.forEach(listener -> listener.committed(current, decisions));
         answers.forEach(Runnable::run);
@@ -246,7 +261,7 @@ public final class Engine implements AutoCloseable {
     private Round recover() {
         Store store = seat.openStore();
         try {
-            return new Round(store, pools.get(), clock.now());
+            return new Round(store, pools.get(), clock);
         } catch (RuntimeException e) {
             store.close();
             throw e;

@@ -26,23 +26,39 @@ public final class Round {
     private Gates gates;
     private boolean draining;
     private long now;
+    private long clockOffsetMillis;
+    private long storedLeaseMillis;
 
     /** Recovers: the core starts from just what the store holds. */
-    Round(Store store, Pool pool, long now) {
+    Round(Store store, Pool pool, SteadyClock clock) {
         this.store = store;
         this.pool = pool;
-        this.now = now;
+        now = clock.now();
+        clockOffsetMillis = clock.offsetMillis();
         inputs = new Inputs(store);
         store.usage().forEach((user, usage) -> handle(new Event.UsageRestored(user, usage)));
         configure(store.scheduling());
         gates = store.gates();
         handle(new Event.Paused(gates.paused()));
         store.agents().forEach(profile -> handle(new Event.AgentRestored(profile)));
+        storedLeaseMillis = store.leaseMillis();
+        if (storedLeaseMillis > pool.longestLeaseMillis(storedLeaseMillis, now)) {
+            handle(new Event.LeasesInherited(storedLeaseMillis));
+        }
         store.liveJobs().forEach(job -> handle(new Event.Restored(store.load(job))));
     }
 
-    void advanceTo(long millis) {
-        now = millis;
+    void advance(SteadyClock clock) {
+        now = clock.now();
+        if (clock.offsetMillis() != clockOffsetMillis) {
+            handle(new Event.ClockStepped(clock.offsetMillis() - clockOffsetMillis));
+            clockOffsetMillis = clock.offsetMillis();
+        }
+        long leaseMillis = pool.longestLeaseMillis(storedLeaseMillis, now);
+        if (leaseMillis != storedLeaseMillis) {
+            store.saveLease(leaseMillis);
+            storedLeaseMillis = leaseMillis;
+        }
     }
 
     public long now() {

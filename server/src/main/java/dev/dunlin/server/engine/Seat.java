@@ -11,6 +11,12 @@ public interface Seat {
     /** Throws unless no other server can have taken over from the one that opened this store. */
     void confirm(Store store);
 
+    /** Returns once the round may be told. Even one that wrote nothing would tell agents that their leases run on. */
+    default void commit(Store store) {
+        store.commit();
+        confirm(store);
+    }
+
     static Seat alone(Database database) {
         return new Seat() {
             @Override

@@ -24,6 +24,9 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -41,6 +44,14 @@ public final class AgentLinks implements Engine.Listener {
     /** For each job, the links that have its definition. */
     private final Map<Long, Set<AgentLink>> definedOn = new HashMap<>();
 
+    private final AtomicLong opened = new AtomicLong();
+
+    /** For each agent, the number of the last link on which it was welcomed. */
+    private final Map<String, Long> newestLinks = new HashMap<>();
+
+    /** Links up to this one were opened before the last recovery, so their agents may have joined elsewhere since. */
+    private long outdatedLinks;
+
     private long deathsCheckedAtMillis;
 
     public AgentLinks(Engine engine, Peers peers) {
@@ -49,7 +60,13 @@ public final class AgentLinks implements Engine.Listener {
     }
 
     public void serve(WsConfig sockets) {
-        peers.serve(sockets, AgentLink::new);
+        peers.serve(sockets, this::open);
+    }
+
+    /** Call it as each link opens. Their order tells which of an agent's links is its newest. */
+    public Inlet open(Outlet peer) {
+        long number = opened.incrementAndGet();
+        return new AgentLink(peer, engine.active() ? number : 0);
     }
 
     /** An embedded agent runs on this machine, so there is no need to wait out its lease to know that it died. */
@@ -59,6 +76,11 @@ public final class AgentLinks implements Engine.Listener {
             return;
         }
         deathsCheckedAtMillis = round.now();
+        if (newestLinks.size() > round.pool().agents().size()) {
+            newestLinks
+                    .keySet()
+                    .retainAll(round.pool().agents().stream().map(Agent::name).collect(Collectors.toSet()));
+        }
         for (Agent agent : List.copyOf(round.pool().agents())) {
             AgentProfile profile = agent.profile();
             if (profile.embeddedJob() != 0
@@ -133,20 +155,25 @@ public final class AgentLinks implements Engine.Listener {
     @Override
     public void failed() {
         List<AgentLink> links = List.copyOf(welcomed.values());
+        outdatedLinks = opened.get();
         welcomed.clear();
         unflushed.clear();
         definedOn.clear();
         links.forEach(link -> link.peer.disconnect());
     }
 
-    private final class AgentLink implements Peer.Handler {
-        private final Peer peer;
+    private final class AgentLink implements Inlet {
+        private final Outlet peer;
+        private final long number;
         private final List<ToAgent> outgoing = new ArrayList<>();
         private String name = "";
+        private FromAgent.@Nullable Hello unanswered;
+        private int framesBeforeAnswer;
         private long received;
         private boolean owed;
 
-        AgentLink(Peer peer) {
+        AgentLink(Outlet peer, long number) {
+            this.number = number;
             this.peer = peer;
         }
 
@@ -167,7 +194,16 @@ public final class AgentLinks implements Engine.Listener {
             if (name.isEmpty()
                     && frame.messages().size() == 1
                     && frame.messages().getFirst() instanceof FromAgent.Hello hello) {
-                greet(round, hello);
+                name = hello.profile().name();
+                unanswered = hello;
+                framesBeforeAnswer =
+                        hello.predecessor() == null ? 0 : hello.predecessor().frames();
+            } else if (unanswered != null) {
+                framesBeforeAnswer--;
+                if (round.pool().succeeds(unanswered)) {
+                    frame.messages().forEach(message -> keepOutput(round, message));
+                    round.handle(new Event.HandedIn(name, frame.messages()));
+                }
             } else if (current()) {
                 frame.messages().forEach(message -> keepOutput(round, message));
                 round.handle(new Event.AgentSpoke(name, frame.messages()));
@@ -175,6 +211,11 @@ public final class AgentLinks implements Engine.Listener {
                 if (frame.urgent()) {
                     oweFrame();
                 }
+            }
+            if (unanswered != null && framesBeforeAnswer <= 0) {
+                FromAgent.Hello hello = unanswered;
+                unanswered = null;
+                greet(round, hello);
             }
         }
 
@@ -215,10 +256,15 @@ public final class AgentLinks implements Engine.Listener {
         }
 
         private void greet(Round round, FromAgent.Hello hello) {
+            // A hello that was overtaken lacks the tasks that the agent has got since, which would then run twice.
+            if (number <= Math.max(outdatedLinks, newestLinks.getOrDefault(name, 0L))) {
+                peer.disconnect();
+                return;
+            }
             ToAgent answer = round.pool().answer(hello);
             add(answer);
             if (answer instanceof ToAgent.Welcome) {
-                name = hello.profile().name();
+                newestLinks.put(name, number);
                 AgentLink superseded = welcomed.put(name, this);
                 if (superseded != null) {
                     superseded.peer.disconnect();

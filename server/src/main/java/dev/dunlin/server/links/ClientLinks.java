@@ -33,7 +33,7 @@ public final class ClientLinks {
         peers.serve(sockets, ClientLink::new);
     }
 
-    private final class ClientLink implements Peer.Handler {
+    private final class ClientLink implements Inlet {
         private final Peer peer;
         private final Map<Integer, Watch> watching = new ConcurrentHashMap<>();
         private volatile boolean closed;

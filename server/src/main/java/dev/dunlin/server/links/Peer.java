@@ -7,14 +7,7 @@ import org.eclipse.jetty.websocket.api.Callback;
 import org.eclipse.jetty.websocket.api.Session;
 
 /** The other end of one socket. Sending never blocks. */
-final class Peer {
-    interface Handler {
-        void received(byte[] frame);
-
-        /** May be called more than once. */
-        void closed();
-    }
-
+final class Peer implements Outlet {
     private final Session session;
     private final AtomicLong unsentBytes = new AtomicLong();
 
@@ -40,7 +33,8 @@ final class Peer {
         return sent;
     }
 
-    void tell(byte[] frame) {
+    @Override
+    public void tell(byte[] frame) {
         var _ = send(frame);
     }
 
@@ -52,7 +46,8 @@ final class Peer {
         return unsentBytes.get();
     }
 
-    void disconnect() {
+    @Override
+    public void disconnect() {
         session.disconnect();
     }
 }

@@ -19,7 +19,7 @@ public final class Peers {
     private static final Logger LOG = LoggerFactory.getLogger(Peers.class);
     private static final String ATTRIBUTE = Open.class.getName();
 
-    private record Open(Peer peer, Peer.Handler handler) {}
+    private record Open(Peer peer, Inlet handler) {}
 
     private final Supplier<List<URI>> servers;
     private final Set<Peer> open = ConcurrentHashMap.newKeySet();
@@ -30,7 +30,7 @@ public final class Peers {
     }
 
     /** Gives each new socket a handler of its own. */
-    void serve(WsConfig sockets, Function<Peer, Peer.Handler> handlers) {
+    void serve(WsConfig sockets, Function<Peer, Inlet> handlers) {
         sockets.onConnect(context -> {
             Peer peer = new Peer(context.session);
             context.attribute(ATTRIBUTE, new Open(peer, handlers.apply(peer)));
