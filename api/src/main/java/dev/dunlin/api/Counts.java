@@ -4,6 +4,20 @@ package dev.dunlin.api;
 public record Counts(
         long waiting, long running, long succeeded, long failed, long cancelled, long skipped, long expired) {
 
+    public static final Counts NONE = new Counts(0, 0, 0, 0, 0, 0, 0);
+
+    /** Adds {@code other} this many times; a negative count subtracts. */
+    public Counts plus(Counts other, int times) {
+        return new Counts(
+                waiting + times * other.waiting,
+                running + times * other.running,
+                succeeded + times * other.succeeded,
+                failed + times * other.failed,
+                cancelled + times * other.cancelled,
+                skipped + times * other.skipped,
+                expired + times * other.expired);
+    }
+
     public long total() {
         return waiting + running + ended();
     }
@@ -32,7 +46,9 @@ public record Counts(
         if (!finished()) {
             return waiting == total() ? JobState.WAITING : JobState.RUNNING;
         }
-        if (succeeded == total()) {
+        // A skip without any failure in the job is a step that was not needed, unless another job's failure skipped
+        // all.
+        if (failed + cancelled + expired == 0 && (succeeded > 0 || skipped == 0)) {
             return JobState.SUCCEEDED;
         }
         return cancelled > 0 ? JobState.CANCELLED : JobState.FAILED;

@@ -71,6 +71,18 @@ public record IndexRanges(List<Range> ranges) {
         }
     }
 
+    /** The index at this position, from 0. */
+    public int get(long position) {
+        long left = position;
+        for (Range range : ranges) {
+            if (left < range.size()) {
+                return (int) (range.first() + left * range.step());
+            }
+            left -= range.size();
+        }
+        throw new IndexOutOfBoundsException(position);
+    }
+
     public long size() {
         return ranges.stream().mapToLong(Range::size).sum();
     }

@@ -21,6 +21,8 @@ import org.jspecify.annotations.Nullable;
  * @param rows a task for each, times the combinations of {@code params}
  * @param inputs a task for each, in a Java job
  * @param embedded whether only the agent that {@code dunlin run} starts for this job may run it
+ * @param step its place in a workflow, if it is one of its steps
+ * @param steps for a workflow, which has no command or sweep of its own
  */
 @JsonInclude(JsonInclude.Include.NON_EMPTY)
 public record JobSpec(
@@ -33,7 +35,9 @@ public record JobSpec(
         List<List<String>> rows,
         List<byte[]> inputs,
         Options options,
-        boolean embedded) {
+        boolean embedded,
+        @Nullable Step step,
+        List<JobSpec> steps) {
 
     /** What JSON leaves out arrives as null. */
     public JobSpec {
@@ -42,6 +46,7 @@ public record JobSpec(
         columns = requireNonNullElse(columns, List.of());
         rows = requireNonNullElse(rows, List.of());
         inputs = requireNonNullElse(inputs, List.of());
+        steps = requireNonNullElse(steps, List.of());
         options = requireNonNullElse(options, Options.DEFAULTS);
     }
 
@@ -60,15 +65,56 @@ public record JobSpec(
 
     private static JobSpec single(List<String> command, boolean shell) {
         return new JobSpec(
-                command, shell, null, null, Map.of(), List.of(), List.of(), List.of(), Options.DEFAULTS, false);
+                command,
+                shell,
+                null,
+                null,
+                Map.of(),
+                List.of(),
+                List.of(),
+                List.of(),
+                Options.DEFAULTS,
+                false,
+                null,
+                List.of());
     }
 
     public static JobSpec java(JavaCode code, List<byte[]> inputs, Options options) {
-        return new JobSpec(List.of(), false, code, null, Map.of(), List.of(), List.of(), inputs, options, false);
+        return new JobSpec(
+                List.of(), false, code, null, Map.of(), List.of(), List.of(), inputs, options, false, null, List.of());
+    }
+
+    /**
+     * A job of several steps, each made with {@link #as}. Of the workflow's own options only the name, the user, {@code after}
+     * and {@code open} count; its priority is added to those of its steps.
+     */
+    public static JobSpec workflow(List<JobSpec> steps) {
+        if (steps.isEmpty()) {
+            throw badInput("A workflow needs at least one step.");
+        }
+        return new JobSpec(
+                List.of(),
+                false,
+                null,
+                null,
+                Map.of(),
+                List.of(),
+                List.of(),
+                List.of(),
+                Options.DEFAULTS,
+                false,
+                null,
+                List.copyOf(steps));
+    }
+
+    /** The same work, as a step of a workflow. */
+    public JobSpec as(Step place) {
+        return new JobSpec(command, shell, java, array, params, columns, rows, inputs, options, embedded, place, steps);
     }
 
     public JobSpec array(String indexes) {
-        return new JobSpec(command, shell, java, indexes, params, columns, rows, inputs, options, embedded);
+        return new JobSpec(
+                command, shell, java, indexes, params, columns, rows, inputs, options, embedded, step, steps);
     }
 
     public JobSpec param(String name, List<String> values) {
@@ -76,7 +122,7 @@ public record JobSpec(
         if (more.put(name, List.copyOf(values)) != null) {
             throw badInput("The parameter '" + name + "' is given twice.");
         }
-        return new JobSpec(command, shell, java, array, more, columns, rows, inputs, options, embedded);
+        return new JobSpec(command, shell, java, array, more, columns, rows, inputs, options, embedded, step, steps);
     }
 
     /** A task for each value, with {@code {}}. */
@@ -85,25 +131,26 @@ public record JobSpec(
     }
 
     public JobSpec table(List<String> columns, List<List<String>> rows) {
-        return new JobSpec(command, shell, java, array, params, columns, rows, inputs, options, embedded);
+        return new JobSpec(command, shell, java, array, params, columns, rows, inputs, options, embedded, step, steps);
     }
 
     public JobSpec options(Options options) {
-        return new JobSpec(command, shell, java, array, params, columns, rows, inputs, options, embedded);
+        return new JobSpec(command, shell, java, array, params, columns, rows, inputs, options, embedded, step, steps);
     }
 
     public JobSpec embedded(boolean embedded) {
-        return new JobSpec(command, shell, java, array, params, columns, rows, inputs, options, embedded);
+        return new JobSpec(command, shell, java, array, params, columns, rows, inputs, options, embedded, step, steps);
     }
 
     /** What is the same for all tasks. Rows and inputs are stored, and travel, with their own tasks. */
     public JobSpec definition() {
-        return new JobSpec(command, shell, java, array, params, columns, List.of(), List.of(), options, embedded);
+        return new JobSpec(
+                command, shell, java, array, params, columns, List.of(), List.of(), options, embedded, step, List.of());
     }
 
     /** Whether tasks can be added after submission. */
     public boolean appendable() {
-        return java != null && java.function() == null;
+        return java != null && java.function() == null && step == null;
     }
 
     /** Refuses text that no process could receive. */

@@ -23,6 +23,8 @@ public final class Limits {
     /** The body of any request that is neither a job nor a file. */
     public static final int SETTING_BYTES = 1 << 20;
 
+    public static final int STEPS = 1_000_000;
+    public static final int JOBS_WAITED_FOR = 1000;
     public static final int RETRIES = 1000;
     public static final int NAME_CHARS = 200;
     public static final int PAGE_SIZE = 10_000;

@@ -36,6 +36,8 @@ import org.jspecify.annotations.Nullable;
  * @param estimateMillis how long a task is expected to run, which lets it fill gaps; 0 if unknown
  * @param neverRerun whether a task that may have started fails if its agent is lost, instead of running again
  * @param maxMemoryBytes a task that runs out of memory runs again with twice as much, up to this; 0 for never
+ * @param after the ids of jobs that must succeed first. If one does not, this job's tasks are skipped.
+ * @param open whether steps may be added to the job later, by its user or by its own tasks
  */
 public record Options(
         @Nullable String name,
@@ -59,7 +61,9 @@ public record Options(
         boolean preemptible,
         long estimateMillis,
         boolean neverRerun,
-        long maxMemoryBytes) {
+        long maxMemoryBytes,
+        List<Long> after,
+        boolean open) {
 
     private static final Pattern RESOURCE_NAME = Pattern.compile("[a-z][a-z0-9_./-]{0,63}");
     private static final Pattern USER_NAME = Pattern.compile("\\w[\\w.@-]{0,63}");
@@ -108,6 +112,8 @@ public record Options(
         }
         require = List.copyOf(require);
         on = List.copyOf(on);
+        checkCount("The number of jobs to wait for", after.size(), 0, Limits.JOBS_WAITED_FOR);
+        after = after.stream().distinct().toList();
         resources = Collections.unmodifiableMap(new TreeMap<>(resources));
         env = Collections.unmodifiableMap(new TreeMap<>(env));
     }
@@ -185,6 +191,8 @@ public record Options(
         builder.preemptible = preemptible;
         builder.estimateMillis = estimateMillis;
         builder.neverRerun = neverRerun;
+        builder.after.addAll(after);
+        builder.open = open;
         builder.maxMemoryBytes = maxMemoryBytes;
 
         return builder;
@@ -221,6 +229,8 @@ public record Options(
         private boolean preemptible;
         private long estimateMillis;
         private boolean neverRerun;
+        private List<Long> after = new ArrayList<>();
+        private boolean open;
         private long maxMemoryBytes;
 
         private Builder() {}
@@ -335,6 +345,16 @@ public record Options(
             return this;
         }
 
+        public Builder after(long job) {
+            after.add(job);
+            return this;
+        }
+
+        public Builder open(boolean open) {
+            this.open = open;
+            return this;
+        }
+
         public Options build() {
             return new Options(
                     name,
@@ -358,7 +378,9 @@ public record Options(
                     preemptible,
                     estimateMillis,
                     neverRerun,
-                    maxMemoryBytes);
+                    maxMemoryBytes,
+                    after,
+                    open);
         }
     }
 }

@@ -1,16 +1,19 @@
 package dev.dunlin.api;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A task, with the outcome of its latest attempt.
  *
+ * @param step in a workflow, the name of its step
  * @param attempts how many have started
  * @param values what its placeholders stand for
  */
 public record TaskStatus(
         int task,
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String step,
         TaskState state,
         @Nullable String agent,
         int attempts,
@@ -25,11 +28,12 @@ public record TaskStatus(
 
     public static TaskStatus of(int task, TaskState state, @Nullable Attempt latest, Map<String, String> values) {
         if (latest == null) {
-            return new TaskStatus(task, state, null, 0, null, null, null, null, null, null, null, values);
+            return new TaskStatus(task, null, state, null, 0, null, null, null, null, null, null, null, values);
         }
         boolean measured = latest.taskState() != TaskState.RUNNING && latest.cause() != Cause.LOST;
         return new TaskStatus(
                 task,
+                null,
                 state,
                 latest.agent(),
                 latest.attempt(),
@@ -40,6 +44,24 @@ public record TaskStatus(
                 measured ? latest.durationMicros() : null,
                 measured ? latest.cpuMicros() : null,
                 latest.peakMemoryBytes(),
+                values);
+    }
+
+    /** @param skipReason in place of its attempt's message, if it was skipped */
+    public TaskStatus inStep(@Nullable String name, @Nullable String skipReason) {
+        return new TaskStatus(
+                task,
+                name,
+                state,
+                agent,
+                attempts,
+                exitCode,
+                skipReason == null ? cause : null,
+                skipReason == null ? message : skipReason,
+                startedAtMillis,
+                durationMicros,
+                cpuMicros,
+                peakMemoryBytes,
                 values);
     }
 }

@@ -157,7 +157,7 @@ final class BlackHoles {
         Shape shape = old != null ? old.shape() : matchmaker.shape(suspect.job).keep();
         String reason = old != null
                 ? old.reason() + more
-                : suspect.parked.size() + " tasks of job " + suspect.job.id() + " in a row failed at once. "
+                : suspect.parked.size() + " tasks of job " + suspect.job.publicId() + " in a row failed at once. "
                         + suspect.parked.getLast().message();
         asides.put(suspect, new Aside(shape, suspect.agent, reason, untilMillis));
         shape.setAside(suspect.agent.name(), reason);

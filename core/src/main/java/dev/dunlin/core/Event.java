@@ -4,17 +4,27 @@ import dev.dunlin.api.IndexRanges;
 import dev.dunlin.api.Scheduling;
 import dev.dunlin.core.job.Job;
 import dev.dunlin.core.job.JobTerms;
+import dev.dunlin.core.job.Links;
 import dev.dunlin.core.sharing.Usage;
 import dev.dunlin.protocol.AgentProfile;
 import dev.dunlin.protocol.FromAgent;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Something that happened. Events about a job require that job to be in memory; see {@link Restored}. */
+/** Something that happened. Events about a job require it to be in memory, and a workflow with all its steps; see {@link Restored}. */
 public sealed interface Event {
 
     /** @param inputBytes the usual size of a task's input */
     record Submitted(long job, JobTerms terms, IndexRanges tasks, int inputBytes) implements Event {}
+
+    /** Follows the submission of a step, or of a job that waits for others. */
+    record Linked(long job, Links links) implements Event {}
+
+    /** Another job, which is not in memory, is known to have succeeded. */
+    record Satisfied(long job, long upstream) implements Event {}
+
+    /** What the job waits for is being retried, so its skipped tasks wait again. */
+    record Unskipped(long job) implements Event {}
 
     record Appended(long job, int firstTask, int count, int inputBytes) implements Event {}
 

@@ -7,6 +7,7 @@ import dev.dunlin.core.fleet.Agent;
 import dev.dunlin.core.fleet.Fleet;
 import dev.dunlin.core.fleet.Shares;
 import dev.dunlin.core.job.Job;
+import dev.dunlin.core.job.Jobs;
 import dev.dunlin.core.job.Tasks;
 import dev.dunlin.core.matching.AgentClass;
 import dev.dunlin.core.matching.Condition;
@@ -16,9 +17,11 @@ import dev.dunlin.core.queue.Line;
 import dev.dunlin.core.queue.Lines;
 import dev.dunlin.core.queue.Rank;
 import dev.dunlin.core.sharing.Account;
+import dev.dunlin.core.workflow.Dependencies;
 import dev.dunlin.protocol.AgentFacts;
 import dev.dunlin.protocol.Resources;
 import dev.dunlin.protocol.Spelling;
+import dev.dunlin.protocol.StepIds;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -42,6 +45,7 @@ final class Explainer {
     private final Shares shares;
     private final Matchmaker matchmaker;
     private final Dispatcher dispatcher;
+    private final Jobs jobs;
     private final Job job;
     private final Shape shape;
     private final long now;
@@ -52,7 +56,8 @@ final class Explainer {
     private long jobsAhead;
     private long tasksAhead;
 
-    Explainer(Fleet fleet, Shares shares, Matchmaker matchmaker, Dispatcher dispatcher, Job job, long now) {
+    Explainer(Fleet fleet, Shares shares, Matchmaker matchmaker, Dispatcher dispatcher, Jobs jobs, Job job, long now) {
+        this.jobs = jobs;
         this.fleet = fleet;
         this.shares = shares;
         this.matchmaker = matchmaker;
@@ -79,6 +84,10 @@ final class Explainer {
         Optional<String> impossible = impossible();
         if (impossible.isPresent()) {
             return conclude(Explanation.Verdict.IMPOSSIBLE, impossible.get());
+        }
+        if (job.readyCount() == 0 && job.waits(Tasks.BLOCKED)) {
+            return conclude(
+                    Explanation.Verdict.BLOCKED, "It waits for " + Dependencies.describe(job, jobs::find) + ".");
         }
         if (job.readyCount() == 0 && job.waits(Tasks.SUSPECTED)) {
             return conclude(
@@ -109,9 +118,9 @@ final class Explainer {
 
     private Explanation conclude(Explanation.Verdict verdict, String summary) {
         return new Explanation(
-                job.id(),
+                job.publicId(),
                 verdict,
-                summary,
+                StepIds.isStep(job.id()) ? "Step '" + job.links().step() + "': " + summary : summary,
                 count(_ -> true),
                 obstacles,
                 shape.agents(),
@@ -217,7 +226,7 @@ final class Explainer {
         if (classes.isEmpty()) {
             advice.add(
                     job.terms().embedded()
-                            ? "Run it with 'dunlin retry " + job.id() + "'."
+                            ? "Run it with 'dunlin retry " + job.publicId() + "'."
                             : "Start one with 'dunlin agent'.");
             return Optional.of("No agent is connected.");
         }
@@ -248,7 +257,7 @@ final class Explainer {
         String user = shape.task().user();
         int most = job.terms().maxRunning();
         if (most > 0 && shares.slots(job) >= (long) most * nodes) {
-            advice.add("Raise it with 'dunlin update " + job.id() + " --max-running N'.");
+            advice.add("Raise it with 'dunlin update " + job.publicId() + " --max-running N'.");
             return Optional.of("The job may run " + most + " at once.");
         }
         Account account = shares.ledger().account(user);
@@ -284,7 +293,7 @@ final class Explainer {
                     reasons.merge(
                             List.of(
                                     "reserved",
-                                    "kept for job " + holder.get().head().id()),
+                                    "kept for job " + holder.get().head().publicId()),
                             1,
                             Integer::sum);
                 }
@@ -297,7 +306,7 @@ final class Explainer {
             advice.add("With --estimate or --time-limit, short tasks may use room that is kept for others.");
         }
         if (jobsAhead > 0) {
-            advice.add("To move it up, use 'dunlin update " + job.id() + " --priority N'.");
+            advice.add("To move it up, use 'dunlin update " + job.publicId() + " --priority N'.");
         }
         List<String> reserved = own == null
                 ? List.of()
@@ -330,7 +339,7 @@ final class Explainer {
                             tasksAhead += other.readyCount();
                             if (ahead.size() < NAMED) {
                                 ahead.add(new Explanation.Ahead(
-                                        other.id(),
+                                        other.publicId(),
                                         other.terms().task().user(),
                                         other.terms().task().priority(),
                                         other.readyCount()));

@@ -2,7 +2,6 @@ package dev.dunlin.core;
 
 import dev.dunlin.api.Attempt;
 import dev.dunlin.api.Counts;
-import dev.dunlin.api.DunlinException;
 import dev.dunlin.api.TaskState;
 import dev.dunlin.core.fleet.Share;
 import dev.dunlin.core.job.Job;
@@ -16,12 +15,19 @@ import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.PeekableIntIterator;
 import org.roaringbitmap.RoaringBitmap;
 
-/** Answers questions about one job, be it in the core's memory or just read from the store. */
+/** One job or step, be it in the core's memory or just read from the store. */
 public record JobView(Job job, Collection<Share> shares, long runningCount) {
 
-    /** @param running the attempt that is under way, if the task is running */
+    /**
+     * @param part the job or step that it belongs to
+     * @param running the attempt that is under way, if the task is running
+     */
     public record TaskView(
-            int task, TaskState state, @Nullable Attempt running) {}
+            long part,
+            int task,
+            TaskState state,
+            @Nullable Attempt running,
+            @Nullable String skipReason) {}
 
     /** A job that has finished. */
     public JobView(Job job) {
@@ -30,13 +36,6 @@ public record JobView(Job job, Collection<Share> shares, long runningCount) {
 
     public Counts counts() {
         return job.counts(runningCount);
-    }
-
-    public TaskView task(int task) {
-        return tasks(task, 1, null).stream()
-                .filter(found -> found.task() == task)
-                .findFirst()
-                .orElseThrow(() -> DunlinException.notFound("Job " + job.id() + " has no task " + task + "."));
     }
 
     /** Up to {@code limit} tasks, from {@code first} on; if a state is given, only those in it. */
@@ -48,27 +47,22 @@ public record JobView(Job job, Collection<Share> shares, long runningCount) {
         while (tasks.hasNext() && page.size() < limit) {
             int task = tasks.next();
             Attempt attempt = running.get(task);
-            page.add(new TaskView(task, attempt == null ? restingState(task) : TaskState.RUNNING, attempt));
+            page.add(new TaskView(
+                    job.id(),
+                    task,
+                    attempt == null ? restingState(task) : TaskState.RUNNING,
+                    attempt,
+                    job.tasks().skips().isEmpty() ? null : skipReason(task)));
         }
         return page;
     }
 
-    /** See {@link dev.dunlin.api.Outcomes}. */
-    public record Page(List<Integer> tasks, @Nullable Integer next, boolean blocked) {}
-
-    /** The tasks that have had an attempt, from {@code first} on, and if asked only up to one that has not ended. */
-    public Page attempted(int first, int limit, boolean stopAtUnfinished) {
-        long unfinished = stopAtUnfinished ? job.tasks().unfinished().nextValue(first) : -1;
-        PeekableIntIterator tasks = job.tasks().attempted().getIntIterator();
-        tasks.advanceIfNeeded(first);
-        List<Integer> page = new ArrayList<>();
-        while (tasks.hasNext() && (unfinished < 0 || tasks.peekNext() < unfinished)) {
-            if (page.size() == limit) {
-                return new Page(page, tasks.peekNext(), false);
-            }
-            page.add(tasks.next());
-        }
-        return new Page(page, unfinished < 0 ? null : (int) unfinished, unfinished >= 0);
+    private @Nullable String skipReason(int task) {
+        return job.tasks().skips().entrySet().stream()
+                .filter(skip -> skip.getValue().contains(task))
+                .map(Map.Entry::getKey)
+                .findFirst()
+                .orElse(null);
     }
 
     private Map<Integer, Attempt> running() {

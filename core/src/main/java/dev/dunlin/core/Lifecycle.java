@@ -15,6 +15,7 @@ import dev.dunlin.protocol.FromAgent;
 import dev.dunlin.protocol.ToAgent;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
@@ -186,17 +187,15 @@ final class Lifecycle {
         }
     }
 
-    void retry(Job job, @Nullable Integer task, long now) {
+    /** Returns the tasks that are ready again. */
+    RoaringBitmap revive(Job job, Set<TaskState> states, @Nullable Integer task, long now) {
         RoaringBitmap tasks = new RoaringBitmap();
-        for (TaskState state : TaskState.values()) {
-            if (state.ended() && state != TaskState.SUCCEEDED) {
-                tasks.or(select(job.tasks().ended(state), task));
-            }
-        }
+        states.forEach(state -> tasks.or(select(job.tasks().ended(state), task)));
         if (!tasks.isEmpty()) {
             jobs.record(job, new Change.Revived(tasks, now));
             dispatcher.workArrived(job);
         }
+        return tasks;
     }
 
     private static RoaringBitmap select(RoaringBitmap tasks, @Nullable Integer task) {

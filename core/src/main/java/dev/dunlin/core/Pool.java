@@ -6,6 +6,7 @@ import dev.dunlin.api.Explanation;
 import dev.dunlin.api.IndexRanges;
 import dev.dunlin.api.PoolResource;
 import dev.dunlin.api.Scheduling;
+import dev.dunlin.api.TaskState;
 import dev.dunlin.api.UserShare;
 import dev.dunlin.core.dispatch.Dispatcher;
 import dev.dunlin.core.fleet.Agent;
@@ -14,26 +15,37 @@ import dev.dunlin.core.fleet.Fleet;
 import dev.dunlin.core.fleet.Share;
 import dev.dunlin.core.fleet.Shares;
 import dev.dunlin.core.job.Change;
+import dev.dunlin.core.job.Demand;
 import dev.dunlin.core.job.Job;
 import dev.dunlin.core.job.JobDelta;
 import dev.dunlin.core.job.JobTerms;
 import dev.dunlin.core.job.Jobs;
+import dev.dunlin.core.job.Links;
 import dev.dunlin.core.job.TaskSets;
+import dev.dunlin.core.job.Tasks;
 import dev.dunlin.core.matching.Matchmaker;
 import dev.dunlin.core.matching.Shape;
 import dev.dunlin.core.policy.Policies;
 import dev.dunlin.core.sharing.Ledger;
 import dev.dunlin.core.sharing.Usage;
+import dev.dunlin.core.workflow.Dependencies;
+import dev.dunlin.core.workflow.Workflow;
+import dev.dunlin.core.workflow.Workflows;
 import dev.dunlin.protocol.AgentProfile;
 import dev.dunlin.protocol.FromAgent;
 import dev.dunlin.protocol.ToAgent;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Comparator;
+import java.util.EnumSet;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
@@ -41,10 +53,16 @@ import org.roaringbitmap.RoaringBitmap;
  * that again by {@link #nextAlarm} even if nothing happens. Time never runs backwards.
  */
 public final class Pool {
+    private static final int SHAPES_CHECKED = 1000;
+    private static final Set<TaskState> UNSUCCESSFUL =
+            EnumSet.of(TaskState.FAILED, TaskState.CANCELLED, TaskState.EXPIRED);
+
     private final List<Effect> effects = new ArrayList<>();
     private final Jobs jobs = new Jobs();
     private final Matchmaker matchmaker = new Matchmaker();
     private final Ledger ledger = new Ledger();
+    private final Workflows workflows = new Workflows(jobs);
+    private final Dependencies dependencies;
     private final PoolSetup setup;
     private final Fleet fleet;
     private final Shares shares;
@@ -62,6 +80,7 @@ public final class Pool {
         Fates fates = new Fates(jobs, dispatcher);
         blackHoles = new BlackHoles(jobs, shares, matchmaker, dispatcher, fates);
         lifecycle = new Lifecycle(jobs, shares, dispatcher, fates, blackHoles, effects::add);
+        dependencies = new Dependencies(jobs, workflows, shares::running, dispatcher::workArrived);
         secondChances = new SecondChances(jobs, dispatcher);
         membership = new Membership(jobs, fleet, shares, lifecycle, effects::add);
     }
@@ -86,12 +105,23 @@ public final class Pool {
             case Event.QueueEmptied _ -> jobs.all().forEach(job -> lifecycle.cancelWaiting(job, now));
             case Event.RunningStopped _ -> jobs.all().forEach(job -> lifecycle.cancelRunning(job, now));
             case Event.UsageRestored(String user, Usage usage) -> ledger.restore(user, usage);
-            case Event.Cancelled(long job, Integer task) -> lifecycle.cancel(jobs.get(job), task);
-            case Event.Retried(long job, Integer task) -> lifecycle.retry(jobs.get(job), task, now);
+            case Event.Linked(long job, Links links) -> dependencies.link(jobs.get(job), links);
+            case Event.Satisfied(long job, long upstream) ->
+                workflows.parts(job).forEach(part -> dependencies.satisfy(part, upstream));
+            case Event.Cancelled(long job, Integer task) ->
+                workflows.parts(job, task).forEach(part -> lifecycle.cancel(part, task));
+            case Event.Retried(long job, Integer task) -> {
+                workflows
+                        .parts(job, task)
+                        .forEach(part -> dependencies.block(part, lifecycle.revive(part, UNSUCCESSFUL, task, now)));
+                unskip(job, now);
+            }
+            case Event.Unskipped(long job) -> unskip(job, now);
             case Event.Restored(Job job) -> {
                 jobs.restore(job);
                 job.holders().forEach(agent -> restoreShare(job, fleet.get(agent), now));
                 blackHoles.restore(job, now);
+                dependencies.restore(job);
             }
             case Event.AgentRestored(AgentProfile profile) -> fleet.restore(profile, now);
             case Event.AgentJoined(FromAgent.Hello hello) -> {
@@ -118,6 +148,15 @@ public final class Pool {
                         .filter(Agent::member)
                         .ifPresent(agent -> membership.leave(agent, true, "The agent " + name + " was killed.", now));
         }
+    }
+
+    /** Those that still have a reason to be skipped are so again at once. */
+    private void unskip(long job, long now) {
+        workflows
+                .parts(job)
+                .forEach(
+                        part -> dependencies.block(part, lifecycle.revive(part, Set.of(TaskState.SKIPPED), null, now)));
+        dependencies.settle(now);
     }
 
     /** Until the agent says how many it runs, they count as all that could, so that no limit is passed meanwhile. */
@@ -169,18 +208,20 @@ public final class Pool {
         jobs.ringAlarms(now);
         blackHoles.review(now);
         jobs.touched().forEach(job -> lifecycle.catchUp(job, now));
+        dependencies.settle(now);
         secondChances.review(now);
         dispatcher.round(now);
-        List<JobDelta> deltas = jobs.takeDeltas(now, shares::running);
-        for (JobDelta delta : deltas) {
-            if (delta.archived()) {
-                dispatcher.forget(delta.job());
-                blackHoles.forget(delta.job());
-            }
-        }
+        List<JobDelta> deltas = workflows.merge(jobs.takeDeltas(now, shares::running, this::forget), this::forget);
         Decisions decisions = new Decisions(deltas, fleet.takeUnsaved(), ledger.takeUnsaved(now), List.copyOf(effects));
         effects.clear();
         return decisions;
+    }
+
+    private void forget(Job job) {
+        jobs.remove(job);
+        dependencies.forget(job);
+        dispatcher.forget(job.id());
+        blackHoles.forget(job.id());
     }
 
     public long nextAlarm() {
@@ -201,9 +242,31 @@ public final class Pool {
         return fleet.inheritedLeasesRun(now) ? inheritedMillis : fleet.leaseMillis();
     }
 
-    /** Empty if the job is not in memory: it has finished, or never was. */
+    /** One job or step. Empty if it is not in memory: it has finished, or never was. */
     public Optional<JobView> job(long id) {
-        return Optional.ofNullable(jobs.find(id)).map(job -> new JobView(job, shares.of(job), shares.running(job)));
+        return Optional.ofNullable(jobs.find(id)).map(this::view);
+    }
+
+    private JobView view(Job job) {
+        return new JobView(job, shares.of(job), shares.running(job));
+    }
+
+    /** A job as users know it, be it a workflow or not. */
+    public Optional<JobListing> listing(long id) {
+        Workflow workflow = workflows.find(id);
+        return workflow == null
+                ? job(id).map(JobListing::of)
+                : Optional.of(new JobListing(
+                        id,
+                        workflow.counts(),
+                        task -> workflow.stepsFrom(task).stream()
+                                .map(this::view)
+                                .iterator()));
+    }
+
+    /** The steps of a workflow, or the one job; nothing if it is not in memory. */
+    public Collection<Job> parts(long id) {
+        return workflows.parts(id);
     }
 
     public Collection<Agent> agents() {
@@ -252,25 +315,43 @@ public final class Pool {
                 : OptionalInt.of(Math.max(0, share.job().tasks().gang(task).indexOf(agent)));
     }
 
-    /** The job may be one that has left memory. */
+    /** For a workflow, of the step that is likeliest to be stuck. Empty if the job has left memory. */
+    public Optional<Explanation> explain(long id, long now) {
+        Comparator<Job> interest = Comparator.comparing((Job part) -> part.finished())
+                .thenComparing(part -> part.readyCount() == 0)
+                .thenComparing(part -> !part.waits(Tasks.BLOCKED))
+                .thenComparingLong(Job::arrival);
+        return impossibleParts(id)
+                .findFirst()
+                .or(() -> parts(id).stream().min(interest))
+                .map(part -> explain(part, now));
+    }
+
     public Explanation explain(Job job, long now) {
-        return new Explainer(fleet, shares, matchmaker, dispatcher, job, now).explain();
+        return new Explainer(fleet, shares, matchmaker, dispatcher, jobs, job, now).explain();
+    }
+
+    private Stream<Job> impossibleParts(long id) {
+        Set<Demand> seen = new HashSet<>();
+        return parts(id).stream()
+                .filter(part -> !part.finished() && seen.add(part.terms().demand()))
+                .limit(SHAPES_CHECKED)
+                .filter(part -> {
+                    Shape shape = matchmaker.shape(part);
+                    fleet.reclassify();
+                    return !ledger.couldEverRun(shape);
+                });
     }
 
     /** Why a job would wait for ever on the agents that are here now; nothing if it would not. */
     public List<String> warnings(long id, long now) {
-        Job job = jobs.find(id);
-        if (job == null || job.terms().embedded()) {
-            return List.of();
-        }
-        Shape shape = matchmaker.shape(job);
-        fleet.reclassify();
-        if (ledger.couldEverRun(shape)) {
-            return List.of();
-        }
-        Explanation why = explain(job, now);
-        return why.verdict() != Explanation.Verdict.IMPOSSIBLE
-                ? List.of()
-                : List.of("Job " + id + " waits. " + why.summary() + " " + String.join(" ", why.advice()));
+        return impossibleParts(id)
+                .findFirst()
+                .filter(part -> !part.terms().embedded())
+                .map(part -> explain(part, now))
+                .filter(why -> why.verdict() == Explanation.Verdict.IMPOSSIBLE)
+                .map(why -> "Job " + id + " waits. " + why.summary() + " " + String.join(" ", why.advice()))
+                .stream()
+                .toList();
     }
 }

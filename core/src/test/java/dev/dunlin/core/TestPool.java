@@ -257,7 +257,7 @@ final class TestPool {
     }
 
     Explanation explain(long job) {
-        return core.explain(core.job(job).map(JobView::job).orElseGet(() -> store.read(job)), now);
+        return core.explain(job, now).orElseGet(() -> core.explain(store.read(job), now));
     }
 
     /** All that have started, in that order. */

@@ -2,6 +2,7 @@ package dev.dunlin.protocol;
 
 import static dev.dunlin.api.DunlinException.badInput;
 
+import dev.dunlin.api.DunlinException;
 import dev.dunlin.api.IndexRanges;
 import dev.dunlin.api.JavaCode;
 import dev.dunlin.api.JobSpec;
@@ -14,7 +15,51 @@ import java.util.Set;
 public final class Submissions {
     private Submissions() {}
 
+    /** @throws StepGraph.Mistake if the fault is in one step of a workflow */
     public static void check(JobSpec spec) {
+        checkWithoutLinks(spec);
+        if (!spec.steps().isEmpty()) {
+            var unused = new StepGraph(spec.steps(), name -> 0);
+        }
+    }
+
+    /** For steps that are added to a job, and so may wait for steps that only the server knows. */
+    public static void checkWithoutLinks(JobSpec spec) {
+        if (spec.steps().isEmpty()) {
+            checkWork(spec);
+        } else if (!spec.command().isEmpty()
+                || spec.java() != null
+                || !new Sweep(spec).names().isEmpty()) {
+            throw badInput("A workflow has no command or sweep of its own. Put those in its steps.");
+        }
+        for (int i = 0; i < spec.steps().size(); i++) {
+            checkStep(i, spec.steps().get(i));
+        }
+    }
+
+    private static void checkStep(int position, JobSpec spec) {
+        try {
+            if (!spec.steps().isEmpty()
+                    || spec.options().open()
+                    || !spec.options().after().isEmpty()) {
+                throw badInput("Only the job as a whole can have steps, be open, or wait for other jobs.");
+            }
+            checkWork(spec);
+            if (new Sweep(spec).size() == 0) {
+                throw badInput("It has no tasks.");
+            }
+        } catch (DunlinException e) {
+            throw new StepGraph.Mistake(
+                    position,
+                    e.code(),
+                    "In step "
+                            + (spec.step() == null
+                                    ? position + 1
+                                    : "'" + spec.step().name() + "'") + ": " + e.getMessage());
+        }
+    }
+
+    private static void checkWork(JobSpec spec) {
         if (spec.java() == null) {
             checkCommand(spec);
         } else {
@@ -24,7 +69,6 @@ public final class Submissions {
         checkNames(sweep.names());
         var unused = new CommandTemplate(spec); // refuses a placeholder that cannot be filled safely
         IndexRanges tasks = sweep.tasks();
-        Limits.checkTasks("The array", tasks.size(), Limits.TASKS_PER_JOB);
         long stepped = tasks.ranges().stream()
                 .filter(range -> range.step() > 1)
                 .mapToLong(IndexRanges.Range::size)

@@ -1,6 +1,7 @@
 package dev.dunlin.protocol;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import dev.dunlin.api.IndexRanges;
 import dev.dunlin.api.JobSpec;
@@ -8,6 +9,7 @@ import dev.dunlin.api.Limits;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Works out what a task's placeholders stand for from its number and its row, so no sweep is ever expanded whole. */
 public final class Sweep {
@@ -16,8 +18,14 @@ public final class Sweep {
     private final JobSpec spec;
     private final long combinations;
 
+    /** In a workflow, tasks are numbered on from step to step. Otherwise this is 0. */
+    private final int firstTask;
+
+    private @Nullable IndexRanges indexes;
+
     public Sweep(JobSpec spec) {
         this.spec = spec;
+        firstTask = spec.step() == null ? 0 : spec.step().firstTask();
         long product = 1;
         for (List<String> values : spec.params().values()) {
             product *= values.size();
@@ -42,18 +50,39 @@ public final class Sweep {
 
     /** The number, from 1, of the row or input that a task uses. */
     public int inputOf(int task) {
-        return (int) ((task - 1) / combinations) + 1;
+        return (int) (position(task) / combinations) + 1;
+    }
+
+    private int position(int task) {
+        return task - Math.max(firstTask, 1);
+    }
+
+    private IndexRanges indexes() {
+        if (indexes == null) {
+            indexes = IndexRanges.parse(requireNonNull(spec.array()));
+        }
+        return indexes;
+    }
+
+    /** How many tasks a whole submission has. */
+    public long size() {
+        long count = spec.array() != null
+                ? indexes().size()
+                : combinations
+                        * (hasInputs() ? spec.rows().size() + spec.inputs().size() : 1);
+        Limits.checkTasks(spec.array() != null ? "The array" : "The sweep", count, Limits.TASKS_PER_JOB);
+        return count;
     }
 
     /** The numbers of the tasks of a whole submission. */
     public IndexRanges tasks() {
-        if (spec.array() != null) {
-            return IndexRanges.parse(spec.array());
+        long count = size();
+        if (spec.array() != null && firstTask == 0) {
+            return indexes();
         }
-        long count =
-                combinations * (hasInputs() ? spec.rows().size() + spec.inputs().size() : 1);
-        Limits.checkTasks("The sweep", count, Limits.TASKS_PER_JOB);
-        return new IndexRanges(count == 0 ? List.of() : List.of(new IndexRanges.Range(1, (int) count, 1)));
+        int first = Math.max(firstTask, 1);
+        return new IndexRanges(
+                count == 0 ? List.of() : List.of(new IndexRanges.Range(first, (int) (first + count - 1), 1)));
     }
 
     /** The rows or inputs of a whole submission, as they are stored. */
@@ -75,10 +104,10 @@ public final class Sweep {
         long stride = combinations;
         for (List<String> choices : spec.params().values()) {
             stride /= choices.size();
-            values.add(choices.get((int) ((task - 1) / stride % choices.size())));
+            values.add(choices.get((int) (position(task) / stride % choices.size())));
         }
         if (spec.array() != null) {
-            values.add(Integer.toString(task));
+            values.add(Integer.toString(firstTask == 0 ? task : indexes().get(position(task))));
         }
         return values;
     }

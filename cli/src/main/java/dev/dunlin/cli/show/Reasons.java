@@ -14,6 +14,7 @@ public final class Reasons {
                     case NONE -> " waits for no agent. ";
                     case BUSY -> " waits for room. ";
                     case LIMITED -> " is held back by a limit. ";
+                    case BLOCKED -> " waits for other work. ";
                     case IMPOSSIBLE -> " cannot run in the pool as it is. ";
                 }
                 + Words.plain(explanation.summary());

@@ -31,7 +31,7 @@ final class Preemption {
         }
 
         long job() {
-            return victims.isEmpty() ? 0 : victims.getLast().job().id();
+            return victims.isEmpty() ? 0 : victims.getLast().job().arrival();
         }
     }
 

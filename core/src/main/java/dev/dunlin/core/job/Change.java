@@ -5,6 +5,7 @@ import dev.dunlin.api.Attempt;
 import dev.dunlin.api.TaskState;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
@@ -15,7 +16,7 @@ import org.roaringbitmap.RoaringBitmap;
  * (new)   to waiting   Added, Appended
  * waiting to held      Assigned, Gathered
  * held    to parked    Parked
- * waiting to ended     Dropped (cancelled, expired)
+ * waiting to ended     Dropped (cancelled, skipped, expired)
  * held    to waiting   Returned (it never started), Requeued (an attempt failed or was lost)
  * held    to ended     Ended
  * ended   to waiting   Revived (never from succeeded)
@@ -47,6 +48,8 @@ public sealed interface Change {
             List<RoaringBitmap> attempts,
             List<RoaringBitmap> failures,
             List<RoaringBitmap> losses,
+            @Nullable Links links,
+            Map<String, RoaringBitmap> skips,
             Map<Integer, List<String>> gangs,
             Map<Integer, List<Attempt>> reports)
             implements First {}
@@ -65,6 +68,16 @@ public sealed interface Change {
 
     /** These tasks have waited for their turn, and are now ready. */
     record Released(RoaringBitmap tasks) implements Change {}
+
+    record Linked(Links links) implements Change {}
+
+    /** These ready tasks wait for other work. */
+    record Blocked(RoaringBitmap tasks) implements Change {}
+
+    record Unblocked(RoaringBitmap tasks, long atMillis) implements Change {}
+
+    /** Why these tasks were skipped. */
+    record Excused(RoaringBitmap tasks, String reason) implements Change {}
 
     record Updated(JobTerms terms) implements Change {}
 

@@ -1,6 +1,9 @@
 package dev.dunlin.core.job;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.dunlin.api.Counts;
+import dev.dunlin.protocol.StepIds;
 import java.util.List;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -10,6 +13,7 @@ import org.roaringbitmap.RoaringBitmap;
 public final class Job {
     private final long id;
     private JobTerms terms;
+    private @Nullable Links links;
     private int inputBytes;
     private long queuedAtMillis;
     private int changesSinceSnapshot;
@@ -33,6 +37,7 @@ public final class Job {
                 terms = snapshot.terms();
                 inputBytes = snapshot.inputBytes();
                 queuedAtMillis = snapshot.queuedAtMillis();
+                links = snapshot.links();
                 tasks = new Tasks(snapshot);
             }
         }
@@ -54,12 +59,16 @@ public final class Job {
             queuedAtMillis = revived.atMillis();
         } else if (change instanceof Change.Updated updated) {
             terms = updated.terms();
+        } else if (change instanceof Change.Linked linked) {
+            links = linked.links();
+        } else if (change instanceof Change.Unblocked unblocked && !begun()) {
+            queuedAtMillis = unblocked.atMillis(); // waiting for other work is no time in the queue
         }
     }
 
     Change.Snapshot snapshot() {
         changesSinceSnapshot = 0;
-        return tasks().snapshot(terms, inputBytes, queuedAtMillis);
+        return tasks().snapshot(terms, inputBytes, queuedAtMillis, links);
     }
 
     int changesSinceSnapshot() {
@@ -68,6 +77,24 @@ public final class Job {
 
     public long id() {
         return id;
+    }
+
+    /** Whether it is a step, or waits for other jobs. */
+    public boolean linked() {
+        return links != null;
+    }
+
+    public Links links() {
+        return requireNonNull(links);
+    }
+
+    /** The id of the job that users know, which for a step is its workflow. */
+    public long publicId() {
+        return StepIds.job(id);
+    }
+
+    public long arrival() {
+        return StepIds.arrival(id);
     }
 
     public JobTerms terms() {
@@ -107,7 +134,7 @@ public final class Job {
         return tasks != null && tasks.begun();
     }
 
-    /** @param turn {@link Tasks#SUSPECTED} or {@link Tasks#OUTGROWN} */
+    /** @param turn one of the constants of {@link Tasks} */
     public boolean waits(long turn) {
         return tasks != null && tasks.waits(turn);
     }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.dunlin.api.Attempt;
 import dev.dunlin.api.JobUpdate;
 import dev.dunlin.api.TaskState;
+import dev.dunlin.protocol.StepIds;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -14,6 +15,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
 import java.util.TreeSet;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
@@ -98,6 +101,19 @@ public final class Jobs {
         return List.copyOf(touched.keySet());
     }
 
+    public boolean touchedAny(Predicate<Job> test) {
+        for (Job job : touched.keySet()) {
+            if (test.test(job)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    public void remove(Job job) {
+        jobs.remove(job.id());
+    }
+
     public long nextAlarm() {
         return alarms.isEmpty() ? Long.MAX_VALUE : alarms.first().atMillis();
     }
@@ -111,15 +127,17 @@ public final class Jobs {
         }
     }
 
-    /** Ends the round. Jobs that have finished leave memory. */
-    public List<JobDelta> takeDeltas(long now, ToLongFunction<Job> running) {
+    /** Ends the round. Jobs that have finished are to leave memory; steps stay for as long as their workflow. */
+    public List<JobDelta> takeDeltas(long now, ToLongFunction<Job> running, Consumer<Job> onLeave) {
         List<JobDelta> deltas = new ArrayList<>(touched.size());
         touched.forEach((job, pending) -> {
             job.noteProgress(now);
             long leavesAt = job.finishedAtMillis() + (job.terms().appendable() ? LINGER_MILLIS : 0);
             boolean archived = job.finished() && now >= leavesAt;
             if (archived) {
-                jobs.remove(job.id());
+                if (!StepIds.isStep(job.id())) {
+                    onLeave.accept(job);
+                }
                 setAlarm(job, Long.MAX_VALUE);
             } else if (job.finished()) {
                 setAlarm(job, leavesAt);
@@ -127,7 +145,7 @@ public final class Jobs {
                 long expiry = job.expiresAtMillis() > now ? job.expiresAtMillis() : Long.MAX_VALUE;
                 setAlarm(job, Math.min(expiry, job.nextBackoffEnd()));
             }
-            boolean compact = archived || job.changesSinceSnapshot() >= CHANGES_BETWEEN_SNAPSHOTS;
+            boolean compact = job.changesSinceSnapshot() >= (archived ? 1 : CHANGES_BETWEEN_SNAPSHOTS);
             deltas.add(new JobDelta(
                     job.id(),
                     compact ? List.of(job.snapshot()) : pending.changes(),

@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 /** Which of a job's tasks is where. Each task is in exactly one of ready, delayed, held and ended. */
@@ -20,6 +21,7 @@ public final class Tasks {
     // In place of the end of a back-off, for tasks that wait for their turn.
     public static final long SUSPECTED = Long.MAX_VALUE - 1;
     public static final long OUTGROWN = Long.MAX_VALUE - 2;
+    public static final long BLOCKED = Long.MAX_VALUE - 3;
 
     private final RoaringBitmap ready;
     private final NavigableMap<Long, RoaringBitmap> delayed = new TreeMap<>();
@@ -29,6 +31,7 @@ public final class Tasks {
     private final RoaringBitmap tried;
     private final Map<Integer, List<String>> gangs = new TreeMap<>();
     private final Map<Integer, List<Attempt>> reports = new TreeMap<>();
+    private final Map<String, RoaringBitmap> skips = new TreeMap<>();
     private int heldCount;
 
     /** Attempts that have ended. Not kept up for a success, after which no attempt can follow. */
@@ -55,6 +58,7 @@ public final class Tasks {
         held.putAll(snapshot.held());
         ended.putAll(snapshot.ended());
         gangs.putAll(snapshot.gangs());
+        skips.putAll(snapshot.skips());
         reports.putAll(snapshot.reports());
         heldCount = RoaringBitmap.or(held.values().iterator()).getCardinality();
         stopping = snapshot.stopping();
@@ -64,7 +68,7 @@ public final class Tasks {
         losses = new TaskCounters(snapshot.losses());
     }
 
-    Change.Snapshot snapshot(JobTerms terms, int inputBytes, long queuedAtMillis) {
+    Change.Snapshot snapshot(JobTerms terms, int inputBytes, long queuedAtMillis, @Nullable Links links) {
         return new Change.Snapshot(
                 terms,
                 inputBytes,
@@ -78,6 +82,8 @@ public final class Tasks {
                 attempts.copy(),
                 failures.copy(),
                 losses.copy(),
+                links,
+                copy(skips),
                 new TreeMap<>(gangs),
                 new TreeMap<>(reports));
     }
@@ -119,8 +125,13 @@ public final class Tasks {
                 takeWaiting(tasks);
                 ready.or(tasks);
             }
-            case Change.Updated _ -> {
-                // Terms are the job's.
+            case Change.Blocked(RoaringBitmap tasks) -> {
+                takeWaiting(tasks);
+                add(delayed, BLOCKED, tasks);
+            }
+            case Change.Unblocked unblocked -> apply(new Change.Released(unblocked.tasks()));
+            case Change.Excused(RoaringBitmap tasks, String reason) -> add(skips, reason, tasks);
+            case Change.Updated _, Change.Linked _ -> { // These are the job's own.
             }
             case Change.Returned(String agent, RoaringBitmap tasks) -> {
                 takeHeld(agent, tasks);
@@ -155,6 +166,7 @@ public final class Tasks {
                 removeFromAll(ended, revived.tasks());
                 failures.clear(revived.tasks());
                 losses.clear(revived.tasks());
+                removeFromAll(skips, revived.tasks());
                 tried.andNot(revived.tasks());
                 ready.or(revived.tasks());
             }
@@ -295,6 +307,11 @@ public final class Tasks {
         return attempts.get(task) + 1;
     }
 
+    /** The skipped tasks, by the reason. */
+    public Map<String, RoaringBitmap> skips() {
+        return skips;
+    }
+
     public int losses(int task) {
         return losses.get(task);
     }
@@ -338,6 +355,6 @@ public final class Tasks {
     }
 
     long nextBackoffEnd() {
-        return delayed.isEmpty() || delayed.firstKey() >= OUTGROWN ? Long.MAX_VALUE : delayed.firstKey();
+        return delayed.isEmpty() || delayed.firstKey() >= BLOCKED ? Long.MAX_VALUE : delayed.firstKey();
     }
 }

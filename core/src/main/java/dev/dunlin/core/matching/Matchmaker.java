@@ -68,7 +68,7 @@ public final class Matchmaker {
     }
 
     public Shape shape(Job job) {
-        Shape.Key key = new Shape.Key(job.terms().demand(), job.terms().embedded() ? job.id() : 0);
+        Shape.Key key = new Shape.Key(job.terms().demand(), job.terms().embedded() ? job.publicId() : 0);
         Shape shape = shapes.get(key);
         if (shape == null) {
             shape = new Shape(key, this);

@@ -21,7 +21,7 @@ public final class Line {
         @Override
         public int compareTo(Place other) {
             int byKey = Double.compare(key, other.key);
-            return byKey != 0 ? byKey : Long.compare(job.id(), other.job.id());
+            return byKey != 0 ? byKey : Long.compare(job.arrival(), other.job.arrival());
         }
     }
 

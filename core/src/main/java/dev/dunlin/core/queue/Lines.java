@@ -106,7 +106,7 @@ public final class Lines {
         return new Rank(
                 order.level(view(head.job(), line.shape(), now)),
                 head.key(),
-                head.job().id());
+                head.job().arrival());
     }
 
     /** Moves the line to where it now belongs, even during a pass. */
@@ -191,12 +191,12 @@ public final class Lines {
     public Rank rank(Job job, Shape shape, long now) {
         Waiting view = view(job, shape, now);
         Line.Place place = places.get(job);
-        return new Rank(order.level(view), place == null ? order.key(view) : place.key(), job.id());
+        return new Rank(order.level(view), place == null ? order.key(view) : place.key(), job.arrival());
     }
 
     /** The rank of one of a line's jobs, while the line stays where it is. */
     public Rank rankIn(Line line, Job job) {
-        return new Rank(line.rank().level(), requireNonNull(places.get(job)).key(), job.id());
+        return new Rank(line.rank().level(), requireNonNull(places.get(job)).key(), job.arrival());
     }
 
     /** Negative if the first goes first. Its user counts as having had so many more CPUs. */

@@ -1,7 +1,7 @@
 package dev.dunlin.core.queue;
 
 /** A job's place in the order, fair share aside. Lower goes first. */
-public record Rank(double level, double key, long job) implements Comparable<Rank> {
+public record Rank(double level, double key, long arrival) implements Comparable<Rank> {
     /** Fair share and agents' preferences choose only within one band. */
     public double band() {
         return Math.floor(level) + 0.0;
@@ -11,6 +11,6 @@ public record Rank(double level, double key, long job) implements Comparable<Ran
     public int compareTo(Rank other) {
         int byLevel = Double.compare(other.level + 0.0, level + 0.0);
         int byKey = byLevel != 0 ? byLevel : Double.compare(key, other.key);
-        return byKey != 0 ? byKey : Long.compare(job, other.job);
+        return byKey != 0 ? byKey : Long.compare(arrival, other.arrival);
     }
 }

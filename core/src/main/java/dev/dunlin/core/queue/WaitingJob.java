@@ -3,6 +3,7 @@ package dev.dunlin.core.queue;
 import dev.dunlin.api.policy.Waiting;
 import dev.dunlin.core.job.Job;
 import dev.dunlin.core.matching.Shape;
+import dev.dunlin.protocol.StepIds;
 import java.util.Map;
 
 /** A job as a policy sees it at one moment. */
@@ -54,6 +55,7 @@ record WaitingJob(Job job, Shape shape, long now) implements Waiting {
 
     @Override
     public boolean begun() {
-        return job.begun();
+        // Only a workflow's first step stands for the whole, or any step could jump the critical path.
+        return job.begun() || (StepIds.isStep(job.id()) && job.id() != StepIds.of(job.publicId(), 0));
     }
 }

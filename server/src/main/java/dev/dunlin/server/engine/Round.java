@@ -9,6 +9,7 @@ import dev.dunlin.api.JobStatus;
 import dev.dunlin.api.Policy;
 import dev.dunlin.api.Scheduling;
 import dev.dunlin.core.Event;
+import dev.dunlin.core.JobListing;
 import dev.dunlin.core.JobView;
 import dev.dunlin.core.Pool;
 import dev.dunlin.store.Gates;
@@ -142,6 +143,10 @@ public final class Round {
     /** A job to read, be it live or archived. */
     public JobView view(long job) {
         return pool.job(job).orElseGet(() -> new JobView(store.load(row(job).id())));
+    }
+
+    public JobListing listing(long job) {
+        return JobListing.of(view(job));
     }
 
     /** A job to change. An archived one comes back into the core's memory. */

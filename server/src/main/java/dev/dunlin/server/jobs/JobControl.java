@@ -14,6 +14,7 @@ import dev.dunlin.api.Limits;
 import dev.dunlin.api.Options;
 import dev.dunlin.api.TaskState;
 import dev.dunlin.core.Event;
+import dev.dunlin.core.JobListing;
 import dev.dunlin.core.JobView;
 import dev.dunlin.core.job.JobTerms;
 import dev.dunlin.expression.Expression;
@@ -150,7 +151,7 @@ public final class JobControl {
 
     public Affected cancel(long job, @Nullable Integer task) {
         return engine.change(0, round -> {
-            long count = count(round.view(job), task, state -> !state.ended());
+            long count = count(round.listing(job), task, state -> !state.ended());
             if (count > 0) {
                 round.handle(new Event.Cancelled(job, task));
             }
@@ -160,7 +161,7 @@ public final class JobControl {
 
     public Affected retry(long job, @Nullable Integer task) {
         return engine.change(0, round -> {
-            long count = count(round.view(job), task, state -> state.ended() && state != TaskState.SUCCEEDED);
+            long count = count(round.listing(job), task, state -> state.ended() && state != TaskState.SUCCEEDED);
             if (count > 0) {
                 round.reopen(job);
                 round.handle(new Event.Retried(job, task));
@@ -169,7 +170,7 @@ public final class JobControl {
         });
     }
 
-    private static long count(JobView view, @Nullable Integer task, Predicate<TaskState> affected) {
+    private static long count(JobListing view, @Nullable Integer task, Predicate<TaskState> affected) {
         if (task != null) {
             return affected.test(view.task(task).state()) ? 1 : 0;
         }

@@ -8,6 +8,7 @@ import dev.dunlin.api.JobStatus;
 import dev.dunlin.api.Outcomes;
 import dev.dunlin.api.TaskState;
 import dev.dunlin.api.TaskStatus;
+import dev.dunlin.core.JobListing;
 import dev.dunlin.core.JobView;
 import dev.dunlin.protocol.Sweep;
 import dev.dunlin.server.engine.Engine;
@@ -70,7 +71,7 @@ public final class JobQueries {
 
     public List<TaskStatus> tasks(long job, int first, int limit, @Nullable TaskState state) {
         AsOf<Listed> listed = ask(round -> {
-            List<JobView.TaskView> tasks = round.view(job).tasks(first, limit, state);
+            List<JobView.TaskView> tasks = round.listing(job).tasks(first, limit, state);
             JobSpec definition = round.inputs().definition(job);
             int[] numbers = tasks.stream().mapToInt(JobView.TaskView::task).toArray();
             return new Listed(
@@ -103,7 +104,7 @@ public final class JobQueries {
     }
 
     public TaskHistory task(long job, int task) {
-        AsOf<JobView.TaskView> view = ask(round -> round.view(job).task(task));
+        AsOf<JobView.TaskView> view = ask(round -> round.listing(job).task(task));
         return new TaskHistory(
                 view.value().state(),
                 withRunning(history.attempts(job, List.of(task), 0, view.cursor()), view.value()));
@@ -119,7 +120,8 @@ public final class JobQueries {
 
     /** @param after leaves out attempts that ended by this cursor */
     public Outcomes outcomes(long job, int first, long after, boolean stopAtUnfinished) {
-        AsOf<JobView.Page> page = ask(round -> round.view(job).attempted(first, OUTCOMES_PER_PAGE, stopAtUnfinished));
+        AsOf<JobListing.Page> page =
+                ask(round -> round.listing(job).attempted(first, OUTCOMES_PER_PAGE, stopAtUnfinished));
         Map<Integer, List<Attempt>> ended = history.attempts(job, page.value().tasks(), after, page.cursor());
         List<Attempt> latest = page.value().tasks().stream()
                 .map(task -> ended.getOrDefault(task, List.of()))

@@ -1,0 +1,7 @@
+package dev.dunlin.api;
+
+import java.util.List;
+
+/** One step of a workflow. Its tasks have the numbers from {@code firstTask} on. */
+public record StepStatus(
+        String name, int firstTask, Counts counts, List<String> after, List<String> afterEach, Step.When when) {}
