@@ -2,6 +2,8 @@
 """Runs Dunlin beside its peers, one at a time, and prints the tables of docs/performance.md.
 
 Usage: bench/run.py [PEER...]    (default: all; Dunlin always runs)
+
+The peer dunlin-postgres is Dunlin on PostgreSQL, over TLS.
 """
 
 import json
@@ -14,6 +16,7 @@ from typing import Any
 
 PEERS = Path(__file__).resolve().parent / "peers"
 ROUNDS = int(os.environ.get("BENCH_ROUNDS", "3"))
+POSTGRES = "dunlin-postgres"
 
 Results = dict[tuple[str, str], dict[str, Any]]
 
@@ -31,16 +34,16 @@ def same_size(n: int, *peers: str) -> dict[str, int]:
 
 
 WORKLOADS = [
-    Workload("functions", "functions/s", "per_second", same_size(20_000, "ray", "dask")),
-    Workload("submissions", "functions/s, one by one", "per_second", same_size(20_000)),
+    Workload("functions", "functions/s", "per_second", same_size(20_000, POSTGRES, "ray", "dask")),
+    Workload("submissions", "functions/s, one by one", "per_second", same_size(20_000, POSTGRES)),
     Workload(
         "commands",
         "commands/s",
         "per_second",
-        same_size(5_000, "xargs", "ray", "dask", "parallel") | {"slurm": 500, "condor": 500},
+        same_size(5_000, POSTGRES, "xargs", "ray", "dask", "parallel") | {"slurm": 500, "condor": 500},
     ),
     Workload(
-        "latency", "round trip p50, ms", "p50_ms", same_size(1_000, "ray", "dask") | {"slurm": 100, "condor": 100}
+        "latency", "round trip p50, ms", "p50_ms", same_size(1_000, POSTGRES, "ray", "dask") | {"slurm": 100, "condor": 100}
     ),
     Workload(
         "efficiency",
@@ -56,8 +59,10 @@ MEASURED_ONCE = {"dask", "parallel", "slurm", "condor", "queue"}
 
 
 def measure(peer: str, workload: Workload) -> dict[str, Any]:
-    command = [sys.executable, str(PEERS / f"{peer}_peer.py"), workload.name, str(workload.sizes[peer])]
-    line = subprocess.run(command, check=True, text=True, stdout=subprocess.PIPE).stdout.splitlines()[-1]
+    driver, _, variant = peer.partition("-")
+    command = [sys.executable, str(PEERS / f"{driver}_peer.py"), workload.name, str(workload.sizes[peer])]
+    env = os.environ | {"PEERS_DUNLIN": variant}
+    line = subprocess.run(command, check=True, env=env, text=True, stdout=subprocess.PIPE).stdout.splitlines()[-1]
     print(line, file=sys.stderr)
     return dict(json.loads(line))
 
@@ -127,6 +132,10 @@ def print_targets(results: Results) -> bool:
         ("server heap for a queued function, bytes", queue["functions_bytes_per_task"], "at most", 300),
         ("server heap for a queued job of one command, bytes", queue["jobs_bytes_per_task"], "at most", 300),
     ]
+    for workload in WORKLOADS:
+        if workload.figure == "per_second" and (POSTGRES, workload.name) in results:
+            kept = results[POSTGRES, workload.name]["per_second"] / results["dunlin", workload.name]["per_second"]
+            targets.append((f"{workload.title}, on PostgreSQL over TLS, to embedded", kept, "at least", 0.5))
     rows = [["measure", "result", "target", "met"]]
     for title, value, side, bound in targets:
         if value is not None:

@@ -1,7 +1,12 @@
-"""Dunlin with default settings: a server, an agent and a Java client, each a process of its own."""
+"""Dunlin with default settings: a server, an agent and a Java client, each a process of its own.
+
+With PEERS_DUNLIN=postgres the store is a PostgreSQL of the driver's own, and the server speaks TLS.
+"""
 
 import json
+import os
 import re
+import shutil
 import statistics
 import subprocess
 from pathlib import Path
@@ -12,16 +17,37 @@ import harness
 BENCH = Path(__file__).resolve().parent.parent
 DUNLIN = BENCH.parent / "dunlin"
 ARRAY_PAIRS = 21
+ON_POSTGRES = os.environ.get("PEERS_DUNLIN") == "postgres"
+
+
+def start_postgres() -> str:
+    """Returns its URL. Only the driver's network namespace can reach it, and it ends with the driver."""
+    installed = sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"))
+    harness.check(installed, "PostgreSQL is missing: install Debian's package postgresql")
+    programs = installed[-1].parent
+    Path("postgres").mkdir()
+    # PostgreSQL refuses to run as root, even as the make-believe root of a user namespace.
+    if harness.read("/proc/self/uid_map").split()[2] == "1":
+        unprivileged = ["unshare", "--map-user=65534", "--map-group=65534"]
+    else:
+        unprivileged = ["setpriv", "--reuid=nobody", "--regid=nogroup", "--clear-groups"]
+        Path.cwd().chmod(0o711)
+        shutil.chown("postgres", "nobody")
+    harness.output(*unprivileged, programs / "initdb", "--no-sync", "-U", "dunlin", "-A", "trust", "postgres")
+    harness.daemon("postgres.log", *unprivileged, programs / "postgres", "-D", "postgres", "-h", "127.0.0.1", "-k", "")
+    harness.wait_until(lambda: "ready to accept" in harness.read("postgres.log"), "PostgreSQL")
+    return "jdbc:postgresql://127.0.0.1/postgres?user=dunlin"
 
 
 class Dunlin(harness.Peer):
-    name = "dunlin"
+    name = "dunlin-postgres" if ON_POSTGRES else "dunlin"
     workloads = ("functions", "submissions", "commands", "latency", "efficiency", "queue")
 
     def start(self, slots: int, workload: str) -> None:
         self.version = harness.output(DUNLIN, "--version").split()[1]
         class_path = harness.output(DUNLIN, "classpath").strip()
-        self.server = harness.daemon("server.log", DUNLIN, "server")
+        options = ["--tls", "--db", start_postgres()] if ON_POSTGRES else []
+        self.server = harness.daemon("server.log", DUNLIN, "server", *options)
         if workload != "queue":
             harness.daemon("agent.log", DUNLIN, "agent", "--cpus", str(slots))
             harness.wait_until(lambda: "Joined" in harness.read("agent.log"), "the agent")

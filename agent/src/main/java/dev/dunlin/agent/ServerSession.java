@@ -68,7 +68,7 @@ final class ServerSession {
                 reason.code() == DunlinException.Code.NOT_ALLOWED || reason.code() == DunlinException.Code.BAD_INPUT;
         if (hopeless && !everJoined) {
             refusal.complete(reason);
-        } else if (trouble.isEmpty() && !hungUp) {
+        } else if (hopeless || (trouble.isEmpty() && !hungUp)) {
             mention(reason.getMessage() + " The agent keeps trying.");
         }
         hungUp = false;

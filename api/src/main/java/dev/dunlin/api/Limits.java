@@ -41,6 +41,25 @@ public final class Limits {
     public static final int FACT_ITEMS = 1000;
     public static final int FACT_CHARS = 1000;
 
+    /** Of arrays and objects within each other, in JSON and CBOR. */
+    public static final int NESTING = 64;
+
+    /** Of objects within each other, in what a Java task returns. A thread's usual stack holds few more. */
+    public static final int RESULT_NESTING = 500;
+
+    /** With one token. A task that is sent over a link is not a request. */
+    public static final int REQUESTS_PER_SECOND = 20_000;
+
+    /** Of agents and Java clients together. */
+    public static final int LINKS = 20_000;
+
+    public static final int WATCHES_PER_LINK = 100_000;
+
+    /** Each keeps one of the server's threads. */
+    public static final int EVENT_STREAMS = 1500;
+
+    public static final int EVENT_STREAMS_PER_CALLER = 1000;
+
     private Limits() {}
 
     public static void checkBytes(String what, long bytes, long limit) {

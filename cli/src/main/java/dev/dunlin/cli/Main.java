@@ -151,7 +151,7 @@ public final class Main {
         Terminal.say("dunlin: " + refusal.getMessage());
         return switch (refusal.code()) {
             case BAD_INPUT, TOO_LARGE, NOT_FOUND -> BAD_INPUT;
-            case NOT_ALLOWED, CLOSED, UNAVAILABLE, INTERNAL -> NO_SERVER;
+            case NOT_ALLOWED, CLOSED, BUSY, UNAVAILABLE, INTERNAL -> NO_SERVER;
         };
     }
 }

@@ -6,11 +6,14 @@ import static java.util.Objects.requireNonNullElse;
 import dev.dunlin.cli.show.Terminal;
 import dev.dunlin.protocol.wire.Endpoint;
 import dev.dunlin.protocol.wire.Home;
+import dev.dunlin.server.Exposure;
 import dev.dunlin.server.Server;
 import dev.dunlin.server.ServerSettings;
+import dev.dunlin.server.tls.CertificateFiles;
 import dev.dunlin.store.Database;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.Callable;
@@ -35,9 +38,32 @@ final class ServerCommand implements Callable<Integer> {
     @Option(
             names = "--listen",
             paramLabel = "HOST:PORT",
-            description = "A loopback address (default: 127.0.0.1:7717, or a free port if that is taken).")
+            description =
+                    "Where to listen (default: 127.0.0.1:7717, or a free port if that is taken). Beyond loopback, as on 0.0.0.0:7717, TLS is on.")
     @Nullable
     String listen;
+
+    @Option(
+            names = "--advertise",
+            paramLabel = "HOST[:PORT]",
+            description =
+                    "The address that others should use (default: the one that it listens on, or this machine's first).")
+    @Nullable
+    String advertise;
+
+    @Option(names = "--tls", description = "Use TLS on loopback too.")
+    boolean tls;
+
+    @Option(
+            names = "--tls-cert",
+            paramLabel = "FILE",
+            description = "Your own certificate and its chain, as PEM (default: one from the pool's own authority).")
+    @Nullable
+    Path certificate;
+
+    @Option(names = "--tls-key", paramLabel = "FILE", description = "That certificate's private key, as PEM.")
+    @Nullable
+    Path key;
 
     @Option(
             names = "--lease",
@@ -61,7 +87,8 @@ final class ServerCommand implements Callable<Integer> {
                 listen == null ? null : address(listen),
                 lease,
                 false,
-                database == null ? null : Database.postgres(database));
+                database == null ? null : Database.postgres(database),
+                exposure());
         try (Server server = start(settings)) {
             CountDownLatch stop = new CountDownLatch(1);
             Signals.onStop(stop::countDown);
@@ -75,6 +102,14 @@ final class ServerCommand implements Callable<Integer> {
             stop.await();
         }
         return Main.SUCCESS;
+    }
+
+    private Exposure exposure() {
+        if ((certificate == null) != (key == null)) {
+            throw badInput("--tls-cert and --tls-key go together.");
+        }
+        return new Exposure(
+                tls, certificate == null || key == null ? null : new CertificateFiles(certificate, key), advertise);
     }
 
     private static InetSocketAddress address(String text) {

@@ -6,6 +6,7 @@ import dev.dunlin.agent.facts.Traits;
 import dev.dunlin.client.Dunlin;
 import dev.dunlin.protocol.Resources;
 import dev.dunlin.protocol.wire.Home;
+import dev.dunlin.server.Exposure;
 import dev.dunlin.server.Server;
 import dev.dunlin.server.ServerSettings;
 import java.io.IOException;
@@ -44,7 +45,8 @@ final class Training {
                                 new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
                                 ServerSettings.DEFAULT_LEASE,
                                 false,
-                                null))
+                                null,
+                                Exposure.DEFAULT))
                         .orElseThrow();
                 Agent _ = new Agent(new AgentSettings(
                         "training", Resources.of(2, 1L << 30, Map.of()), Traits.NONE, home, home::server, 0))) {

@@ -111,4 +111,25 @@ class ArchitectureTest {
                                                 "java\\.lang\\.System\\.(?!arraycopy).*|java\\.time\\..*\\.now\\(.*|java\\..*\\.(random|randomUUID|parallel|parallelStream|<init>(?<=Random\\.<init>)|getDefault)\\(\\)|java\\.util\\.Collections\\.shuffle\\(java\\.util\\.List\\)")))
                 .check(CLASSES);
     }
+
+    @Test
+    void onlyClientsAndWorkersReadJavaObjects() {
+        noClasses()
+                .that()
+                .haveNameNotMatching("dev\\.dunlin\\.protocol\\.wire\\.(Values|ResultFilter).*")
+                .should()
+                .dependOnClassesThat()
+                .haveNameMatching("java\\.io\\.ObjectInput(Stream)?|java\\.beans\\.XMLDecoder")
+                .check(CLASSES);
+        noClasses()
+                .that()
+                .resideOutsideOfPackages("dev.dunlin.client..", "dev.dunlin.agent.worker")
+                .and()
+                .haveNameNotMatching(".*\\.wire\\.(Values|Lambdas)")
+                .should()
+                .accessTargetWhere(DescribedPredicate.<JavaAccess<?>>describe(
+                        "reads a Java object",
+                        access -> access.getTarget().getFullName().matches(".*\\.wire\\.(Values|Lambdas)\\.read\\(.*")))
+                .check(CLASSES);
+    }
 }

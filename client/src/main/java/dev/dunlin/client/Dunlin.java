@@ -58,6 +58,17 @@ public final class Dunlin implements AutoCloseable {
         return new Dunlin(new Session(() -> endpoint), Options.DEFAULTS);
     }
 
+    /**
+     * Lets results and exceptions hold more than the JDK's plain types and the caller's own classes. An agent can then make
+     * this program run the code with which those classes read themselves. It holds for all views of this connection.
+     *
+     * @param patterns such as {@code com.example.Shape;org.example.**}
+     */
+    public Dunlin allowResults(String patterns) {
+        session.filter().allow(patterns);
+        return this;
+    }
+
     /** The same connection, with these options for the Java code that is submitted through the result. */
     public Dunlin with(Options options) {
         return new Dunlin(session, options);

@@ -131,7 +131,7 @@ final class Feeds implements Link.Listener, AutoCloseable {
     @Override
     public void broken(DunlinException reason) {
         socket = null;
-        if (reason.code() == DunlinException.Code.NOT_ALLOWED) {
+        if (reason.code() == DunlinException.Code.NOT_ALLOWED || reason.code() == DunlinException.Code.BAD_INPUT) {
             subscriptions.values().forEach(each -> fail(each, reason));
         }
     }

@@ -8,13 +8,15 @@ import dev.dunlin.api.Channel;
 import dev.dunlin.api.DunlinException;
 import dev.dunlin.api.TaskState;
 import dev.dunlin.client.http.Api;
+import dev.dunlin.protocol.wire.ResultFilter;
 import dev.dunlin.protocol.wire.Values;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.InvalidClassException;
 import org.jspecify.annotations.Nullable;
 
 /** Turns an attempt's stored bytes back into what the code returned or threw. It may call the server. */
-record Results(Api api, long job, ClassLoader loader) {
+record Results(Api api, long job, ClassLoader loader, ResultFilter filter) {
 
     @Nullable
     Object value(Attempt attempt) {
@@ -33,7 +35,10 @@ record Results(Api api, long job, ClassLoader loader) {
             throw badInput("Job " + job + " runs commands, which have output but no results.");
         }
         try {
-            return Values.read(bytes, loader);
+            return Values.read(bytes, loader, filter);
+        } catch (InvalidClassException e) {
+            throw new DunlinException(
+                    DunlinException.Code.BAD_INPUT, "A result of job " + job + " is refused: " + e.getMessage(), e);
         } catch (IOException | ClassNotFoundException e) {
             throw new DunlinException(
                     DunlinException.Code.BAD_INPUT, "A result of job " + job + " cannot be read here: " + e, e);

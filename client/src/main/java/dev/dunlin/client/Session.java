@@ -14,6 +14,7 @@ import dev.dunlin.client.http.Api;
 import dev.dunlin.protocol.wire.Dialer;
 import dev.dunlin.protocol.wire.Endpoint;
 import dev.dunlin.protocol.wire.Http;
+import dev.dunlin.protocol.wire.ResultFilter;
 import dev.dunlin.protocol.wire.Values;
 import java.io.IOException;
 import java.io.NotSerializableException;
@@ -46,6 +47,7 @@ final class Session implements AutoCloseable {
     private final Api api;
     private final Feeds feeds;
     private final ClassShipper classes;
+    private final ResultFilter filter = new ResultFilter();
     private final Map<StreamKey, TaskStream> streams = new HashMap<>();
     private final List<TaskStream> allStreams = new ArrayList<>();
     private @Nullable StreamKey latestKey;
@@ -68,11 +70,20 @@ final class Session implements AutoCloseable {
         api = new Api(new Http(dialer, PATIENCE));
         feeds = new Feeds(dialer);
         classes = new ClassShipper(api);
+        StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE)
+                .walk(frames -> frames.map(StackWalker.StackFrame::getDeclaringClass)
+                        .filter(type -> !type.getPackageName().equals(Session.class.getPackageName()))
+                        .findFirst())
+                .ifPresent(filter::own);
         api.jobs(Long.MAX_VALUE, 1); // a wrong address or token should fail here, and not in some later future
     }
 
     Api api() {
         return api;
+    }
+
+    ResultFilter filter() {
+        return filter;
     }
 
     Executor callbacks() {
@@ -85,6 +96,7 @@ final class Session implements AutoCloseable {
 
     /** @param code a {@link Callable} or a {@link Runnable} */
     <T extends @Nullable Object> TaskFuture<T> submit(Object code, Options options) {
+        filter.own(code.getClass());
         byte[] input = serialise(code, "The task");
         ClassLoader loader = loaderOf(code.getClass());
         if (options.ttlMillis() == 0) {
@@ -118,6 +130,7 @@ final class Session implements AutoCloseable {
     }
 
     <R extends @Nullable Object> JobFuture<List<R>> map(Iterable<?> elements, Object function, Options options) {
+        filter.own(function.getClass());
         byte[] code = serialise(function, "The function");
         List<byte[]> inputs = new ArrayList<>();
         long bytes = 0;
@@ -165,7 +178,7 @@ final class Session implements AutoCloseable {
 
     <R extends @Nullable Object> JobFuture<List<R>> results(long job, ClassLoader loader) {
         JobFuture<List<R>> future = new JobFuture<>(job, () -> cancel(job, null));
-        return follow(future, 0, new ResultsFeed<>(future, new Results(api, job, loader), callbacks));
+        return follow(future, 0, new ResultsFeed<>(future, new Results(api, job, loader, filter), callbacks));
     }
 
     JobFuture<Counts> completion(long job) {

@@ -162,7 +162,7 @@ final class TaskStream implements Feeds.Feed {
 
     @SuppressWarnings("unchecked")
     private <T extends @Nullable Object> void complete(TaskFuture<T> future, Attempt attempt) {
-        Results results = new Results(session.api(), job, future.loader());
+        Results results = new Results(session.api(), job, future.loader(), session.filter());
         try {
             if (attempt.taskState() == TaskState.SUCCEEDED) {
                 future.complete((T) results.value(attempt));

@@ -4,6 +4,7 @@ import static dev.dunlin.api.DunlinException.badInput;
 import static java.util.Objects.requireNonNullElseGet;
 
 import dev.dunlin.api.DunlinException;
+import dev.dunlin.api.Limits;
 import dev.dunlin.core.Pool;
 import dev.dunlin.core.PoolSetup;
 import dev.dunlin.core.policy.Policies;
@@ -22,6 +23,7 @@ import dev.dunlin.server.http.HealthRoutes;
 import dev.dunlin.server.http.JobRoutes;
 import dev.dunlin.server.http.OutputRoutes;
 import dev.dunlin.server.http.PoolRoutes;
+import dev.dunlin.server.http.Quotas;
 import dev.dunlin.server.http.SchedulingRoutes;
 import dev.dunlin.server.http.WebServer;
 import dev.dunlin.server.jobs.JobControl;
@@ -50,6 +52,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
@@ -61,6 +64,7 @@ public final class Server implements AutoCloseable {
     private final Home home;
     private final SteadyClock clock;
     private final Deque<AutoCloseable> parts = new ArrayDeque<>();
+    private final Entrance entrance;
     private final Endpoint endpoint;
     private final Peers peers = new Peers(this::servers);
     private final @Nullable SharedSeat sharedSeat;
@@ -94,10 +98,12 @@ public final class Server implements AutoCloseable {
         parts.push(lock);
         try {
             ServerSocketChannel socket = own(bind(settings.listen()));
-            endpoint = new Endpoint(address(socket), home.ownerToken(), settings.embedded());
+
             Database database = requireNonNullElseGet(
                     settings.shared(),
                     () -> Database.sqlite(home.folder("store").resolve("dunlin.db")));
+            entrance = Entrance.open((InetSocketAddress) socket.getLocalAddress(), settings.exposure(), database, home);
+            endpoint = new Endpoint(entrance.address(), home.ownerToken(), settings.embedded());
             sharedSeat = database.shared() ? own(new SharedSeat(database, endpoint.address())) : null;
             Engine engine = serve(settings, database, socket);
             announce();
@@ -140,8 +146,11 @@ public final class Server implements AutoCloseable {
         engine.start(agents, watches, pool);
         own(new WebServer(
                 socket,
+                entrance.tls(),
                 endpoint.token(),
                 List.of(
+                        new Quotas(Limits.REQUESTS_PER_SECOND, System::nanoTime),
+                        routes -> routes.wsBeforeUpgrade(peers::checkRoom),
                         new HealthRoutes(engine, this::servers),
                         new JobRoutes(control, queries),
                         new OutputRoutes(queries, history),
@@ -179,7 +188,10 @@ public final class Server implements AutoCloseable {
     private synchronized void announce() {
         try {
             if (!parts.isEmpty()) {
-                home.announce(endpoint.at(endpoint.address(), servers()));
+                home.announce(endpoint.at(
+                        endpoint.address(),
+                        Stream.concat(Stream.of(entrance.local()), servers().stream())
+                                .toList()));
             }
         } catch (IOException e) {
             throw badInput("Cannot write to " + home.path() + ": " + IoErrors.describe(e) + ".");
@@ -206,12 +218,6 @@ public final class Server implements AutoCloseable {
             throw badInput("Cannot listen on " + listen.getHostString() + ":" + listen.getPort() + ": " + e.getMessage()
                     + ".");
         }
-    }
-
-    private static URI address(ServerSocketChannel socket) throws IOException {
-        InetSocketAddress bound = (InetSocketAddress) socket.getLocalAddress();
-        String host = bound.getAddress().getHostAddress();
-        return URI.create("http://" + (host.contains(":") ? "[" + host + "]" : host) + ":" + bound.getPort());
     }
 
     public Endpoint endpoint() {

@@ -19,14 +19,14 @@ public record ServerSettings(
         @Nullable InetSocketAddress listen,
         Duration lease,
         boolean embedded,
-        @Nullable Database shared) {
+        @Nullable Database shared,
+        Exposure exposure) {
     public static final int DEFAULT_PORT = 7717;
     public static final Duration DEFAULT_LEASE = Duration.ofSeconds(60);
 
     public ServerSettings {
-        if (listen != null && (listen.isUnresolved() || !listen.getAddress().isLoopbackAddress())) {
-            throw badInput("Cannot listen on " + listen.getHostString()
-                    + ": only loopback addresses, such as 127.0.0.1, are allowed.");
+        if (listen != null && listen.isUnresolved()) {
+            throw badInput("Cannot listen on " + listen.getHostString() + ": unknown host.");
         }
         if (lease.compareTo(Duration.ofSeconds(1)) < 0) {
             throw badInput("The lease must be at least 1s.");
@@ -35,6 +35,11 @@ public record ServerSettings(
 
     public static ServerSettings embedded(Home home) {
         return new ServerSettings(
-                home, new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), DEFAULT_LEASE, true, null);
+                home,
+                new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
+                DEFAULT_LEASE,
+                true,
+                null,
+                Exposure.DEFAULT);
     }
 }

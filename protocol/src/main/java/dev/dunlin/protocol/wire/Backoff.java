@@ -28,6 +28,15 @@ final class Backoff {
     void pause() {
         long millis = nextMillis / 2 + ThreadLocalRandom.current().nextLong(nextMillis / 2 + 1);
         nextMillis = Math.min(2 * nextMillis, LONGEST_MILLIS);
+        sleep(millis);
+    }
+
+    /** For a server that has said how long to stay away. */
+    void pauseAtLeast(Duration least) {
+        sleep(least.toMillis() + ThreadLocalRandom.current().nextLong(least.toMillis() / 4 + 1));
+    }
+
+    private void sleep(long millis) {
         waited = waited.plusMillis(millis);
         try {
             Thread.sleep(millis);

@@ -1,23 +1,30 @@
 package dev.dunlin.protocol.wire;
 
 import dev.dunlin.api.Attempt;
+import dev.dunlin.api.Limits;
 import java.util.List;
 import java.util.function.Function;
 import tools.jackson.core.JsonGenerator;
 import tools.jackson.core.JsonParser;
+import tools.jackson.core.StreamReadConstraints;
 import tools.jackson.databind.DeserializationContext;
 import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.SerializationContext;
 import tools.jackson.databind.ValueDeserializer;
 import tools.jackson.databind.ValueSerializer;
 import tools.jackson.databind.module.SimpleModule;
+import tools.jackson.dataformat.cbor.CBORFactory;
 import tools.jackson.dataformat.cbor.CBORMapper;
 
 /** The binary form of records, for Dunlin's own clients, on links and in the store. */
 public final class Cbor {
     public static final String TYPE = "application/cbor";
 
-    public static final CBORMapper MAPPER = CBORMapper.builder()
+    public static final CBORMapper MAPPER = CBORMapper.builder(CBORFactory.builder()
+                    .streamReadConstraints(StreamReadConstraints.builder()
+                            .maxNestingDepth(Limits.NESTING)
+                            .build())
+                    .build())
             .disable(DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES)
             .addModule(asBytes(
                     Attempt.class,

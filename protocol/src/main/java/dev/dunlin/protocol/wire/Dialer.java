@@ -2,10 +2,12 @@ package dev.dunlin.protocol.wire;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.dunlin.api.DunlinException;
 import java.io.IOException;
 import java.net.HttpURLConnection;
 import java.net.URI;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
@@ -27,6 +29,7 @@ public final class Dialer {
     private volatile @Nullable URI chosen;
     private volatile @Nullable URI failed;
     private volatile boolean standbySeen;
+    private volatile boolean answered;
 
     /** @param locator asked before each call, because a server may come back at another address */
     public Dialer(Supplier<Endpoint> locator) {
@@ -87,7 +90,7 @@ public final class Dialer {
                 standbySeen = true;
             }
             return status == HttpURLConnection.HTTP_OK;
-        } catch (IOException e) {
+        } catch (IOException | DunlinException e) {
             return false;
         }
     }
@@ -97,12 +100,29 @@ public final class Dialer {
         return standbySeen;
     }
 
+    /** A certificate that is turned down is final, unless it may be a stranger's at the address of a former server. */
+    DunlinException explain(@Nullable Endpoint endpoint, Throwable cause) {
+        if (cause.getCause() instanceof DunlinException ofProxy) {
+            return ofProxy;
+        }
+        return Optional.ofNullable(endpoint)
+                .flatMap(known -> Trust.distrust(known.address(), cause)
+                        .map(reason -> new DunlinException(
+                                known.others().isEmpty() || !(answered || standbySeen)
+                                        ? DunlinException.Code.BAD_INPUT
+                                        : DunlinException.Code.UNAVAILABLE,
+                                reason,
+                                cause)))
+                .orElseGet(() -> Http.unreachable(endpoint, cause));
+    }
+
     void failed(@Nullable Endpoint endpoint) {
         failed = endpoint == null ? null : endpoint.address();
         chosen = null;
     }
 
     void learn(Endpoint from, @Nullable String addresses) {
+        answered = true;
         if (addresses == null) {
             return;
         }

@@ -45,7 +45,7 @@ public record Endpoint(URI address, List<URI> others, String token, boolean embe
         return new Endpoint(all.get(0), token, embedded).at(all.get(0), all);
     }
 
-    private static List<URI> parseAddresses(String text) {
+    static List<URI> parseAddresses(String text) {
         return Stream.of(text.split(",", -1)).map(Endpoint::parseAddress).toList();
     }
 

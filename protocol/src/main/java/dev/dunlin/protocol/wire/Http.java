@@ -8,8 +8,11 @@ import java.io.InputStream;
 import java.net.HttpURLConnection;
 import java.net.Proxy;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import javax.net.ssl.HttpsURLConnection;
+import javax.net.ssl.SSLSocketFactory;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,6 +21,9 @@ import org.jspecify.annotations.Nullable;
  * <p>Built on {@link HttpURLConnection}, which a short command loads in a fraction of the time of the newer client.
  */
 public final class Http {
+    public static final int TOO_MANY_REQUESTS = 429;
+    public static final String RETRY_HEADER = "Retry-After";
+
     private static final int CONNECT_TIMEOUT_MILLIS = 5000;
 
     /** The server sends a sign of life well within this on streams that have nothing to say. */
@@ -68,12 +74,24 @@ public final class Http {
                 HttpURLConnection connection = open(endpoint, method, path.get());
                 request.send(connection);
                 reached |= connection.getResponseCode() > 0;
+                ProtocolVersion.checkServer(endpoint, connection.getHeaderField(ProtocolVersion.HEADER));
                 dialer.learn(endpoint, connection.getHeaderField(Dialer.SERVERS_HEADER));
+                int retrySeconds = connection.getHeaderFieldInt(RETRY_HEADER, 0);
+                if (connection.getResponseCode() == TOO_MANY_REQUESTS
+                        && retrySeconds > 0
+                        && backoff.waited().plusSeconds(retrySeconds).compareTo(patience) <= 0) {
+                    String reason = String.valueOf(refusal(connection).getMessage());
+                    if (backoff.outlastsHiccup()) {
+                        onOutage.accept(reason);
+                    }
+                    backoff.pauseAtLeast(Duration.ofSeconds(retrySeconds));
+                    continue;
+                }
                 checkStatus(endpoint, connection);
                 backoff = new Backoff();
                 return reply.read(connection);
             } catch (IOException | tools.jackson.core.exc.JacksonIOException e) {
-                failure = unreachable(endpoint, e);
+                failure = dialer.explain(endpoint, e);
             } catch (DunlinException e) {
                 failure = e;
             }
@@ -97,13 +115,25 @@ public final class Http {
     static DunlinException unreachable(@Nullable Endpoint endpoint, Throwable cause) {
         return new DunlinException(
                 Code.UNAVAILABLE,
-                "Cannot reach the server at " + endpoint + ": " + IoErrors.describe(cause) + ".",
+                "Cannot reach the server at " + endpoint
+                        + Optional.ofNullable(endpoint)
+                                .flatMap(known -> HttpProxy.towards(known.address()))
+                                .map(proxy -> " through the proxy at " + proxy)
+                                .orElse("")
+                        + ": " + IoErrors.describe(cause) + ".",
                 cause);
     }
 
     static HttpURLConnection connection(Endpoint endpoint, String path) throws IOException {
         HttpURLConnection connection =
                 (HttpURLConnection) endpoint.address().resolve(path).toURL().openConnection(Proxy.NO_PROXY);
+        if (connection instanceof HttpsURLConnection secure) {
+            SSLSocketFactory tls = Trust.of(endpoint.address()).sockets();
+            secure.setSSLSocketFactory(HttpProxy.towards(endpoint.address())
+                    .map(proxy -> Tunnels.through(proxy, tls))
+                    .orElse(tls));
+        }
+        connection.setRequestProperty(ProtocolVersion.HEADER, Integer.toString(ProtocolVersion.CURRENT));
         connection.setInstanceFollowRedirects(false);
         return connection;
     }
@@ -126,11 +156,16 @@ public final class Http {
         if (status == HttpURLConnection.HTTP_UNAUTHORIZED) {
             throw refusedToken(endpoint);
         }
+        throw refusal(connection);
+    }
+
+    private static DunlinException refusal(HttpURLConnection connection) throws IOException {
+        int status = connection.getResponseCode();
         try (InputStream body = connection.getErrorStream()) {
             if (body == null || !String.valueOf(connection.getContentType()).startsWith(Json.TYPE)) {
                 throw new IOException("it answers HTTP " + status + ", and not as a Dunlin server does");
             }
-            throw Json.MAPPER.readValue(body.readAllBytes(), Problem.class).toException();
+            return Json.MAPPER.readValue(body.readAllBytes(), Problem.class).toException();
         }
     }
 

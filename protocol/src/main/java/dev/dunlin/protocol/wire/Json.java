@@ -1,6 +1,9 @@
 package dev.dunlin.protocol.wire;
 
+import dev.dunlin.api.Limits;
+import tools.jackson.core.StreamReadConstraints;
 import tools.jackson.core.StreamWriteFeature;
+import tools.jackson.core.json.JsonFactory;
 import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -8,8 +11,12 @@ import tools.jackson.databind.json.JsonMapper;
 public final class Json {
     public static final String TYPE = "application/json";
 
+    private static final StreamReadConstraints BOUNDS =
+            StreamReadConstraints.builder().maxNestingDepth(Limits.NESTING).build();
+
     /** Skips fields that it does not know, so that a newer server may add some. */
-    public static final JsonMapper MAPPER = JsonMapper.builder()
+    public static final JsonMapper MAPPER = JsonMapper.builder(
+                    JsonFactory.builder().streamReadConstraints(BOUNDS).build())
             .disable(StreamWriteFeature.AUTO_CLOSE_TARGET)
             .disable(DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES)
             .build();

@@ -106,11 +106,12 @@ final class Lambdas {
         }
     }
 
-    static Object read(Decoder in, ClassLoader loader) throws IOException, ClassNotFoundException {
+    static Object read(Decoder in, ClassLoader loader, @Nullable ResultFilter filter)
+            throws IOException, ClassNotFoundException {
         RecipeKey key = new RecipeKey(loader, in.text());
         @Nullable Object[] captured = new Object[in.count()];
         for (int i = 0; i < captured.length; i++) {
-            captured[i] = Values.read(in.bytes(), loader);
+            captured[i] = Values.read(in.bytes(), loader, filter);
         }
         try {
             Recipe recipe = RECIPES.get(key);

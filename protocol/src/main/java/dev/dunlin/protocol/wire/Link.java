@@ -9,11 +9,12 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.net.HttpURLConnection;
 import java.net.URI;
-import java.net.http.HttpClient;
+import java.net.http.HttpResponse;
 import java.net.http.WebSocket;
 import java.net.http.WebSocketHandshakeException;
 import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
@@ -74,23 +75,22 @@ public final class Link implements AutoCloseable {
     }
 
     private void keepOpen() {
-        // Running callbacks on the thread that reads the socket saves a thread switch for each frame.
-        HttpClient client = HttpClient.newBuilder()
-                .executor(Runnable::run)
-                .proxy(HttpClient.Builder.NO_PROXY)
-                .build();
         Backoff backoff = new Backoff();
         try {
             while (!closed) {
                 Session session = new Session();
-                DunlinException reason = session.run(client);
+                DunlinException reason = session.run();
                 dialer.failed(session.dialled);
                 if (session.heard) {
                     backoff = new Backoff();
                 }
                 if (!closed) {
                     listener.broken(reason);
-                    backoff.pause();
+                    if (session.retrySeconds > 0) {
+                        backoff.pauseAtLeast(Duration.ofSeconds(session.retrySeconds));
+                    } else {
+                        backoff.pause();
+                    }
                 }
             }
         } catch (InterruptedException | CancellationException e) {
@@ -116,14 +116,17 @@ public final class Link implements AutoCloseable {
         private volatile @Nullable Endpoint dialled;
         private final StringBuilder text = new StringBuilder();
 
-        DunlinException run(HttpClient client) throws InterruptedException {
+        private int retrySeconds;
+
+        DunlinException run() throws InterruptedException {
             Endpoint endpoint = null;
             try {
                 endpoint = dialer.next();
                 dialled = endpoint;
                 URI address =
                         URI.create(endpoint.address().resolve(path).toString().replaceFirst("^http", "ws"));
-                WebSocket socket = client.newWebSocketBuilder()
+                WebSocket socket = LinkClients.towards(endpoint.address())
+                        .header(ProtocolVersion.HEADER, Integer.toString(ProtocolVersion.CURRENT))
                         .header("Authorization", endpoint.authorization())
                         .connectTimeout(Duration.ofSeconds(endpoint.others().isEmpty() ? 10 : 3))
                         .buildAsync(address, this)
@@ -140,17 +143,45 @@ public final class Link implements AutoCloseable {
                     socket.abort();
                 }
             } catch (ExecutionException e) {
-                boolean refused = e.getCause() instanceof WebSocketHandshakeException handshake
-                        && handshake.getResponse().statusCode() == HttpURLConnection.HTTP_UNAUTHORIZED;
-                return refused
-                        ? Http.refusedToken(requireNonNull(endpoint))
-                        : Http.unreachable(endpoint, requireNonNullElse(e.getCause(), e));
+                return e.getCause() instanceof WebSocketHandshakeException handshake
+                        ? refusal(requireNonNull(endpoint), handshake.getResponse())
+                        : dialer.explain(endpoint, requireNonNullElse(e.getCause(), e));
             } catch (DunlinException e) {
                 return e;
             } catch (RuntimeException bug) {
                 // Left to end the thread, this would make the link's users wait for ever, and in silence.
                 return new DunlinException(DunlinException.Code.INTERNAL, "The link to the server failed: " + bug, bug);
             }
+        }
+
+        private DunlinException refusal(Endpoint endpoint, HttpResponse<?> reply) {
+            try {
+                ProtocolVersion.checkServer(
+                        endpoint,
+                        reply.headers().firstValue(ProtocolVersion.HEADER).orElse(null));
+            } catch (DunlinException mismatch) {
+                return mismatch;
+            }
+            Optional<HttpProxy> proxy = HttpProxy.towards(endpoint.address());
+            if (reply.statusCode() == HttpURLConnection.HTTP_PROXY_AUTH && proxy.isPresent()) {
+                return proxy.get().refusal();
+            }
+            if (reply.statusCode() == Http.TOO_MANY_REQUESTS) {
+                retrySeconds = reply.headers()
+                        .firstValue(Http.RETRY_HEADER)
+                        .filter(text -> text.matches("\\d{1,3}"))
+                        .map(Integer::parseInt)
+                        .orElse(1);
+                return new DunlinException(
+                        DunlinException.Code.BUSY,
+                        "The server at " + endpoint + " is at its limit of links or requests.");
+            }
+            // A proxy may forbid a tunnel too, but names no version.
+            boolean forbidden = reply.statusCode() == HttpURLConnection.HTTP_FORBIDDEN
+                    && reply.headers().firstValue(ProtocolVersion.HEADER).isPresent();
+            return forbidden || reply.statusCode() == HttpURLConnection.HTTP_UNAUTHORIZED
+                    ? Http.refusedToken(endpoint)
+                    : Http.unreachable(endpoint, new IOException("it answers HTTP " + reply.statusCode()));
         }
 
         private Throwable awaitEnd() throws InterruptedException, ExecutionException {

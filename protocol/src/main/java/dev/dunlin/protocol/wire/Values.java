@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.io.ObjectInputStream;
 import java.io.ObjectOutputStream;
 import java.io.ObjectStreamClass;
+import java.lang.invoke.SerializedLambda;
 import java.util.Arrays;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -111,7 +112,13 @@ public final class Values {
         return bytes;
     }
 
+    /** For a worker, which is about to run the sender's code anyway. */
     public static @Nullable Object read(byte[] bytes, ClassLoader loader) throws IOException, ClassNotFoundException {
+        return read(bytes, loader, null);
+    }
+
+    public static @Nullable Object read(byte[] bytes, ClassLoader loader, @Nullable ResultFilter filter)
+            throws IOException, ClassNotFoundException {
         return switch (bytes[0]) {
             case NULL -> null;
             case INTEGER -> (int) bits(bytes);
@@ -120,13 +127,19 @@ public final class Values {
             case BOOLEAN -> bytes[1] != 0;
             case STRING -> new String(bytes, 1, bytes.length - 1, UTF_8);
             case BYTES -> Arrays.copyOfRange(bytes, 1, bytes.length);
-            case SERIALISED -> deserialise(bytes, loader);
-            case LAMBDA -> Lambdas.read(new Decoder(Arrays.copyOfRange(bytes, 1, bytes.length)), loader);
+            case SERIALISED -> deserialise(bytes, loader, filter);
+            case LAMBDA -> {
+                if (filter != null) {
+                    filter.check(SerializedLambda.class);
+                }
+                yield Lambdas.read(new Decoder(Arrays.copyOfRange(bytes, 1, bytes.length)), loader, filter);
+            }
             default -> throw new IOException("unknown kind of value: " + bytes[0]);
         };
     }
 
-    private static Object deserialise(byte[] bytes, ClassLoader loader) throws IOException, ClassNotFoundException {
+    private static Object deserialise(byte[] bytes, ClassLoader loader, @Nullable ResultFilter filter)
+            throws IOException, ClassNotFoundException {
         try (ObjectInputStream objects = new ObjectInputStream(new ByteArrayInputStream(bytes, 1, bytes.length - 1)) {
             @Override
             protected Class<?> resolveClass(ObjectStreamClass description) throws IOException, ClassNotFoundException {
@@ -137,7 +150,7 @@ public final class Values {
                 }
             }
         }) {
-            return objects.readObject();
+            return filter == null ? objects.readObject() : filter.read(objects, bytes.length);
         }
     }
 }

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.dunlin.api.Counts;
 import dev.dunlin.api.DunlinException;
 import dev.dunlin.api.JobUpdate;
+import dev.dunlin.api.Limits;
 import dev.dunlin.protocol.wire.Json;
 import dev.dunlin.server.jobs.JobQueries;
 import dev.dunlin.server.jobs.Watch;
@@ -24,6 +25,7 @@ public final class EventRoutes implements WebServer.Routes {
 
     private final JobQueries queries;
     private final Watches watches;
+    private final Places places = new Places("event streams", Limits.EVENT_STREAMS, Limits.EVENT_STREAMS_PER_CALLER);
 
     public EventRoutes(JobQueries queries, Watches watches) {
         this.queries = queries;
@@ -32,7 +34,11 @@ public final class EventRoutes implements WebServer.Routes {
 
     @Override
     public void addTo(JavalinDefaultRoutingApi routes) {
-        routes.get("/api/jobs/{job}/events", this::stream);
+        routes.get("/api/jobs/{job}/events", context -> {
+            try (Places.Place _ = places.take(context)) {
+                stream(context);
+            }
+        });
     }
 
     private void stream(Context context) throws IOException, InterruptedException {

@@ -67,6 +67,7 @@ final class Replies {
                     case NOT_FOUND -> 404;
                     case CLOSED -> 409;
                     case TOO_LARGE -> 413;
+                    case BUSY -> 429;
                     case INTERNAL -> 500;
                     case UNAVAILABLE -> 503;
                 });

@@ -19,6 +19,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
+import tools.jackson.core.exc.StreamConstraintsException;
 import tools.jackson.databind.DatabindException;
 import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.ObjectMapper;
@@ -63,6 +64,10 @@ final class Requests {
                 throw badInput("The request holds no " + what + ".");
             }
             return value;
+        } catch (StreamConstraintsException e) {
+            throw new DunlinException(
+                    DunlinException.Code.TOO_LARGE,
+                    "The request is over a limit: " + e.getOriginalMessage().replaceFirst(", from `.*`", "") + ".");
         } catch (UnrecognizedPropertyException e) {
             throw badInput("The " + what + " has an unknown field '" + e.getPropertyName() + "'. Known here: "
                     + e.getKnownPropertyIds().stream()

@@ -6,6 +6,8 @@ import static java.util.Objects.requireNonNullElse;
 import dev.dunlin.api.DunlinException;
 import dev.dunlin.protocol.wire.Dialer;
 import dev.dunlin.protocol.wire.Link;
+import dev.dunlin.protocol.wire.ProtocolVersion;
+import dev.dunlin.server.tls.ServerTls;
 import io.javalin.Javalin;
 import io.javalin.compression.CompressionStrategy;
 import io.javalin.config.JavalinConfig;
@@ -19,8 +21,10 @@ import java.security.MessageDigest;
 import java.time.Duration;
 import java.util.List;
 import org.eclipse.jetty.server.HttpConnectionFactory;
+import org.eclipse.jetty.server.SecureRequestCustomizer;
 import org.eclipse.jetty.server.ServerConnector;
 import org.eclipse.jetty.util.thread.QueuedThreadPool;
+import org.jspecify.annotations.Nullable;
 
 /** One port for the API, the event stream and the links. Nothing on it but its health answers without the token. */
 public final class WebServer implements AutoCloseable {
@@ -36,10 +40,12 @@ public final class WebServer implements AutoCloseable {
     private final Javalin javalin;
 
     /** @param socket bound already, so that a port in use is found before anything else is started */
-    public WebServer(ServerSocketChannel socket, String token, List<Routes> routes) {
+    public WebServer(ServerSocketChannel socket, @Nullable ServerTls tls, String token, List<Routes> routes) {
         byte[] authorization = ("Bearer " + token).getBytes(UTF_8);
         javalin = Javalin.start(config -> {
-            tune(config, socket);
+            tune(config, socket, tls);
+            config.routes.before(WebServer::checkVersion);
+            config.routes.wsBeforeUpgrade(WebServer::checkVersion);
             config.routes.before(context -> {
                 if (!context.path().equals(Dialer.HEALTH_PATH)) {
                     authenticate(context, authorization);
@@ -56,7 +62,12 @@ public final class WebServer implements AutoCloseable {
         });
     }
 
-    private static void tune(JavalinConfig config, ServerSocketChannel socket) {
+    private static void checkVersion(Context context) {
+        context.header(ProtocolVersion.HEADER, Integer.toString(ProtocolVersion.CURRENT));
+        ProtocolVersion.checkCaller(context.header(ProtocolVersion.HEADER));
+    }
+
+    private static void tune(JavalinConfig config, ServerSocketChannel socket, @Nullable ServerTls tls) {
         config.startup.showJavalinBanner = false;
         config.startup.showOldJavalinVersionWarning = false;
         config.startup.startupWatcherEnabled = false;
@@ -67,7 +78,12 @@ public final class WebServer implements AutoCloseable {
         threads.setStopTimeout(0);
         config.jetty.threadPool = threads;
         config.jetty.addConnector((server, http) -> {
-            ServerConnector connector = new ServerConnector(server, new HttpConnectionFactory(http));
+            // Callers with a pin may know the server by any name, so Jetty must not compare that with the certificate.
+            if (tls != null) {
+                http.addCustomizer(new SecureRequestCustomizer(false));
+            }
+            ServerConnector connector =
+                    new ServerConnector(server, tls == null ? null : tls.forJetty(), new HttpConnectionFactory(http));
             try {
                 connector.open(socket);
             } catch (IOException e) {

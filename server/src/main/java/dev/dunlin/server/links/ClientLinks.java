@@ -2,6 +2,7 @@ package dev.dunlin.server.links;
 
 import dev.dunlin.api.DunlinException;
 import dev.dunlin.api.JobUpdate;
+import dev.dunlin.api.Limits;
 import dev.dunlin.protocol.FromClient;
 import dev.dunlin.protocol.Problem;
 import dev.dunlin.protocol.ToClient;
@@ -11,6 +12,7 @@ import dev.dunlin.server.jobs.Watch;
 import dev.dunlin.server.jobs.Watches;
 import io.javalin.websocket.WsConfig;
 import java.io.IOException;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
@@ -49,6 +51,18 @@ public final class ClientLinks {
                     control.append(append, frame.length, reason -> refuse(append.watch(), reason));
                 case FromClient.Watch(int watch, long job, long cursor) -> {
                     unwatch(watch);
+                    if (watching.size() >= Limits.WATCHES_PER_LINK) {
+                        refuse(
+                                watch,
+                                new DunlinException(
+                                        DunlinException.Code.TOO_LARGE,
+                                        String.format(
+                                                Locale.ROOT,
+                                                "This connection follows the limit of %,d jobs at once. Job %d goes on; attach to it later.",
+                                                Limits.WATCHES_PER_LINK,
+                                                job)));
+                        return;
+                    }
                     watching.put(watch, watches.watch(job, cursor, new UpdateSink(watch)));
                     if (closed) {
                         unwatch(watch);

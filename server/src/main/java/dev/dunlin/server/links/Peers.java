@@ -2,7 +2,10 @@ package dev.dunlin.server.links;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.dunlin.api.Limits;
 import dev.dunlin.protocol.wire.Endpoint;
+import dev.dunlin.server.http.Quotas;
+import io.javalin.http.Context;
 import io.javalin.websocket.WsConfig;
 import java.net.URI;
 import java.util.List;
@@ -27,6 +30,12 @@ public final class Peers {
     /** @param servers empty if there can be only one */
     public Peers(Supplier<List<URI>> servers) {
         this.servers = servers;
+    }
+
+    public void checkRoom(Context upgrade) {
+        if (open.size() >= Limits.LINKS) {
+            throw Quotas.busy(upgrade, Limits.LINKS, "links");
+        }
     }
 
     /** Gives each new socket a handler of its own. */

@@ -1,0 +1,43 @@
+package dev.dunlin.server.http;
+
+import io.javalin.http.Context;
+import java.util.HashMap;
+import java.util.Map;
+
+/** Bounds the requests of one kind that are open at once: in all, and for each caller. */
+final class Places {
+    interface Place extends AutoCloseable {
+        @Override
+        void close();
+    }
+
+    private final String what;
+    private final int most;
+    private final int mostPerCaller;
+    private final Map<String, Integer> taken = new HashMap<>();
+    private int total;
+
+    Places(String what, int most, int mostPerCaller) {
+        this.what = what;
+        this.most = most;
+        this.mostPerCaller = mostPerCaller;
+    }
+
+    synchronized Place take(Context context) {
+        String caller = Quotas.caller(context);
+        if (taken.getOrDefault(caller, 0) >= mostPerCaller) {
+            throw Quotas.busy(context, mostPerCaller, what + " for one caller");
+        }
+        if (total >= most) {
+            throw Quotas.busy(context, most, what);
+        }
+        total++;
+        taken.merge(caller, 1, Integer::sum);
+        return () -> release(caller);
+    }
+
+    private synchronized void release(String caller) {
+        total--;
+        taken.computeIfPresent(caller, (_, count) -> count == 1 ? null : count - 1);
+    }
+}
