@@ -32,7 +32,7 @@ public final class Agent implements AutoCloseable {
         locator = settings.locator();
         Dialer dialer = new Dialer(this::locate);
         Jars jars = new Jars(new Blobs(settings.home().folder("cache")), new Http(dialer, Duration.ZERO));
-        runners = new Runners(settings.name(), settings.resources(), jars);
+        runners = new Runners(settings.name(), settings.resources(), jars, settings.tenants());
         session = new ServerSession(settings);
         if (settings.embeddedJob() == 0) {
             ResultFile results =
@@ -47,7 +47,10 @@ public final class Agent implements AutoCloseable {
                 settings.traits(),
                 settings.home().folder("speed"),
                 runners.launcher(),
-                facts -> foreman.describe(facts, acceptance(profile, facts)));
+                facts -> foreman.describe(
+                        facts,
+                        acceptance(profile, facts)
+                                .and(task -> settings.tenants().serves(task.user()))));
 
         link = new Link(dialer, Link.AGENT_PATH, foreman);
         link.start();

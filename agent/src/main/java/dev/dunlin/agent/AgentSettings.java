@@ -1,6 +1,7 @@
 package dev.dunlin.agent;
 
 import dev.dunlin.agent.facts.Traits;
+import dev.dunlin.agent.run.Tenants;
 import dev.dunlin.protocol.AgentProfile;
 import dev.dunlin.protocol.Resources;
 import dev.dunlin.protocol.wire.Endpoint;
@@ -13,7 +14,19 @@ import java.util.function.Supplier;
  * @param embeddedJob the one job to serve, for the agent of a {@code dunlin run}; otherwise 0
  */
 public record AgentSettings(
-        String name, Resources resources, Traits traits, Home home, Supplier<Endpoint> locator, long embeddedJob) {
+        String name,
+        Resources resources,
+        Traits traits,
+        Home home,
+        Supplier<Endpoint> locator,
+        long embeddedJob,
+        Tenants tenants) {
+
+    /** For an agent that lives inside a command, and runs all that it is given as whoever ran that. */
+    public AgentSettings(
+            String name, Resources resources, Traits traits, Home home, Supplier<Endpoint> locator, long embeddedJob) {
+        this(name, resources, traits, home, locator, embeddedJob, Tenants.embedded());
+    }
 
     AgentProfile newInstance() {
         String instance = Long.toHexString(ThreadLocalRandom.current().nextLong() ^ System.currentTimeMillis());
@@ -25,6 +38,6 @@ public record AgentSettings(
                 ProcessHandle.current().pid(),
                 traits.accept(),
                 traits.prefer(),
-                null);
+                tenants.users());
     }
 }

@@ -8,9 +8,11 @@ import dev.dunlin.agent.facts.Attributes;
 import dev.dunlin.agent.facts.SensorSettings;
 import dev.dunlin.agent.facts.Traits;
 import dev.dunlin.agent.run.Machine;
+import dev.dunlin.agent.run.Tenants;
 import dev.dunlin.api.DunlinException;
 import dev.dunlin.protocol.AgentProfile;
 import dev.dunlin.protocol.Resources;
+import dev.dunlin.protocol.Users;
 import dev.dunlin.protocol.wire.FileLocks;
 import dev.dunlin.protocol.wire.Home;
 import java.io.Closeable;
@@ -94,6 +96,19 @@ final class AgentCommand implements Callable<Integer> {
     @Nullable
     String prefer;
 
+    @Option(
+            names = "--allow-user",
+            paramLabel = "USER",
+            description =
+                    "Run this user's tasks besides the owner's. Unless the agent is root, they share its account.")
+    List<String> allowedUsers = new ArrayList<>();
+
+    @Option(
+            names = "--account",
+            paramLabel = "USER=LOGIN",
+            description = "As root, run this user's tasks under an account of the machine.")
+    List<String> accounts = new ArrayList<>();
+
     private record Claim(String name, Closeable lock) {}
 
     @Override
@@ -111,11 +126,13 @@ final class AgentCommand implements Callable<Integer> {
                 prefer);
         Home home = Home.fromEnvironment();
         home.configuredServer(); // a malformed address is refused before anything starts
+        Tenants tenants = Tenants.of(Users.ofThisProcess(), Tenants.Wishes.parse(allowedUsers, accounts));
         Claim claim = claimName(home);
         CompletableFuture<Optional<DunlinException>> stop = new CompletableFuture<>();
         Signals.onStop(() -> stop.complete(Optional.empty()));
         try (Closeable _ = claim.lock();
-                Agent agent = new Agent(new AgentSettings(claim.name(), offer, traits, home, home::server, 0))) {
+                Agent agent =
+                        new Agent(new AgentSettings(claim.name(), offer, traits, home, home::server, 0, tenants))) {
             Optional<DunlinException> refusal = stop.applyToEither(
                             agent.refusal().thenApply(Optional::of), reason -> reason)
                     .join();

@@ -79,7 +79,7 @@ final class JobOptions {
             names = "--memory",
             paramLabel = "SIZE",
             converter = Arguments.Memory.class,
-            description = "Memory to set aside for each task, as in 512M or 8G.")
+            description = "Memory to set aside for each task, and its limit, as in 512M or 8G.")
     long memoryBytes;
 
     @Option(names = "--resource", paramLabel = "NAME=N", description = "A counted resource for each task, as in gpu=1.")

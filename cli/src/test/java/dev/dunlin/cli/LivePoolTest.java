@@ -47,6 +47,8 @@ class LivePoolTest {
                                 name,
                                 "--cpus",
                                 "1",
+                                "--allow-user",
+                                "hole",
                                 "--attr",
                                 "number=" + name.substring(1),
                                 "--prefer",

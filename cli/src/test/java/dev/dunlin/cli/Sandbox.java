@@ -2,6 +2,8 @@ package dev.dunlin.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.dunlin.agent.process.Account;
+import dev.dunlin.agent.process.Accounts;
 import dev.dunlin.api.Channel;
 import dev.dunlin.api.Counts;
 import dev.dunlin.api.JobSpec;
@@ -55,6 +57,10 @@ final class Sandbox implements BeforeEachCallback, AfterEachCallback {
     public void beforeEach(ExtensionContext context) throws IOException {
         folder = Files.createTempDirectory("dunlin-test").toRealPath();
         Files.createDirectories(work());
+        if (Accounts.isRoot()) { // other users' tasks then run under accounts of their own
+            Account.letThrough(folder);
+            Files.setPosixFilePermissions(work(), PosixFilePermissions.fromString("rwxrwxrwx"));
+        }
     }
 
     @Override
@@ -62,7 +68,8 @@ final class Sandbox implements BeforeEachCallback, AfterEachCallback {
         for (Running running : started.reversed()) {
             List<ProcessHandle> descendants = running.process().descendants().toList();
             running.kill();
-            descendants.forEach(ProcessHandle::destroyForcibly);
+            // An agent's guardian is left to remove its cgroups, and then ends by itself.
+            descendants.stream().filter(process -> !isGuardian(process)).forEach(ProcessHandle::destroyForcibly);
             if (context.getExecutionException().isPresent()) {
                 System.err.println("--- " + running.command() + "\n" + running.err());
             }
@@ -71,6 +78,20 @@ final class Sandbox implements BeforeEachCallback, AfterEachCallback {
             files.sorted(Comparator.reverseOrder())
                     .forEach(file -> file.toFile().delete());
         }
+    }
+
+    static boolean isGuardian(ProcessHandle process) {
+        return process.info().commandLine().orElse("").contains("dunlin-guardian");
+    }
+
+    /** An agent's options, with those that make it run these users' tasks, which one that is root does anyway. */
+    static String[] serving(List<String> users, String... options) {
+        return join(
+                List.of(options),
+                users.stream()
+                        .filter(_ -> !Accounts.isRoot())
+                        .map(user -> "--allow-user=" + user)
+                        .toArray(String[]::new));
     }
 
     Path home() {
@@ -124,6 +145,7 @@ final class Sandbox implements BeforeEachCallback, AfterEachCallback {
                 .redirectError(err.toFile());
         builder.environment().keySet().removeIf(name -> name.startsWith("DUNLIN_"));
         builder.environment().put("DUNLIN_HOME", home().toString());
+        builder.environment().put("DUNLIN_ACCOUNTS", folder.resolve("accounts").toString());
         builder.environment().putAll(environment);
         try {
             started.add(new Running(command, builder.start(), out, err));

@@ -5,6 +5,7 @@ import dev.dunlin.client.Dunlin;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.extension.AfterAllCallback;
 import org.junit.jupiter.api.extension.BeforeAllCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
@@ -18,7 +19,7 @@ final class SharedPool implements BeforeAllCallback, AfterAllCallback {
     public void beforeAll(ExtensionContext context) throws IOException {
         sandbox.beforeEach(context);
         sandbox.server();
-        sandbox.agent("a", "--cpus", "2");
+        sandbox.agent("a", Sandbox.serving(List.of("builds", "ruled"), "--cpus", "2"));
         dunlin = sandbox.connect();
     }
 

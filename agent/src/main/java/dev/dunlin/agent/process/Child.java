@@ -64,6 +64,9 @@ public interface Child extends AutoCloseable {
     @Nullable
     Long peakMemoryBytes();
 
+    /** The most that the tree was seen to use, if it has gone past its limit of memory; otherwise 0. */
+    long memoryExceededAtBytes();
+
     /** Asks the tree to end, kills what is left after the grace, and returns when it is gone and its output is read. */
     default void stop(long graceMillis, Sink sink) {
         signal(false);

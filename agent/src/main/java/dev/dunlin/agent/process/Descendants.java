@@ -23,18 +23,20 @@ import org.jspecify.annotations.Nullable;
  * the agent's own are ever considered, so no signal can reach any other process.
  */
 final class Descendants implements AutoCloseable {
-    private static final int SELF = (int) ProcessHandle.current().pid();
-    private static final String MARKER = "DUNLIN_PROCESS=" + SELF + "-";
+    static final int SELF = (int) ProcessHandle.current().pid();
+    static final String VARIABLE = "DUNLIN_PROCESS";
     private static final Duration SWEEP_PAUSE = Duration.ofSeconds(1);
 
     /** Reading the table for samples takes at most about one part in this many of a CPU. */
     private static final int SAMPLING_SHARE = 100;
 
-    interface Spawner {
+    interface Start {
         /** Starts a process in a new session with this variable in its environment, and returns its pid. */
         int spawn(String marker) throws LaunchException;
     }
 
+    private final String markerPrefix;
+    private final Guardian guardian;
     private final int ownSession = Call.GETSID.with(0);
     private final Map<Integer, Family> families = new ConcurrentHashMap<>();
     private final AtomicLong serial = new AtomicLong();
@@ -47,21 +49,37 @@ final class Descendants implements AutoCloseable {
     private volatile boolean sweepDue;
     private @Nullable ProcessTable table;
 
-    Descendants() {
+    Descendants(String agentId, Guardian guardian) {
+        this.guardian = guardian;
+        markerPrefix = marker(agentId);
         Libc.becomeSubreaper();
         sweeper.start();
     }
 
-    Family start(boolean task, Spawner spawner) throws LaunchException {
-        String marker = MARKER + serial.incrementAndGet();
+    /** How the marker of each of the agent's processes begins. */
+    static String marker(String agentId) {
+        return VARIABLE + "=" + agentId + "-";
+    }
+
+    Family start(boolean task, Start start) throws LaunchException {
+        String marker = markerPrefix + serial.incrementAndGet();
         births.readLock().lock();
         try {
-            Family family = new Family(spawner.spawn(marker), marker, task);
+            if (task) {
+                guardian.start();
+            }
+            Family family = new Family(start.spawn(marker), marker, task);
+            guardian.ledger().list(family.leader, true);
+            guardian.ledger().noteAlive();
             families.put(family.leader, family);
             return family;
         } finally {
             births.readLock().unlock();
         }
+    }
+
+    private boolean ownProcess(ProcessTable.Entry child) {
+        return child.session() == ownSession || child.session() == guardian.session();
     }
 
     /** Tasks that stop together share one reading of the table. */
@@ -76,16 +94,19 @@ final class Descendants implements AutoCloseable {
         return tableSince(System.nanoTime() - (table == null ? 0 : SAMPLING_SHARE * table.costNanos()));
     }
 
-    /** The living processes that belong to the family, with those that can belong to no other. Null asks for strays. */
-    private List<ProcessTable.Entry> survey(@Nullable Family asker) {
-        ProcessTable now = tableSince(System.nanoTime());
-        Map<Integer, Family> known;
+    private Map<Integer, Family> known() {
         births.writeLock().lock();
         try {
-            known = Map.copyOf(families);
+            return Map.copyOf(families);
         } finally {
             births.writeLock().unlock();
         }
+    }
+
+    /** The living processes that belong to the family, with those that can belong to no other. Null asks for strays. */
+    private List<ProcessTable.Entry> survey(@Nullable Family asker) {
+        ProcessTable now = tableSince(System.nanoTime());
+        Map<Integer, Family> known = known();
         long oldestOther = now.children(SELF).stream()
                 .filter(child -> known.containsKey(child.pid()) && known.get(child.pid()) != asker)
                 .mapToLong(ProcessTable.Entry::startTicks)
@@ -93,7 +114,7 @@ final class Descendants implements AutoCloseable {
                 .orElse(Long.MAX_VALUE);
         List<ProcessTable.Entry> found = new ArrayList<>();
         for (ProcessTable.Entry child : now.children(SELF)) {
-            if (child.session() == ownSession) {
+            if (ownProcess(child)) {
                 continue;
             }
             if (child.zombie() && !known.containsKey(child.pid())) {
@@ -107,14 +128,14 @@ final class Descendants implements AutoCloseable {
         return found;
     }
 
-    private static boolean belongs(
+    private boolean belongs(
             ProcessTable.Entry child, @Nullable Family asker, Map<Integer, Family> known, long oldestOther) {
         Family owner = known.get(child.session());
         if (owner != null) {
             return owner == asker;
         }
         Optional<String> marker = ProcessTable.environment(child.pid()).stream()
-                .filter(variable -> variable.startsWith(MARKER))
+                .filter(variable -> variable.startsWith(markerPrefix))
                 .findFirst();
         for (Family family : known.values()) {
             if (family.hasSeen(child) || family.marker.equals(marker.orElse(""))) {
@@ -136,9 +157,14 @@ final class Descendants implements AutoCloseable {
     /** The trees of those children whose session's family, or lack of one, passes the test. */
     private List<ProcessTable.Entry> everyone(Predicate<@Nullable Family> wanted) {
         ProcessTable now = tableSince(System.nanoTime());
+        Map<Integer, Family> known = known();
+        return trees(now, child -> wanted.test(known.get(child.session())));
+    }
+
+    private List<ProcessTable.Entry> trees(ProcessTable now, Predicate<ProcessTable.Entry> wanted) {
         List<ProcessTable.Entry> found = new ArrayList<>();
         for (ProcessTable.Entry child : now.children(SELF)) {
-            if (child.session() != ownSession && wanted.test(families.get(child.session()))) {
+            if (!ownProcess(child) && wanted.test(child)) {
                 found.add(child);
                 found.addAll(now.descendants(child.pid()));
             }
@@ -150,6 +176,7 @@ final class Descendants implements AutoCloseable {
         try {
             while (true) {
                 Thread.sleep(SWEEP_PAUSE);
+                tendGuardian();
                 // Orphans of tasks that run for long must be reaped too, so the sweep never stops for good.
                 if (sweepDue
                         || (!families.isEmpty() && ThreadLocalRandom.current().nextInt(10) == 0)) {
@@ -158,6 +185,20 @@ final class Descendants implements AutoCloseable {
             }
         } catch (InterruptedException closed) {
             // Nothing more to sweep.
+        }
+    }
+
+    private void tendGuardian() {
+        guardian.ledger().noteAlive();
+        births.readLock().lock();
+        try {
+            if (guardian.buryIfDead()) {
+                guardian.start();
+            }
+        } catch (LaunchException shortage) {
+            // The next task's start tries again.
+        } finally {
+            births.readLock().unlock();
         }
     }
 
@@ -201,6 +242,20 @@ final class Descendants implements AutoCloseable {
         /** Cheap, and possibly out of date: for measuring, never for signalling. */
         List<ProcessTable.Entry> recentDescendants() {
             return recentTable().descendants(leader);
+        }
+
+        /** Likewise, and with the orphans that are plainly its own. */
+        List<ProcessTable.Entry> recentMembers() {
+            return trees(
+                    recentTable(),
+                    child -> child.session() == leader
+                            || (!families.containsKey(child.session())
+                                    && ProcessTable.environment(child.pid()).contains(marker)));
+        }
+
+        /** From now on the leader's pid may pass to a stranger. */
+        void leaderReaped() {
+            guardian.ledger().list(leader, false);
         }
 
         private boolean hasSeen(ProcessTable.Entry process) {

@@ -10,8 +10,7 @@ public interface Launcher extends AutoCloseable {
 
     /** Native where the system has what that needs. {@code -Ddunlin.launcher=portable} chooses the other anyway. */
     static Launcher forThisMachine() {
-        boolean portable = "portable".equals(System.getProperty("dunlin.launcher"));
-        return !portable && LinuxLauncher.supported() ? new LinuxLauncher() : new PortableLauncher();
+        return LinuxLauncher.chosen() ? new LinuxLauncher() : new PortableLauncher();
     }
 
     /** Starts one of the agent's own programs, such as a sensor. */

@@ -18,6 +18,8 @@ final class Libc {
     static final int SIGCONT = 18;
     static final int SIGSTOP = 19;
     static final int O_CLOEXEC = 0x80000;
+    static final int O_RDWR = 2;
+    static final int F_DUPFD_CLOEXEC = 1030;
     static final int WNOHANG = 1;
     static final short POLLIN = 1;
 
@@ -32,10 +34,18 @@ final class Libc {
 
     @SuppressWarnings("ImmutableEnumChecker") // an address never changes
     enum Call {
+        CLOCK_GETTIME,
         CLOSE,
-
+        FACCESSAT,
+        FCNTL,
+        GETEUID,
+        GETGRGID_R,
+        GETGROUPS,
+        GETPWNAM_R,
+        GETPWUID_R,
         GETSID,
         KILL,
+        MEMFD_CREATE,
         OPEN,
         PIPE2,
         POLL,
@@ -51,8 +61,12 @@ final class Libc {
         POSIX_SPAWNATTR_SETSIGMASK,
         PRCTL,
         READ,
+        SETFSGID,
+        SETFSUID,
         SIGFILLSET,
         SYSCALL,
+        TIMERFD_CREATE,
+        TIMERFD_SETTIME,
         WAIT4;
 
         private final MemorySegment address =

@@ -19,6 +19,7 @@ final class LinuxChild implements Child {
     private static volatile long agentPeakBytes;
 
     private final Descendants.Family family;
+    private final MemoryLimit limit;
 
     /** Standard output, standard error and the exit; negative once closed. */
     private final int[] descriptors;
@@ -26,7 +27,8 @@ final class LinuxChild implements Child {
     private @Nullable Exit exit;
     private long peakBytes;
 
-    LinuxChild(Descendants.Family family, int out, int err) {
+    LinuxChild(Descendants.Family family, MemoryLimit limit, int out, int err) {
+        this.limit = limit;
         this.family = family;
         descriptors = new int[] {out, err, Libc.pidfdOpen(family.leader())};
     }
@@ -69,6 +71,7 @@ final class LinuxChild implements Child {
         if (Call.WAIT4.with(family.leader(), scratch.address(), Libc.WNOHANG, usage, 0, 0) != family.leader()) {
             return;
         }
+        family.leaderReaped();
         ByteBuffer buffer = scratch.buffer();
         int status = buffer.getInt(0);
         int signal = status & 0x7f;
@@ -105,7 +108,7 @@ final class LinuxChild implements Child {
 
     @Override
     public boolean mayHaveSurvivors() {
-        return Call.KILL.with(-family.leader(), 0) == 0;
+        return Call.KILL.with(-family.leader(), 0) == 0 || limit.occupied();
     }
 
     @Override
@@ -151,6 +154,11 @@ final class LinuxChild implements Child {
         return peakBytes == 0 ? null : peakBytes;
     }
 
+    @Override
+    public long memoryExceededAtBytes() {
+        return limit.exceededAtBytes(family);
+    }
+
     private void close(int index) {
         LinuxLauncher.closeAll(descriptors[index]);
         descriptors[index] = -1;
@@ -161,6 +169,7 @@ final class LinuxChild implements Child {
         for (int i = 0; i < descriptors.length; i++) {
             close(i);
         }
+        limit.close();
         family.close();
     }
 }

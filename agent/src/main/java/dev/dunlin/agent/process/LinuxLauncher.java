@@ -1,35 +1,35 @@
 package dev.dunlin.agent.process;
 
 import dev.dunlin.agent.process.Libc.Call;
-import java.lang.foreign.Arena;
-import java.lang.foreign.MemorySegment;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Starts processes with {@code posix_spawn}. That is about three times as fast as {@link ProcessBuilder}, gives each
  * task a session of its own, and tells its use of CPU and memory.
  */
 final class LinuxLauncher implements Launcher {
-    private static final int SETSIGDEF = 0x04;
-    private static final int SETSIGMASK = 0x08;
-    private static final int SETSID = 0x80;
 
-    private static final int E2BIG = 7;
-    private static final int ENOEXEC = 8;
-    private static final int ETXTBSY = 26;
+    private static final Logger LOG = LoggerFactory.getLogger(LinuxLauncher.class);
 
-    /** Room for any of the C library's opaque structures. */
-    private static final int OPAQUE_BYTES = 512;
+    /** No other agent has it, not even a later one with the same pid. */
+    private final String agentId = Descendants.SELF + "-"
+            + Long.toHexString(ThreadLocalRandom.current().nextLong());
 
-    private final MemorySegment attributes = Arena.global().allocate(OPAQUE_BYTES, 8);
-    private final Descendants descendants = new Descendants();
-    private final int emptyInput;
+    private final Spawner spawner = new Spawner();
+    private final Guardian guardian = new Guardian(spawner, agentId);
+    private final Descendants descendants = new Descendants(agentId, guardian);
+    private boolean cgroupsTried;
+    private @Nullable Cgroups cgroups;
 
     static boolean supported() {
         return "Linux".equals(System.getProperty("os.name"))
@@ -37,24 +37,17 @@ final class LinuxLauncher implements Launcher {
                 && Libc.complete();
     }
 
-    LinuxLauncher() {
-        try (Arena arena = Arena.ofConfined()) {
-            // A task must not inherit the signals that the JVM, or whatever started it, ignores or blocks.
-            MemorySegment signals = arena.allocate(OPAQUE_BYTES, 8);
-            Call.POSIX_SPAWNATTR_INIT.with(attributes.address());
-            Call.POSIX_SPAWNATTR_SETSIGMASK.with(attributes.address(), signals.address());
-            Call.SIGFILLSET.with(signals.address());
-            Call.POSIX_SPAWNATTR_SETSIGDEFAULT.with(attributes.address(), signals.address());
-            Call.POSIX_SPAWNATTR_SETFLAGS.with(attributes.address(), SETSID | SETSIGDEF | SETSIGMASK);
-            emptyInput = Call.OPEN.with(arena.allocateFrom("/dev/null").address(), Libc.O_CLOEXEC);
-        }
+    static boolean chosen() {
+        return !"portable".equals(System.getProperty("dunlin.launcher")) && supported();
     }
 
     @Override
     public Child launch(
             List<String> command, Path directory, Map<String, String> environment, @Nullable Confinement task)
             throws LaunchException {
-        Path program = Programs.find(command.getFirst(), directory, environment);
+        Account account = task == null ? null : task.account();
+        MemoryLimit limit = task == null || task.memoryBytes() == 0 ? MemoryLimit.NONE : limitTo(task.memoryBytes());
+        Path door = limit instanceof Cgroups.Group group ? group.door() : null;
         Scratch scratch = Scratch.ofThisThread();
         int[] out = scratch.pipe();
         int[] err = out.length == 0 ? out : scratch.pipe();
@@ -62,20 +55,64 @@ final class LinuxLauncher implements Launcher {
             if (err.length == 0) {
                 throw LaunchException.shortOf("file descriptors");
             }
+            int[] streams = {spawner.nothing(), out[1], err[1]};
+            boolean direct = account == null && door == null;
+            if (!direct) {
+                // Behind a prelude, a program that cannot start would look like one that failed.
+                Rights.as(
+                        account,
+                        () -> Programs.check(Programs.find(command.getFirst(), directory, environment), directory));
+            }
+            Path program = direct ? Programs.find(command.getFirst(), directory, environment) : Prelude.SHELL;
             Descendants.Family family = descendants.start(task != null, marker -> {
                 List<String> variables = new ArrayList<>(environment.size() + 1);
-                environment.forEach((name, value) -> variables.add(name + "=" + value));
                 variables.add(marker);
-                return spawn(scratch, program, command, directory, variables, out[1], err[1]);
+                environment.forEach((name, value) -> {
+                    if (!name.equals(Descendants.VARIABLE)) {
+                        variables.add(name + "=" + value);
+                    }
+                });
+                if (direct) {
+                    return spawner.spawn(program, command, directory, variables, streams);
+                }
+                Prelude prelude = Prelude.before(command, directory, variables, account, door);
+                return spawner.spawn(program, prelude.command(), Path.of("/"), prelude.variables(), streams);
             });
-            LinuxChild child = new LinuxChild(family, out[0], err[0]);
+            LinuxChild child = new LinuxChild(family, limit, out[0], err[0]);
             out[0] = -1;
             err[0] = -1;
             return child;
+        } catch (LaunchException e) {
+            limit.close();
+            throw e;
         } finally {
             closeAll(out);
             closeAll(err);
         }
+    }
+
+    private MemoryLimit limitTo(long bytes) {
+        try {
+            Cgroups usable = cgroups();
+            return usable == null ? MemoryLimit.sampled(bytes) : usable.create(bytes);
+        } catch (IOException tooMany) {
+            return MemoryLimit.sampled(bytes);
+        }
+    }
+
+    /** Looked into when the first task has a limit. {@code -Ddunlin.cgroups=false} does without. */
+    private synchronized @Nullable Cgroups cgroups() {
+        if (!cgroupsTried) {
+            cgroupsTried = true;
+            Optional<Path> own =
+                    "false".equals(System.getProperty("dunlin.cgroups")) ? Optional.empty() : Cgroups.own();
+            own.ifPresent(guardian.ledger()::setCgroup);
+            cgroups = own.map(parent -> new Cgroups(parent, agentId))
+                    .filter(candidate -> Prelude.works(null) && candidate.prepare())
+                    .orElse(null);
+            LOG.info("Memory limits are enforced by {}.", cgroups == null ? "sampling" : "cgroups");
+        }
+        return cgroups;
     }
 
     static void closeAll(int... descriptors) {
@@ -86,60 +123,10 @@ final class LinuxLauncher implements Launcher {
         }
     }
 
-    private int spawn(
-            Scratch scratch,
-            Path program,
-            List<String> command,
-            Path directory,
-            List<String> variables,
-            int out,
-            int err)
-            throws LaunchException {
-        Scratch.Strings strings =
-                scratch.strings(List.of(List.of(program.toString(), directory.toString()), command, variables));
-        long actions = scratch.address() + Long.BYTES;
-        Call.POSIX_SPAWN_FILE_ACTIONS_INIT.with(actions);
-        int error = Call.POSIX_SPAWN_FILE_ACTIONS_ADDDUP2.with(actions, emptyInput, 0)
-                | Call.POSIX_SPAWN_FILE_ACTIONS_ADDDUP2.with(actions, out, 1)
-                | Call.POSIX_SPAWN_FILE_ACTIONS_ADDDUP2.with(actions, err, 2)
-                | Call.POSIX_SPAWN_FILE_ACTIONS_ADDCLOSEFROM_NP.with(actions, 3)
-                | Call.POSIX_SPAWN_FILE_ACTIONS_ADDCHDIR_NP.with(actions, strings.string(1));
-        try {
-            error = error != 0
-                    ? LaunchException.ENOMEM
-                    : Call.POSIX_SPAWN.with(
-                            scratch.address(),
-                            strings.string(0),
-                            actions,
-                            attributes.address(),
-                            strings.array(1),
-                            strings.array(2));
-        } finally {
-            Call.POSIX_SPAWN_FILE_ACTIONS_DESTROY.with(actions);
-            java.lang.ref.Reference.reachabilityFence(strings);
-        }
-        if (error == ENOEXEC && Programs.isText(program)) {
-            List<String> script = new ArrayList<>(List.of("sh", program.toString()));
-            script.addAll(command.subList(1, command.size()));
-            return spawn(scratch, Path.of("/bin/sh"), script, directory, variables, out, err);
-        }
-        Optional<String> lacking = LaunchException.lacking(error);
-        if (lacking.isPresent()) {
-            throw LaunchException.shortOf(lacking.get());
-        }
-        return switch (error) {
-            case 0 -> scratch.buffer().getInt(0);
-            case E2BIG ->
-                throw Programs.explain(program, directory, "its arguments or environment are too long for this system");
-            case ENOEXEC -> throw Programs.explain(program, directory, "it is not a program for this machine");
-            case ETXTBSY -> throw Programs.explain(program, directory, "it is still being written");
-            default -> throw Programs.explain(program, directory, "system error " + error);
-        };
-    }
-
     @Override
     public boolean suspend() {
         descendants.suspend();
+        guardian.stopTimer();
         return true;
     }
 
@@ -149,7 +136,16 @@ final class LinuxLauncher implements Launcher {
     }
 
     @Override
-    public void close() {
+    public void suspendIfFrozenAt(long deadline) {
+        guardian.suspendAt(deadline);
+    }
+
+    @Override
+    public synchronized void close() {
         descendants.close();
+        if (cgroups != null) {
+            cgroups.close();
+        }
+        guardian.close();
     }
 }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.dunlin.api.Channel;
 import dev.dunlin.protocol.wire.IoErrors;
+import java.io.BufferedReader;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
@@ -23,15 +24,18 @@ import java.util.concurrent.CopyOnWriteArraySet;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Starts processes with {@link ProcessBuilder}. It cannot measure memory, follow a process whose parent died unseen, or
+ * Starts processes with {@link ProcessBuilder}. It cannot change accounts, end tasks when the agent is killed, follow a process whose parent died unseen, or
  * be sure of output that is written after the first process has ended.
  */
 final class PortableLauncher implements Launcher {
     private static final boolean WINDOWS = File.separatorChar == '\\';
     private static final Pattern ERROR_NUMBER = Pattern.compile("error(?:=|: )(\\d{1,4})\\b");
+
+    private static final long MEASURE_GAP_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
 
     private final Set<PortableChild> tasks = ConcurrentHashMap.newKeySet();
 
@@ -39,6 +43,9 @@ final class PortableLauncher implements Launcher {
     public Child launch(
             List<String> command, Path directory, Map<String, String> environment, @Nullable Confinement task)
             throws LaunchException {
+        if (task != null && task.account() != null) {
+            throw new LaunchException("this system cannot run it under another account");
+        }
         // Windows finds programs by their endings, which only it knows.
         Path program =
                 WINDOWS ? Path.of(command.getFirst()) : Programs.find(command.getFirst(), directory, environment);
@@ -50,7 +57,7 @@ final class PortableLauncher implements Launcher {
         try {
             Process process = builder.start();
             process.getOutputStream().close();
-            PortableChild child = new PortableChild(process);
+            PortableChild child = new PortableChild(process, task == null ? 0 : task.memoryBytes());
             if (task != null) {
                 tasks.add(child);
             }
@@ -116,11 +123,14 @@ final class PortableLauncher implements Launcher {
         private final BlockingQueue<Piece> pieces = new ArrayBlockingQueue<>(4);
         private final Set<ProcessHandle> tree = new CopyOnWriteArraySet<>();
         private final List<Thread> readers;
+        private final long limitBytes;
+        private long measuredAtNanos = System.nanoTime();
         private int openStreams = 2;
         private volatile long cpuMicros;
         private @Nullable Exit exit;
 
-        PortableChild(Process process) {
+        PortableChild(Process process, long limitBytes) {
+            this.limitBytes = limitBytes;
             this.process = process;
             tree.add(process.toHandle());
             readers = List.of(
@@ -211,6 +221,31 @@ final class PortableLauncher implements Launcher {
         @Override
         public @Nullable Long peakMemoryBytes() {
             return null;
+        }
+
+        @Override
+        public long memoryExceededAtBytes() {
+            if (WINDOWS || limitBytes == 0 || System.nanoTime() - measuredAtNanos < MEASURE_GAP_NANOS || !alive()) {
+                return 0;
+            }
+            measuredAtNanos = System.nanoTime();
+            sample(true);
+            String pids =
+                    tree.stream().map(member -> Long.toString(member.pid())).collect(Collectors.joining(","));
+            ProcessBuilder ps =
+                    new ProcessBuilder("ps", "-o", "rss=", "-p", pids).redirectError(ProcessBuilder.Redirect.DISCARD);
+            try (BufferedReader kilobytes = ps.start().inputReader()) {
+                long bytes = kilobytes
+                                .lines()
+                                .map(String::strip)
+                                .filter(line -> line.matches("\\d+"))
+                                .mapToLong(Long::parseLong)
+                                .sum()
+                        << 10;
+                return bytes > limitBytes ? bytes : 0;
+            } catch (IOException unmeasured) {
+                return 0;
+            }
         }
 
         @Override

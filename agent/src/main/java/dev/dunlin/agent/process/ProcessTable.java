@@ -13,6 +13,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Supplier;
 
 /** The machine's processes at one moment, as {@code /proc} lists them. */
@@ -26,23 +27,35 @@ final class ProcessTable {
 
     ProcessTable() {
         for (String name : requireNonNullElse(new File("/proc").list(), new String[0])) {
-            String stat = Character.isDigit(name.charAt(0)) ? read(name + "/stat") : "";
-            // The program's name comes second, in brackets, and may itself hold spaces and brackets.
-            String[] fields = stat.substring(stat.lastIndexOf(')') + 1).split(" ", 22);
-            if (fields.length == 22) {
-                // A process whose first thread has ended shows as a zombie while its other threads run on.
-                boolean zombie = fields[1].equals("Z") && fields[18].equals("1");
-                Entry entry = new Entry(
-                        Integer.parseInt(name),
-                        Integer.parseInt(fields[2]),
-                        Integer.parseInt(fields[3]),
-                        Integer.parseInt(fields[4]),
-                        Long.parseLong(fields[20]),
-                        zombie);
-                children.computeIfAbsent(entry.parent(), _ -> new ArrayList<>()).add(entry);
+            if (Character.isDigit(name.charAt(0))) {
+                entry(Integer.parseInt(name))
+                        .ifPresent(entry -> children.computeIfAbsent(entry.parent(), _ -> new ArrayList<>())
+                                .add(entry));
             }
         }
         costNanos = System.nanoTime() - takenAtNanos;
+    }
+
+    static Optional<Entry> entry(int pid) {
+        String stat = read(pid + "/stat");
+        // The program's name comes second, in brackets, and may itself hold spaces and brackets.
+        String[] fields = stat.substring(stat.lastIndexOf(')') + 1).split(" ", 22);
+        if (fields.length < 22) {
+            return Optional.empty();
+        }
+        // A process whose first thread has ended shows as a zombie while its other threads run on.
+        boolean zombie = fields[1].equals("Z") && fields[18].equals("1");
+        return Optional.of(new Entry(
+                pid,
+                Integer.parseInt(fields[2]),
+                Integer.parseInt(fields[3]),
+                Integer.parseInt(fields[4]),
+                Long.parseLong(fields[20]),
+                zombie));
+    }
+
+    List<Entry> all() {
+        return children.values().stream().flatMap(List::stream).toList();
     }
 
     long takenAtNanos() {
@@ -81,11 +94,26 @@ final class ProcessTable {
 
     /** 0 if the process is gone. */
     static long peakResidentBytes(int pid) {
+        return bytes(read(pid + "/status"), "VmHWM");
+    }
+
+    /** Its resident memory without the pages of files, which the kernel can drop. */
+    static long heldBytes(int pid) {
         String status = read(pid + "/status");
-        int start = status.indexOf("\nVmHWM:");
+        return bytes(status, "RssAnon") + bytes(status, "RssShmem");
+    }
+
+    /** Likewise, with each shared page divided among its users. The kernel walks all pages for this. */
+    static long shareOfHeldBytes(int pid) {
+        String sums = read(pid + "/smaps_rollup");
+        return sums.contains("\nPss_Anon:") ? bytes(sums, "Pss_Anon") + bytes(sums, "Pss_Shmem") : heldBytes(pid);
+    }
+
+    private static long bytes(String text, String key) {
+        int start = text.indexOf("\n" + key + ":");
         return start < 0
                 ? 0
-                : Long.parseLong(status.substring(start + 7, status.indexOf(" kB", start))
+                : Long.parseLong(text.substring(start + key.length() + 2, text.indexOf(" kB", start))
                                 .strip())
                         << 10;
     }

@@ -10,6 +10,7 @@ import dev.dunlin.api.Cause;
 import dev.dunlin.api.Channel;
 import dev.dunlin.api.Units;
 import java.io.IOException;
+import java.net.ProtocolException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -109,7 +110,25 @@ final class BatchRun {
         }
     }
 
-    private void handle(WorkerWire.Report report) {
+    /** The worker runs a user's code, which must not be able to upset the agent's books. */
+    private boolean possible(WorkerWire.Report report) {
+        return switch (report) {
+            case WorkerWire.Wrote _ -> true;
+            case WorkerWire.Kept(int count) -> count > position && count <= tickets.size();
+            case WorkerWire.Done done ->
+                switch (done.cause()) {
+                    case null -> true;
+                    case EXCEPTION, LAUNCH, MEMORY -> true;
+                    case CANCELLED -> current.ticket().stop() != null;
+                    default -> false;
+                };
+        };
+    }
+
+    private void handle(WorkerWire.Report report) throws ProtocolException {
+        if (!possible(report)) {
+            throw new ProtocolException("a report that cannot be true");
+        }
         switch (report) {
             case WorkerWire.Wrote(Channel channel, ByteBuffer bytes) -> current.write(channel, bytes);
             case WorkerWire.Kept(int count) -> keepOnly(count);

@@ -83,12 +83,13 @@ final class CommandRunner implements Runner {
                             command,
                             job.directory(),
                             environment,
-                            new Confinement(job.options().memoryBytes()));
+                            new Confinement(job.account(), job.options().memoryBytes()));
                     recording.start(before);
                     return started;
                 });
                 Lease.Hold hold = job.lease().hold(child, ticket)) {
-            boolean exited = awaitExit(child, recording, slot) && !hold.killed();
+            MemoryWatch memory = new MemoryWatch(child, job.options().memoryBytes());
+            boolean exited = awaitExit(child, recording, slot, memory) && !hold.killed();
             long ranMicros = recording.elapsedMicros();
             while (exited && !child.drained() && recording.elapsedMicros() - ranMicros < STRAGGLER_MICROS) {
                 child.await(PAUSE_MILLIS, recording);
@@ -101,8 +102,15 @@ final class CommandRunner implements Runner {
             if (!exited) {
                 return recording.stopped(exit.code(), usage);
             }
+            if (memory.look()) {
+                return recording.finish(
+                        Cause.MEMORY,
+                        exit.code(),
+                        memory.describe(),
+                        new Recording.Usage(usage.durationMicros(), usage.cpuMicros(), memory.peakBytes()));
+            }
             if (exit.code() == NOT_FOUND) {
-                Programs.checkLineEnds(command.getFirst(), job.directory(), environment);
+                Programs.checkLineEnds(command.getFirst(), job.directory(), environment, job.account());
             }
             return exit.code() == 0
                     ? recording.finish(null, 0, null, usage)
@@ -113,13 +121,14 @@ final class CommandRunner implements Runner {
     }
 
     /** Returns false if the attempt must be stopped instead. */
-    private boolean awaitExit(Child child, Recording recording, Slot slot) {
+    private boolean awaitExit(Child child, Recording recording, Slot slot, MemoryWatch memory) {
         long sampleAtMicros = FIRST_SAMPLE_MICROS;
         boolean writing = false;
         while (child.exit() == null) {
             if (!recording.tend()) {
                 return false;
             }
+            memory.tend();
             long elapsedMicros = recording.elapsedMicros();
             if (elapsedMicros >= sampleAtMicros) {
                 child.sample(elapsedMicros >= DESCENDANTS_FROM_MICROS);

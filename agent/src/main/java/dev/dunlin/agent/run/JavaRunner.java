@@ -44,8 +44,12 @@ final class JavaRunner implements Runner {
     @Override
     public void run(Slot slot, Map<String, String> environment) {
         Worker.Kind kind = new Worker.Kind(
-                requireNonNull(job.definition().java()).classPath(), job.directory(), environment, heapBytes, (int)
-                        Math.ceil(job.options().cpus()));
+                requireNonNull(job.definition().java()).classPath(),
+                job.account(),
+                job.directory(),
+                environment,
+                heapBytes,
+                (int) Math.ceil(job.options().cpus()));
         for (List<Ticket> batch = take(slot); !batch.isEmpty(); batch = take(slot)) {
             Ticket first = batch.getFirst();
             try {

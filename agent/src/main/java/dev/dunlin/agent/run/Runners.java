@@ -1,6 +1,11 @@
 package dev.dunlin.agent.run;
 
+import static java.util.Objects.requireNonNullElse;
+
+import dev.dunlin.agent.process.Account;
+import dev.dunlin.agent.process.LaunchException;
 import dev.dunlin.agent.process.Launcher;
+import dev.dunlin.agent.work.Ticket;
 import dev.dunlin.api.JobSpec;
 import dev.dunlin.protocol.Resources;
 import java.util.HashMap;
@@ -26,6 +31,7 @@ public final class Runners implements AutoCloseable {
 
     private final String agent;
     private final Resources resources;
+    private final Tenants tenants;
     private final Launcher launcher = Launcher.forThisMachine();
     private final Lease lease = new Lease(launcher);
     private final Workers workers;
@@ -33,7 +39,8 @@ public final class Runners implements AutoCloseable {
     private final Semaphore descriptors;
     private final AtomicBoolean warned = new AtomicBoolean();
 
-    public Runners(String agent, Resources resources, Jars jars) {
+    public Runners(String agent, Resources resources, Jars jars, Tenants tenants) {
+        this.tenants = tenants;
         this.agent = agent;
         this.resources = resources;
         gpus = new Gpus(Machine.gpuIndexes((int) resources.amount(Resources.GPU)));
@@ -53,7 +60,23 @@ public final class Runners implements AutoCloseable {
 
     /** Returns what occupies one slot of the job until that slot closes. */
     public Consumer<Slot> forJob(long job, JobSpec definition) {
-        RunningJob running = new RunningJob(job, definition, agent, lease);
+        try {
+            Account account =
+                    tenants.accountOf(requireNonNullElse(definition.options().user(), ""));
+            return occupant(new RunningJob(job, definition, agent, lease, account));
+        } catch (LaunchException e) {
+            RunningJob refused = new RunningJob(job, definition, agent, lease, null);
+            return slot -> {
+                for (List<Ticket> next = slot.take(1); !next.isEmpty(); next = slot.take(1)) {
+                    slot.ended(List.of(
+                            new Recording(refused, next.getFirst(), slot).notLaunched(String.valueOf(e.getMessage()))));
+                }
+            };
+        }
+    }
+
+    private Consumer<Slot> occupant(RunningJob running) {
+        JobSpec definition = running.definition();
         Runner runner = definition.java() == null
                 ? new CommandRunner(running, launcher)
                 : new JavaRunner(running, workers, resources);
@@ -85,6 +108,18 @@ public final class Runners implements AutoCloseable {
         Map<String, String> environment = new HashMap<>(Map.of("PATH", "/usr/local/bin:/usr/bin:/bin"));
         INHERITED.forEach(
                 name -> Optional.ofNullable(System.getenv(name)).ifPresent(value -> environment.put(name, value)));
+        Account account = job.account();
+        if (account != null) {
+            environment.putAll(Map.of(
+                    "HOME",
+                    account.home().toString(),
+                    "TMPDIR",
+                    account.temporary().toString(),
+                    "USER",
+                    account.login(),
+                    "LOGNAME",
+                    account.login()));
+        }
         environment.put("PWD", job.directory().toString());
         environment.putAll(job.options().env());
         environment.put("DUNLIN_AGENT", agent);

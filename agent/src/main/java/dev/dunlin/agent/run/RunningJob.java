@@ -2,6 +2,7 @@ package dev.dunlin.agent.run;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.dunlin.agent.process.Account;
 import dev.dunlin.agent.process.LaunchException;
 import dev.dunlin.agent.work.Ticket;
 import dev.dunlin.api.JobSpec;
@@ -11,11 +12,21 @@ import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A job as this agent runs it. */
-record RunningJob(long id, JobSpec definition, String agent, Lease lease) {
+/**
+ * A job as this agent runs it.
+ *
+ * @param account null if its tasks run as the agent does
+ */
+record RunningJob(
+        long id,
+        JobSpec definition,
+        String agent,
+        Lease lease,
+        @Nullable Account account) {
     private static final Logger LOG = LoggerFactory.getLogger(RunningJob.class);
     private static final Duration SHORTAGE_PAUSE = Duration.ofMillis(200);
     private static final AtomicLong WARNED_AT_MINUTE = new AtomicLong();
@@ -29,7 +40,7 @@ record RunningJob(long id, JobSpec definition, String agent, Lease lease) {
     }
 
     Path directory() {
-        return Path.of(System.getProperty("user.home"))
+        return (account == null ? Path.of(System.getProperty("user.home")) : account.home())
                 .resolve(requireNonNullElse(options().directory(), ""));
     }
 

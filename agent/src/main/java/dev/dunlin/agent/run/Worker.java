@@ -3,15 +3,18 @@ package dev.dunlin.agent.run;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.dunlin.agent.process.Account;
 import dev.dunlin.agent.process.Child;
 import dev.dunlin.agent.process.Confinement;
 import dev.dunlin.agent.process.LaunchException;
 import dev.dunlin.agent.process.Launcher;
+import dev.dunlin.agent.process.OwnJava;
 import dev.dunlin.agent.work.Ticket;
 import dev.dunlin.agent.worker.Unsent;
 import dev.dunlin.agent.worker.WorkerMain;
 import dev.dunlin.agent.worker.WorkerWire;
 import dev.dunlin.api.RemoteCallable;
+import dev.dunlin.protocol.wire.Blobs;
 import dev.dunlin.protocol.wire.IoErrors;
 import dev.dunlin.protocol.wire.Values;
 import java.io.BufferedOutputStream;
@@ -20,8 +23,8 @@ import java.io.DataOutputStream;
 import java.io.EOFException;
 import java.io.File;
 import java.io.IOException;
+import java.io.InputStream;
 import java.net.StandardProtocolFamily;
-import java.net.URI;
 import java.net.UnixDomainSocketAddress;
 import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
@@ -37,7 +40,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -48,7 +50,13 @@ final class Worker implements AutoCloseable {
     private static final int BUFFER_BYTES = 64 << 10;
 
     /** Tasks share a worker only if all of this is the same. */
-    record Kind(List<String> classPath, Path directory, Map<String, String> environment, long heapBytes, int cpus) {}
+    record Kind(
+            List<String> classPath,
+            @Nullable Account account,
+            Path directory,
+            Map<String, String> environment,
+            long heapBytes,
+            int cpus) {}
 
     private final Kind kind;
     private final Child child;
@@ -70,13 +78,25 @@ final class Worker implements AutoCloseable {
     static Worker start(Launcher launcher, Lease lease, Kind kind, List<Path> classPath, Ticket first)
             throws LaunchException {
         try {
-            Path folder = Files.createTempDirectory("dunlin"); // which only this user can enter
+            Account account = kind.account();
+            // Only the agent can change this folder, so a task cannot swap what is in it for links.
+            Path folder = account == null
+                    ? Files.createTempDirectory("dunlin")
+                    : Files.createTempDirectory(account.folder(), "");
             Path socket = folder.resolve("worker");
             Path unsent = Files.createFile(folder.resolve("unsent"));
             try (ServerSocketChannel door = ServerSocketChannel.open(StandardProtocolFamily.UNIX)) {
                 door.bind(UnixDomainSocketAddress.of(socket)).configureBlocking(false);
+                if (account != null) {
+                    account.give(socket);
+                    account.give(unsent);
+                    Account.letThrough(folder);
+                }
                 Child child = launcher.launch(
-                        command(kind, socket, unsent), kind.directory(), kind.environment(), new Confinement(0));
+                        command(kind, socket, unsent),
+                        kind.directory(),
+                        kind.environment(),
+                        new Confinement(account, 0));
                 return new Worker(kind, child, lease, first, door, unsent, classPath);
             } finally {
                 // Windows cannot delete a file that is mapped, and leaves it to its cleaning of temporary files.
@@ -87,24 +107,40 @@ final class Worker implements AutoCloseable {
         }
     }
 
-    private static List<String> command(Kind kind, Path socket, Path unsent) {
-        String ownClassPath = Stream.of(WorkerMain.class, Values.class, RemoteCallable.class)
-                .map(type -> Path.of(URI.create(type.getProtectionDomain()
-                                .getCodeSource()
-                                .getLocation()
-                                .toString()))
-                        .toString())
-                .collect(Collectors.joining(File.pathSeparator));
-        return List.of(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+    private static List<String> command(Kind kind, Path socket, Path unsent) throws IOException {
+        List<String> command = new ArrayList<>(List.of(
+                OwnJava.program(),
                 "-Xmx" + (kind.heapBytes() >> 10) + "k",
                 "-XX:ActiveProcessorCount=" + kind.cpus(),
-                "-XX:-UsePerfData",
+                "-XX:-UsePerfData"));
+        Account account = kind.account();
+        if (account != null) {
+            command.addAll(List.of(
+                    "-Duser.name=" + account.login(),
+                    "-Duser.home=" + account.home(),
+                    "-Djava.io.tmpdir=" + account.temporary()));
+        }
+        List<String> ownClassPath = new ArrayList<>();
+        for (Class<?> type : List.of(WorkerMain.class, Values.class, RemoteCallable.class)) {
+            ownClassPath.add(readableBy(account, OwnJava.locationOf(type)).toString());
+        }
+        command.addAll(List.of(
                 "-cp",
-                ownClassPath,
+                String.join(File.pathSeparator, ownClassPath),
                 WorkerMain.class.getName(),
                 socket.toString(),
-                unsent.toString());
+                unsent.toString()));
+        return command;
+    }
+
+    /** Dunlin may well be installed in root's home. */
+    private static Path readableBy(@Nullable Account account, Path jar) throws IOException {
+        if (account == null || Files.isDirectory(jar)) {
+            return jar;
+        }
+        try (InputStream content = Files.newInputStream(jar)) {
+            return account.copyOf(jar, Blobs.hash(content));
+        }
     }
 
     private Worker(
@@ -213,7 +249,7 @@ final class Worker implements AutoCloseable {
     }
 
     /** The next whole report among those received. */
-    WorkerWire.@Nullable Report nextReport() {
+    WorkerWire.@Nullable Report nextReport() throws IOException {
         return WorkerWire.readReport(inbox);
     }
 

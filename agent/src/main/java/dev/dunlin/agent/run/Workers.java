@@ -41,7 +41,7 @@ final class Workers {
         }
         List<Path> classPath = new ArrayList<>();
         for (String hash : kind.classPath()) {
-            classPath.add(jars.get(hash));
+            classPath.add(jars.get(hash, kind.account()));
         }
         return Worker.start(launcher, lease, kind, classPath, first);
     }

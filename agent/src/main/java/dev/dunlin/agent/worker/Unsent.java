@@ -54,7 +54,7 @@ public final class Unsent {
         file.read(header, 0);
         long start = header.getLong(START_AT);
         int count = (int) Math.min(header.getLong(END_AT) - offset, target.remaining());
-        if (offset < start || count <= 0) {
+        if (start < 0 || offset < start || count <= 0) {
             return -1;
         }
         count = file.read(target.slice(target.position(), count), HEADER_BYTES + offset - start);

@@ -7,8 +7,10 @@ import dev.dunlin.api.Channel;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
+import java.net.ProtocolException;
 import java.net.URI;
 import java.net.URL;
+import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -149,22 +151,36 @@ public final class WorkerWire {
         out.putInt(start, out.position() - start - Integer.BYTES);
     }
 
-    /** Takes the next report from the buffer; null if it is not all there yet. */
-    public static @Nullable Report readReport(ByteBuffer in) {
-        if (in.remaining() < Integer.BYTES || in.remaining() < Integer.BYTES + in.getInt(in.position())) {
+    /** Takes the next report from the buffer; null if it is not all there yet. A task can write anything to the socket. */
+    public static @Nullable Report readReport(ByteBuffer in) throws ProtocolException {
+        if (in.remaining() < Integer.BYTES) {
             return null;
         }
-        int length = in.getInt();
-        ByteBuffer frame = in.slice(in.position(), length);
-        in.position(in.position() + length);
+        int length = in.getInt(in.position());
+        if (length < 1 || length > MAX_FRAME_BYTES) {
+            throw new ProtocolException("a report of " + length + " bytes");
+        }
+        if (in.remaining() < Integer.BYTES + length) {
+            return null;
+        }
+        ByteBuffer frame = in.slice(in.position() + Integer.BYTES, length);
+        in.position(in.position() + Integer.BYTES + length);
+        try {
+            return readFrame(frame);
+        } catch (BufferUnderflowException | IndexOutOfBoundsException e) {
+            throw new ProtocolException("a malformed report");
+        }
+    }
+
+    private static Report readFrame(ByteBuffer frame) {
         return switch (frame.get()) {
             case WROTE -> new Wrote(CHANNELS[frame.get()], frame);
             case KEPT -> new Kept(frame.getInt());
             default -> {
                 byte cause = frame.get();
                 long startedAtMillis = frame.getLong();
-                long durationMicros = frame.getLong();
-                long cpuMicros = frame.getLong();
+                long durationMicros = Math.max(frame.getLong(), 0);
+                long cpuMicros = Math.max(frame.getLong(), 0);
                 String message = frame.hasRemaining() ? UTF_8.decode(frame).toString() : null;
                 yield new Done(cause < 0 ? null : CAUSES[cause], message, startedAtMillis, durationMicros, cpuMicros);
             }

@@ -42,7 +42,11 @@ final class Bench implements AutoCloseable {
                 Duration.ZERO);
         System.setProperty("dunlin.launcher", launcher);
         try {
-            runners = new Runners("bench", Resources.of(4, 1L << 30, Map.of()), new Jars(new Blobs(folder), nowhere));
+            runners = new Runners(
+                    "bench",
+                    Resources.of(4, 1L << 30, Map.of()),
+                    new Jars(new Blobs(folder), nowhere),
+                    Tenants.embedded());
         } finally {
             System.clearProperty("dunlin.launcher");
         }
