@@ -2,17 +2,21 @@ package dev.dunlin.agent.run;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.dunlin.agent.process.OwnJava;
 import dev.dunlin.agent.work.Ticket;
 import dev.dunlin.agent.work.Tickets;
 import dev.dunlin.api.Attempt;
 import dev.dunlin.api.Cause;
+import dev.dunlin.api.JavaCode;
 import dev.dunlin.api.JobSpec;
 import dev.dunlin.api.Options;
+import dev.dunlin.api.RemoteCallable;
 import dev.dunlin.protocol.FromAgent;
 import dev.dunlin.protocol.Resources;
 import dev.dunlin.protocol.wire.Blobs;
 import dev.dunlin.protocol.wire.Dialer;
 import dev.dunlin.protocol.wire.Http;
+import dev.dunlin.protocol.wire.Values;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -25,7 +29,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 
-/** Runs single shell scripts as tasks, with no server. */
+/** Runs single tasks, with no server. */
 final class Bench implements AutoCloseable {
     private static final Duration PATIENCE = Duration.ofSeconds(30);
 
@@ -37,7 +41,7 @@ final class Bench implements AutoCloseable {
         this.folder = folder;
         Http nowhere = new Http(
                 new Dialer(() -> {
-                    throw new IllegalStateException("scripts need no server");
+                    throw new IllegalStateException("nothing is fetched");
                 }),
                 Duration.ZERO);
         System.setProperty("dunlin.launcher", launcher);
@@ -57,9 +61,26 @@ final class Bench implements AutoCloseable {
     }
 
     Run start(String script, Options.Builder options) {
-        JobSpec spec = JobSpec.command("sh", "-c", script)
-                .options(options.directory(folder.toString()).build());
-        Run run = new Run(Tickets.first(), new CompletableFuture<>());
+        return start(JobSpec.command("sh", "-c", script), options, new byte[0]);
+    }
+
+    /** The tests' own classes stand in for a jar. */
+    Run start(RemoteCallable<?> code) throws IOException {
+        String hash = "0".repeat(64);
+        Files.createSymbolicLink(folder.resolve(hash), OwnJava.locationOf(Bench.class));
+        byte[] input = Values.write(code, _ -> {});
+        return start(
+                JobSpec.java(
+                        new JavaCode(List.of(hash), null),
+                        List.of(input),
+                        Options.builder().build()),
+                Options.builder(),
+                input);
+    }
+
+    private Run start(JobSpec plain, Options.Builder options, byte[] input) {
+        JobSpec spec = plain.options(options.directory(folder.toString()).build());
+        Run run = new Run(Tickets.first(input), new CompletableFuture<>());
         Consumer<Slot> occupy = runners.forJob(runs.size() + 1, spec);
         runs.add(run);
         Thread.ofPlatform().daemon().start(() -> occupy.accept(run));
@@ -106,7 +127,7 @@ final class Bench implements AutoCloseable {
 
         @Override
         public void putBack(List<Ticket> unstarted) {
-            throw new IllegalStateException("a command is never put back");
+            assertThat(unstarted).isEmpty();
         }
 
         @Override

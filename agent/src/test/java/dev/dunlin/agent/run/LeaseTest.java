@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.dunlin.api.Cause;
 import dev.dunlin.api.Options;
+import dev.dunlin.api.RemoteCallable;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -94,5 +96,44 @@ class LeaseTest {
         bench.runners().leaseUntil(System.nanoTime() + HOUR_NANOS);
 
         assertThat(family.await().exitCode()).isZero();
+    }
+
+    /** Apart from the test's class, which a worker could not load. */
+    private record Waiter() implements RemoteCallable<Boolean> {
+        @Override
+        public Boolean call() throws IOException {
+            Files.writeString(
+                    Path.of("draft"), Long.toString(ProcessHandle.current().pid()));
+            Files.move(Path.of("draft"), Path.of("pid"));
+            try {
+                while (!Files.exists(Path.of("go"))) {
+                    Thread.sleep(10);
+                }
+            } catch (InterruptedException e) {
+                Files.createFile(Path.of("cleaned"));
+            }
+            return true;
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aJavaTaskIsSuspendedAndThenResumedOrKilled(boolean stopped) throws Exception {
+        bench = new Bench(folder, "native");
+        Bench.Run run = bench.start(new Waiter());
+        Path pid = folder.resolve("pid");
+        Bench.await(() -> Files.exists(pid));
+        bench.runners().leaseUntil(System.nanoTime());
+        Bench.await(() -> Bench.suspended(Files.readString(pid)));
+
+        if (stopped) {
+            run.ticket().requestStop(Cause.LOST);
+        } else {
+            Files.createFile(folder.resolve("go"));
+        }
+        bench.runners().leaseUntil(System.nanoTime() + HOUR_NANOS);
+
+        assertThat(run.await().cause()).isEqualTo(stopped ? Cause.LOST : null);
+        assertThat(folder.resolve("cleaned")).doesNotExist();
     }
 }

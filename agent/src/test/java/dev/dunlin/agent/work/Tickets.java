@@ -6,7 +6,7 @@ import java.util.List;
 public final class Tickets {
     private Tickets() {}
 
-    public static Ticket first() {
-        return new Ticket(0, 1, new byte[0], List.of());
+    public static Ticket first(byte[] input) {
+        return new Ticket(0, 1, input, List.of());
     }
 }
