@@ -43,7 +43,10 @@ WORKLOADS = [
         same_size(5_000, POSTGRES, "xargs", "ray", "dask", "parallel") | {"slurm": 500, "condor": 500},
     ),
     Workload(
-        "latency", "round trip p50, ms", "p50_ms", same_size(1_000, POSTGRES, "ray", "dask") | {"slurm": 100, "condor": 100}
+        "latency",
+        "round trip p50, ms",
+        "p50_ms",
+        same_size(1_000, POSTGRES, "ray", "dask") | {"slurm": 100, "condor": 100},
     ),
     Workload(
         "efficiency",
