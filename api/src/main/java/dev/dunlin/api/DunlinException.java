@@ -20,6 +20,8 @@ public class DunlinException extends RuntimeException {
         BUSY,
         /** No server answers, or it cannot store anything for now. */
         UNAVAILABLE,
+        /** The store has no room. Trying again helps only once room has been made. */
+        FULL,
         /** A fault in Dunlin itself. */
         INTERNAL;
 

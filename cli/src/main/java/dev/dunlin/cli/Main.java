@@ -79,6 +79,10 @@ public final class Main {
         commands.put("pool", PoolCommand::new);
         commands.put("server", ServerCommand::new);
         commands.put("agent", AgentCommand::new);
+        commands.put("retention", RetentionCommand::new);
+        commands.put("purge", PurgeCommand::new);
+        commands.put("backup", BackupCommand::new);
+        commands.put("restore", RestoreCommand::new);
         commands.put("simulate", SimulateCommand::new);
         commands.put("classpath", ClasspathCommand::new);
         return commands;
@@ -151,7 +155,7 @@ public final class Main {
         Terminal.say("dunlin: " + refusal.getMessage());
         return switch (refusal.code()) {
             case BAD_INPUT, TOO_LARGE, NOT_FOUND -> BAD_INPUT;
-            case NOT_ALLOWED, CLOSED, BUSY, UNAVAILABLE, INTERNAL -> NO_SERVER;
+            case NOT_ALLOWED, CLOSED, BUSY, FULL, UNAVAILABLE, INTERNAL -> NO_SERVER;
         };
     }
 }

@@ -6,6 +6,8 @@ import dev.dunlin.api.PolicyChoices;
 import dev.dunlin.api.PoolAction;
 import dev.dunlin.api.PoolResource;
 import dev.dunlin.api.PoolState;
+import dev.dunlin.api.Purged;
+import dev.dunlin.api.Retention;
 import dev.dunlin.api.Rule;
 import dev.dunlin.api.Scheduling;
 import dev.dunlin.api.UserShare;
@@ -70,5 +72,23 @@ public final class Administration {
 
     public void removeResource(String name) {
         api.removeResource(name);
+    }
+
+    public Retention retention() {
+        return pool.retention().get();
+    }
+
+    public void setRetention(Retention limits) {
+        pool.retention().set(limits);
+    }
+
+    /** Removes now what the stored limits would soon remove. */
+    public Purged purge() {
+        return purge(retention());
+    }
+
+    /** @param limits for this once */
+    public Purged purge(Retention limits) {
+        return pool.retention().purge(limits);
     }
 }

@@ -29,6 +29,9 @@ final class Feeds implements Link.Listener, AutoCloseable {
 
         void updated(JobUpdate update);
 
+        /** The tasks that it sent last were not stored. The feed goes on. */
+        default void appendRefused(DunlinException reason) {}
+
         void failed(DunlinException reason);
     }
 
@@ -124,7 +127,12 @@ final class Feeds implements Link.Listener, AutoCloseable {
                 subscription.feed.updated(update.update());
             }
         } else if (message instanceof ToClient.Refused refused) {
-            fail(subscriptions.get(refused.watch()), refused.problem().toException());
+            Subscription subscription = subscriptions.get(refused.watch());
+            if (subscription != null && refused.problem().code() == DunlinException.Code.FULL) {
+                subscription.feed.appendRefused(refused.problem().toException());
+            } else {
+                fail(subscription, refused.problem().toException());
+            }
         }
     }
 

@@ -148,7 +148,15 @@ final class Session implements AutoCloseable {
         String owner = code.getClass().getNestHost().getName();
         String name = (function == null ? "tasks of " : "map of ") + owner.substring(owner.lastIndexOf('.') + 1);
         Options named = options.name() == null ? options.toBuilder().name(name).build() : options;
-        return submitJob(JobSpec.java(new JavaCode(classes.classPath(), function), inputs, named));
+        List<String> classPath = classes.classPath();
+        try {
+            return submitJob(JobSpec.java(new JavaCode(classPath, function), inputs, named));
+        } catch (DunlinException e) {
+            if (e.code() != DunlinException.Code.BAD_INPUT || !classes.shipAgain(classPath)) {
+                throw e;
+            }
+            return submitJob(JobSpec.java(new JavaCode(classes.classPath(), function), inputs, named));
+        }
     }
 
     long submitJob(JobSpec spec) {

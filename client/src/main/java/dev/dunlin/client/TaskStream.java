@@ -113,6 +113,11 @@ final class TaskStream implements Feeds.Feed {
 
     @Override
     public synchronized void updated(JobUpdate update) {
+        if (update.counts() != null && update.counts().total() < stored) {
+            stored = (int) update.counts().total();
+            appendRefused(DunlinException.notFound("The pool was restored from a backup that has only the first "
+                    + stored + " tasks of job " + job + "."));
+        }
         if (update.counts() != null && update.counts().total() > stored) {
             while (stored < update.counts().total() && !unstored.isEmpty()) {
                 unstoredBytes -= unstored.remove().length + BYTES_PER_TASK;
@@ -183,10 +188,22 @@ final class TaskStream implements Feeds.Feed {
     }
 
     @Override
+    public synchronized void appendRefused(DunlinException reason) {
+        giveUp(open.tailMap(stored, false), reason);
+    }
+
+    @Override
     public synchronized void failed(DunlinException reason) {
+        giveUp(open, reason);
+    }
+
+    /** Later tasks go to another job. */
+    private synchronized void giveUp(Map<Integer, TaskFuture<?>> futures, DunlinException reason) {
         failure = reason;
-        open.values().forEach(future -> session.callbacks().execute(() -> future.completeExceptionally(reason)));
-        open.clear();
+        futures.values().forEach(future -> session.callbacks().execute(() -> future.completeExceptionally(reason)));
+        futures.clear();
+        unstored.clear();
+        unstoredBytes = 0;
         notifyAll();
     }
 }

@@ -1,16 +1,13 @@
 package dev.dunlin.server;
 
 import static dev.dunlin.api.DunlinException.badInput;
-import static java.util.Objects.requireNonNullElseGet;
 
 import dev.dunlin.api.DunlinException;
 import dev.dunlin.api.Limits;
 import dev.dunlin.core.Pool;
 import dev.dunlin.core.PoolSetup;
 import dev.dunlin.core.policy.Policies;
-import dev.dunlin.protocol.wire.Blobs;
 import dev.dunlin.protocol.wire.Endpoint;
-import dev.dunlin.protocol.wire.FileLocks;
 import dev.dunlin.protocol.wire.Home;
 import dev.dunlin.protocol.wire.IoErrors;
 import dev.dunlin.protocol.wire.Link;
@@ -24,6 +21,7 @@ import dev.dunlin.server.http.JobRoutes;
 import dev.dunlin.server.http.OutputRoutes;
 import dev.dunlin.server.http.PoolRoutes;
 import dev.dunlin.server.http.Quotas;
+import dev.dunlin.server.http.RetentionRoutes;
 import dev.dunlin.server.http.SchedulingRoutes;
 import dev.dunlin.server.http.WebServer;
 import dev.dunlin.server.jobs.JobControl;
@@ -34,9 +32,11 @@ import dev.dunlin.server.jobs.Watches;
 import dev.dunlin.server.links.AgentLinks;
 import dev.dunlin.server.links.ClientLinks;
 import dev.dunlin.server.links.Peers;
+import dev.dunlin.server.upkeep.Purger;
 import dev.dunlin.store.BlobStore;
 import dev.dunlin.store.Database;
 import dev.dunlin.store.History;
+import dev.dunlin.store.Inventory;
 import dev.dunlin.store.StoreException;
 import java.io.Closeable;
 import java.io.IOException;
@@ -45,7 +45,6 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URI;
 import java.nio.channels.ServerSocketChannel;
-import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
@@ -77,9 +76,7 @@ public final class Server implements AutoCloseable {
 
     public static Optional<Server> tryStart(ServerSettings settings, SteadyClock clock) {
         try {
-            Path lockFile = settings.home().folder("store").resolve("lock");
-            Optional<Closeable> lock =
-                    settings.shared() == null ? FileLocks.tryLock(lockFile) : FileLocks.tryShare(lockFile);
+            Optional<Closeable> lock = new Storage(settings.home(), settings.shared()).tryLock();
             return lock.isEmpty() ? Optional.empty() : Optional.of(new Server(settings, lock.get(), clock));
         } catch (IOException | StoreException e) {
             Object place = e instanceof StoreException && settings.shared() != null
@@ -98,10 +95,7 @@ public final class Server implements AutoCloseable {
         parts.push(lock);
         try {
             ServerSocketChannel socket = own(bind(settings.listen()));
-
-            Database database = requireNonNullElseGet(
-                    settings.shared(),
-                    () -> Database.sqlite(home.folder("store").resolve("dunlin.db")));
+            Database database = new Storage(home, settings.shared()).database();
             entrance = Entrance.open((InetSocketAddress) socket.getLocalAddress(), settings.exposure(), database, home);
             endpoint = new Endpoint(entrance.address(), home.ownerToken(), settings.embedded());
             sharedSeat = database.shared() ? own(new SharedSeat(database, endpoint.address())) : null;
@@ -136,7 +130,7 @@ public final class Server implements AutoCloseable {
             engine.recoverNow();
         }
         History history = own(new History(database));
-        BlobStore blobs = own(new BlobStore(database, new Blobs(home.folder("blobs"))));
+        BlobStore blobs = own(new BlobStore(database, new Storage(home, settings.shared()).blobs()));
         JobControl control = new JobControl(engine, blobs);
         JobQueries queries = new JobQueries(engine, history);
         Watches watches = new Watches(engine, history);
@@ -144,6 +138,8 @@ public final class Server implements AutoCloseable {
         ClientLinks clients = new ClientLinks(control, watches, peers);
         PoolControl pool = new PoolControl(engine, this::shutDownPool);
         engine.start(agents, watches, pool);
+        Purger purger = own(new Purger(engine, watches, own(new Inventory(database)), blobs, settings.embedded()));
+        purger.start();
         own(new WebServer(
                 socket,
                 entrance.tls(),
@@ -155,7 +151,8 @@ public final class Server implements AutoCloseable {
                         new JobRoutes(control, queries),
                         new OutputRoutes(queries, history),
                         new EventRoutes(queries, watches),
-                        new BlobRoutes(blobs),
+                        new BlobRoutes(blobs, engine),
+                        new RetentionRoutes(purger),
                         new PoolRoutes(pool),
                         new SchedulingRoutes(new SchedulingControl(engine, policies)),
                         routes -> routes.ws(Link.AGENT_PATH, agents::serve).ws(Link.CLIENT_PATH, clients::serve))));

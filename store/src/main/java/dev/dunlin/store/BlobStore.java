@@ -2,14 +2,20 @@ package dev.dunlin.store;
 
 import dev.dunlin.api.DunlinException;
 import dev.dunlin.protocol.wire.Blobs;
-import java.io.ByteArrayInputStream;
+import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.SequenceInputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Enumeration;
+import java.util.Comparator;
 import java.util.Iterator;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
@@ -17,14 +23,25 @@ import java.util.stream.IntStream;
  * the database holds, so that no file is lost with a server's disk.
  */
 public final class BlobStore implements AutoCloseable {
-    private static final int PIECE_BYTES = 1 << 20;
+    static final int PIECE_BYTES = 1 << 20;
+
+    /** A file that is younger may be on its way into the database. */
+    private static final long SETTLED_MILLIS = TimeUnit.HOURS.toMillis(1);
+
+    public record Stored(String hash, long bytes, long atMillis) {}
 
     private final Blobs folder;
     private final boolean shared;
+    private final Database database;
     private final Connections connections;
+    private final AtomicLong removals = new AtomicLong();
+
+    /** Uploads share it, because until they end their pieces look like leftovers. */
+    private final ReadWriteLock uploads = new ReentrantReadWriteLock();
 
     public BlobStore(Database database, Blobs folder) {
         this.folder = folder;
+        this.database = database;
         shared = database.shared();
         connections = new Connections(database);
     }
@@ -43,25 +60,105 @@ public final class BlobStore implements AutoCloseable {
             return;
         }
         // The same hash always has the same pieces, so uploads may overlap or break off. The last row makes it count.
+        uploads.readLock().lock();
         try (InputStream file = Files.newInputStream(folder.path(hash))) {
             int pieces = 0;
             for (byte[] piece = file.readNBytes(PIECE_BYTES); piece.length > 0; piece = file.readNBytes(PIECE_BYTES)) {
-                write(
-                        "INSERT INTO blob_pieces (hash, piece, bytes) VALUES (?, ?, ?) ON CONFLICT DO NOTHING",
-                        hash,
-                        pieces++,
-                        piece);
+                int number = pieces++;
+                byte[] bytes = piece;
+                connections.run(sql -> addPiece(sql, hash, number, bytes));
             }
-            write("INSERT INTO blobs (hash, pieces) VALUES (?, ?) ON CONFLICT DO NOTHING", hash, pieces);
+            int count = pieces;
+            long bytes = Files.size(folder.path(hash));
+            connections.run(sql -> complete(sql, hash, count, bytes));
+        } finally {
+            uploads.readLock().unlock();
         }
     }
 
-    private void write(String statement, Object... values) {
-        connections.use(sql -> sql.execute(statement, values));
+    static void addPiece(Sql sql, String hash, int piece, byte[] bytes) {
+        sql.execute(
+                "INSERT INTO blob_pieces (hash, piece, bytes) VALUES (?, ?, ?) ON CONFLICT DO NOTHING",
+                hash,
+                piece,
+                bytes);
+    }
+
+    static void complete(Sql sql, String hash, int pieces, long bytes) {
+        if (sql.number("SELECT COUNT(*) FROM blob_pieces WHERE hash = ?", hash) != pieces) {
+            throw new StoreException("another server has purged part of the upload");
+        }
+        sql.execute(
+                "INSERT INTO blobs (hash, pieces, bytes, stored_at) VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING",
+                hash,
+                pieces,
+                bytes,
+                System.currentTimeMillis());
+    }
+
+    /** Oldest first. */
+    public List<Stored> list() {
+        return shared ? connections.use(sql -> list(database, sql, folder)) : files(folder);
+    }
+
+    static List<Stored> list(Database database, Sql sql, Blobs folder) {
+        return database.shared()
+                ? sql.list(
+                        "SELECT hash, bytes, stored_at FROM blobs ORDER BY stored_at",
+                        row -> new Stored(row.getString(1), row.getLong(2), row.getLong(3)))
+                : files(folder);
+    }
+
+    private static List<Stored> files(Blobs folder) {
+        return folder.hashes().stream()
+                .map(hash -> {
+                    File file = folder.path(hash).toFile();
+                    return new Stored(hash, file.length(), file.lastModified());
+                })
+                .sorted(Comparator.comparingLong(Stored::atMillis))
+                .toList();
+    }
+
+    /** Returns whether it was there. Its pieces in a database are left for {@link #eraseLoosePiece}. */
+    public boolean remove(String hash) {
+        boolean hadRow = shared && connections.use(sql -> sql.execute("DELETE FROM blobs WHERE hash = ?", hash)) > 0;
+        boolean hadFile = folder.path(hash).toFile().delete();
+        removals.incrementAndGet();
+        return hadRow || hadFile;
+    }
+
+    /** While this stays the same, a blob that was there still is. */
+    public long removals() {
+        return removals.get();
+    }
+
+    /** Erases a piece of a blob that was removed, or whose upload broke off. Returns false if there is none for now. */
+    public boolean eraseLoosePiece() {
+        if (!shared || !uploads.writeLock().tryLock()) {
+            return false;
+        }
+        try {
+            return connections.use(
+                            sql -> sql.execute(
+                                    "DELETE FROM blob_pieces WHERE (hash, piece) IN (SELECT hash, piece FROM blob_pieces WHERE hash NOT IN (SELECT hash FROM blobs) LIMIT 1)"))
+                    > 0;
+        } finally {
+            uploads.writeLock().unlock();
+        }
+    }
+
+    /** Drops this server's copies of blobs that the database no longer has. */
+    public void trimCache() {
+        if (shared) {
+            Set<String> kept = list().stream().map(Stored::hash).collect(Collectors.toSet());
+            files(folder).stream()
+                    .filter(file -> !kept.contains(file.hash())
+                            && System.currentTimeMillis() - file.atMillis() > SETTLED_MILLIS)
+                    .forEach(file -> folder.path(file.hash()).toFile().delete());
+        }
     }
 
     /** The file on this server's disk. It is fetched first if only the database has it. */
-    @SuppressWarnings("JdkObsolete") // SequenceInputStream takes nothing else
     public Path file(String hash) throws IOException {
         if (!has(hash)) {
             throw DunlinException.notFound("The server has no file with the hash " + hash + ".");
@@ -69,31 +166,21 @@ public final class BlobStore implements AutoCloseable {
         if (!folder.has(hash)) {
             int pieces =
                     (int) (long) connections.use(sql -> sql.number("SELECT pieces FROM blobs WHERE hash = ?", hash));
-            Iterator<InputStream> each = IntStream.range(0, pieces)
-                    .<InputStream>mapToObj(piece -> new ByteArrayInputStream(piece(hash, piece)))
+            Iterator<byte[]> each = IntStream.range(0, pieces)
+                    .mapToObj(piece -> connections.use(sql -> piece(sql, hash, piece)))
                     .iterator();
-            folder.put(hash, new SequenceInputStream(new Enumeration<>() {
-                @Override
-                public boolean hasMoreElements() {
-                    return each.hasNext();
-                }
-
-                @Override
-                public InputStream nextElement() {
-                    return each.next();
-                }
-            }));
+            folder.put(hash, new Pieces(() -> each.hasNext() ? each.next() : null));
         }
         return folder.path(hash);
     }
 
-    private byte[] piece(String hash, int piece) {
-        return connections.use(sql -> sql.first(
+    static byte[] piece(Sql sql, String hash, int piece) {
+        return sql.first(
                         "SELECT bytes FROM blob_pieces WHERE hash = ? AND piece = ?",
                         row -> row.getBytes(1),
                         hash,
                         piece)
-                .orElseThrow());
+                .orElseThrow();
     }
 
     @Override

@@ -4,6 +4,7 @@ import java.util.Objects;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Semaphore;
+import java.util.function.Consumer;
 import java.util.function.Function;
 
 /** A few connections for use from any thread, beside the one that the engine writes with. */
@@ -35,6 +36,13 @@ final class Connections implements AutoCloseable {
         } finally {
             turns.release();
         }
+    }
+
+    void run(Consumer<Sql> work) {
+        use(sql -> {
+            work.accept(sql);
+            return sql;
+        });
     }
 
     private void closeIdle() {

@@ -18,7 +18,27 @@ public abstract sealed class Database permits Sqlite, Postgres {
     /** Whether several servers can use it. */
     public abstract boolean shared();
 
+    /** Holds some room back for a purge, as far as that can be done from here. False if there is too little to work in. */
+    public abstract boolean reserveRoom();
+
+    /** Lets a purge use the room that was held back. */
+    public abstract void releaseRoom();
+
+    /** False if connecting would create it. */
+    abstract boolean exists();
+
     abstract Connection connect() throws SQLException;
+
+    abstract boolean hasTable(Sql sql, String table);
+
+    /** Starts a transaction that sees one state throughout, and holds up no writer. */
+    abstract String beginSnapshot();
+
+    /** Visits all of a table in a transaction, with few rows in memory at a time. */
+    abstract void scan(Sql sql, String table, Sql.Visitor visitor);
+
+    /** See {@link Purge#shrink}. */
+    abstract boolean shrink(Sql sql);
 
     /** Starts a transaction that will write. */
     abstract String begin();

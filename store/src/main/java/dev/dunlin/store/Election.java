@@ -89,6 +89,13 @@ public final class Election implements AutoCloseable {
         return won;
     }
 
+    /** False if a server is active. Otherwise none can become so during the transaction, and no earlier one can write again. */
+    static boolean keepServersOut(Sql sql) {
+        long epoch = sql.number(
+                "UPDATE lease SET epoch = epoch + 1 WHERE renewed_at < " + NOW + " - ? RETURNING epoch", LEASE_MILLIS);
+        return epoch != 0 && sql.execute("UPDATE fence SET epoch = ?", epoch) > 0;
+    }
+
     private void listServers(Sql open) {
         if (polls++ % POLLS_PER_SIGN_OF_LIFE == 0) {
             open.execute(

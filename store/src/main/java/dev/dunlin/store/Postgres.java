@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
@@ -17,6 +18,8 @@ import org.postgresql.Driver;
 
 /** A database that several servers share. */
 final class Postgres extends Database {
+    private static final String DISK_FULL = "53100";
+    private static final int ROWS_PER_FETCH = 32;
     private static final long SCHEMA_LOCK = 0x64756e6c696eL;
     private static final Pattern BLOB = Pattern.compile("\\bBLOB\\b");
     private static final Pattern TABLE = Pattern.compile("(?s)CREATE TABLE (\\w+) \\((.*?);");
@@ -71,6 +74,50 @@ final class Postgres extends Database {
             connection.close();
             throw e;
         }
+    }
+
+    static boolean isFull(SQLException failure) {
+        return DISK_FULL.equals(failure.getSQLState());
+    }
+
+    @Override
+    public boolean reserveRoom() {
+        return true; // only a write can tell
+    }
+
+    @Override
+    public void releaseRoom() {
+        // Its disk is out of reach.
+    }
+
+    @Override
+    boolean exists() {
+        return true;
+    }
+
+    @Override
+    boolean hasTable(Sql sql, String table) {
+        return sql.number("SELECT COUNT(to_regclass(?))", table) > 0;
+    }
+
+    @Override
+    String beginSnapshot() {
+        return "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY";
+    }
+
+    @Override
+    void scan(Sql sql, String table, Sql.Visitor visitor) {
+        sql.script("DECLARE all_" + table + " NO SCROLL CURSOR FOR SELECT * FROM " + table);
+        String fetch = "FETCH " + ROWS_PER_FETCH + " FROM all_" + table;
+        List<Boolean> visited;
+        do {
+            visited = sql.list(fetch, visitor::visit);
+        } while (visited.size() == ROWS_PER_FETCH && !visited.contains(false));
+    }
+
+    @Override
+    boolean shrink(Sql sql) {
+        return false; // autovacuum makes the room usable again
     }
 
     @Override

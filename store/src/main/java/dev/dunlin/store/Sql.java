@@ -9,7 +9,9 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -67,7 +69,7 @@ final class Sql implements AutoCloseable {
         }
     }
 
-    private void sendBatch() {
+    void sendBatch() {
         String sql = batched;
         if (sql != null) {
             batched = null;
@@ -119,6 +121,28 @@ final class Sql implements AutoCloseable {
     /** The one number that a query gives; 0 for NULL. */
     long number(String sql, @Nullable Object... values) {
         return first(sql, row -> row.getLong(1), values).orElse(0L);
+    }
+
+    /** A table's columns in order, each with whether it holds true or false. */
+    Map<String, Boolean> columns(String table) {
+        sendBatch();
+        try (Statement statement = connection.createStatement();
+                ResultSet none = statement.executeQuery("SELECT * FROM " + table + " LIMIT 0")) {
+            java.sql.ResultSetMetaData shape = none.getMetaData();
+            Map<String, Boolean> columns = new LinkedHashMap<>();
+            for (int column = 1; column <= shape.getColumnCount(); column++) {
+                columns.put(
+                        shape.getColumnName(column),
+                        shape.getColumnTypeName(column).regionMatches(true, 0, "bool", 0, 4));
+            }
+            return columns;
+        } catch (SQLException e) {
+            throw new StoreException(e);
+        }
+    }
+
+    static String placeholders(int count) {
+        return String.join(", ", Collections.nCopies(count, "?"));
     }
 
     private PreparedStatement prepare(String sql, @Nullable Object[] values) throws SQLException {

@@ -2,8 +2,10 @@ package dev.dunlin.store;
 
 import dev.dunlin.api.Attempt;
 import dev.dunlin.api.Counts;
+import dev.dunlin.api.DunlinException;
 import dev.dunlin.api.JobSpec;
 import dev.dunlin.api.Limits;
+import dev.dunlin.api.Retention;
 import dev.dunlin.api.Scheduling;
 import dev.dunlin.core.Decisions;
 import dev.dunlin.core.job.Change;
@@ -32,6 +34,9 @@ public final class Store implements AutoCloseable {
     private static final String JOB_COLUMNS =
             "SELECT id, name, owner, priority, embedded, submitted_at, finished_at, succeeded, failed, cancelled, skipped, expired FROM jobs";
 
+    static final String MARK =
+            "INSERT INTO marks (name, number) VALUES ('job', ?), ('cursor', ?) ON CONFLICT (name) DO UPDATE SET number = excluded.number";
+
     private final Database database;
     private final long epoch;
     private final Sql sql;
@@ -50,20 +55,39 @@ public final class Store implements AutoCloseable {
         sql = new Sql(database);
         try {
             Migrations.apply(sql, database);
-            lastJob = sql.number("SELECT MAX(id) FROM jobs");
-
-            cursor = sql.number("SELECT MAX(sequence) FROM history");
+            lastJob = lastJob(sql);
+            cursor = lastCursor(sql);
         } catch (RuntimeException e) {
             sql.close();
             throw e;
         }
     }
 
+    static long lastJob(Sql sql) {
+        return Math.max(
+                sql.number("SELECT MAX(id) FROM jobs"), sql.number("SELECT number FROM marks WHERE name = 'job'"));
+    }
+
+    static long lastCursor(Sql sql) {
+        return Math.max(
+                sql.number("SELECT MAX(sequence) FROM history"),
+                sql.number("SELECT number FROM marks WHERE name = 'cursor'"));
+    }
+
+    /** Must come before rows of jobs or history are deleted, or their numbers could be given out again. */
+    void markNumbers() {
+        write(MARK, lastJob, cursor);
+    }
+
+    public Purge purge() {
+        return new Purge(this, sql, database);
+    }
+
     public long epoch() {
         return epoch;
     }
 
-    private void write(String statement, @Nullable Object... values) {
+    void write(String statement, @Nullable Object... values) {
         if (!writing) {
             sql.execute(database.begin());
             writing = true;
@@ -88,7 +112,7 @@ public final class Store implements AutoCloseable {
         byte[] packed = Packing.pack(definition);
         Limits.checkBytes("The job, without its rows and inputs,", packed.length, Limits.DEFINITION_BYTES);
         write(
-                "INSERT INTO jobs (id, request_key, name, owner, priority, embedded, submitted_at, definition) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+                "INSERT INTO jobs (id, request_key, name, owner, priority, embedded, submitted_at, class_path, definition) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
                 ++lastJob,
                 requestKey,
                 name,
@@ -96,6 +120,7 @@ public final class Store implements AutoCloseable {
                 definition.options().priority(),
                 definition.embedded(),
                 now,
+                ClassPaths.add(this, definition.java()),
                 packed);
         return lastJob;
     }
@@ -113,17 +138,12 @@ public final class Store implements AutoCloseable {
     }
 
     public void saveLease(long millis) {
-        write(
-                "INSERT INTO settings (name, packed) VALUES ('lease', ?) ON CONFLICT (name) DO UPDATE SET packed = excluded.packed",
-                Packing.pack(millis));
+        saveSetting("lease", millis);
     }
 
     /** The longest lease that an agent may hold; 0 if none was ever granted. */
     public long leaseMillis() {
-        return sql.first(
-                        "SELECT packed FROM settings WHERE name = 'lease'",
-                        row -> Packing.unpack(row.getBytes(1), Long.class))
-                .orElse(0L);
+        return setting("lease", Long.class).orElse(0L);
     }
 
     public Scheduling scheduling() {
@@ -136,6 +156,14 @@ public final class Store implements AutoCloseable {
 
     public Gates gates() {
         return setting("gates", Gates.class).orElse(Gates.OPEN);
+    }
+
+    public void saveRetention(Retention retention) {
+        saveSetting("retention", retention);
+    }
+
+    public Retention retention() {
+        return setting("retention", Retention.class).orElse(Retention.DEFAULT);
     }
 
     private void saveSetting(String name, Object value) {
@@ -183,7 +211,7 @@ public final class Store implements AutoCloseable {
 
     /** Marks an archived job as live again. */
     public void reopen(long job) {
-        write("UPDATE jobs SET finished_at = NULL WHERE id = ?", job);
+        write("UPDATE jobs SET finished_at = NULL, wanted_at = NULL WHERE id = ?", job);
     }
 
     public void save(Decisions decisions) {
@@ -270,6 +298,20 @@ public final class Store implements AutoCloseable {
 
     public Optional<JobRow> job(long id) {
         return sql.first(JOB_COLUMNS + " WHERE id = ?", Store::jobRow, id);
+    }
+
+    /** Why there is no job with this id. */
+    public DunlinException missing(long job) {
+        if (job < 1 || job > lastJob) {
+            return DunlinException.notFound("There is no job " + job + ".");
+        }
+        boolean skipped =
+                sql.number("SELECT COUNT(*) FROM skipped_jobs WHERE ? BETWEEN first_job AND last_job", job) > 0;
+        return DunlinException.notFound(
+                skipped
+                        ? "There is no job " + job + " in the backup from which this pool was restored."
+                        : "Job " + job
+                                + " has been purged, with its output. 'dunlin retention' shows how long jobs are kept.");
     }
 
     /** The newest jobs with an id below {@code before}, newest first. */

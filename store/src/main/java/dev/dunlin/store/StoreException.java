@@ -13,4 +13,9 @@ public final class StoreException extends RuntimeException {
     StoreException(String message) {
         super(message);
     }
+
+    /** Whether it failed for want of room. Nothing was then committed. */
+    public boolean full() {
+        return getCause() instanceof SQLException cause && (Postgres.isFull(cause) || Sqlite.isFull(cause));
+    }
 }

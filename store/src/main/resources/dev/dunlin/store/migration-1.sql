@@ -13,10 +13,40 @@ CREATE TABLE jobs (
     cancelled    BIGINT NOT NULL DEFAULT 0,
     skipped      BIGINT NOT NULL DEFAULT 0,
     expired      BIGINT NOT NULL DEFAULT 0,
+    class_path   TEXT,
+    -- When a client last wanted it. Null while it is live, and until a purge has seen that no client is attached.
+    wanted_at    BIGINT,
+    bytes        BIGINT NOT NULL DEFAULT 0,
     definition   BLOB NOT NULL
 );
 
 CREATE INDEX live_jobs ON jobs (id) WHERE finished_at IS NULL;
+CREATE INDEX attended_jobs ON jobs (id) WHERE finished_at IS NOT NULL AND wanted_at IS NULL;
+CREATE INDEX unattended_jobs ON jobs (finished_at, id, wanted_at, bytes) WHERE wanted_at IS NOT NULL;
+CREATE INDEX jobs_by_class_path ON jobs (class_path) WHERE class_path IS NOT NULL;
+
+-- The blobs that jobs use, as hashes with spaces between.
+CREATE TABLE class_paths (
+    digest TEXT PRIMARY KEY,
+    hashes TEXT NOT NULL
+);
+
+-- Jobs that were purged, and still have rows in other tables.
+CREATE TABLE purging (
+    job INTEGER PRIMARY KEY
+);
+
+-- The last job id and history cursor given out, for when the rows that had them are gone.
+CREATE TABLE marks (
+    name   TEXT PRIMARY KEY,
+    number BIGINT NOT NULL
+);
+
+-- Ids that jobs may have had which came after a backup that was restored.
+CREATE TABLE skipped_jobs (
+    first_job INTEGER PRIMARY KEY,
+    last_job  BIGINT NOT NULL
+);
 
 -- Rows of tables and arguments of functions, many to a row.
 CREATE TABLE inputs (
@@ -100,8 +130,10 @@ CREATE TABLE servers (
 
 -- A file counts once it has its row here.
 CREATE TABLE blobs (
-    hash   TEXT PRIMARY KEY,
-    pieces INTEGER NOT NULL
+    hash      TEXT PRIMARY KEY,
+    pieces    INTEGER NOT NULL,
+    bytes     BIGINT NOT NULL,
+    stored_at BIGINT NOT NULL
 );
 
 CREATE TABLE blob_pieces (

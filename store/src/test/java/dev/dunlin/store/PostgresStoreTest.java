@@ -3,8 +3,11 @@ package dev.dunlin.store;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.io.IOException;
 import java.net.URI;
+import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class PostgresStoreTest extends StoreContract {
@@ -47,6 +50,36 @@ class PostgresStoreTest extends StoreContract {
                 assertThat(active.liveJobs()).isEmpty();
             }
         }
+    }
+
+    @Override
+    Database reopened() {
+        return Database.postgres(url);
+    }
+
+    /** The transactions that last wrote each row, and each table's definition. */
+    @Override
+    Object fingerprint() {
+        try (Sql sql = new Sql(database)) {
+            return Stream.concat(Migrations.tables(Migrations.FORMAT).stream(), Stream.of("migrations", "pg_class"))
+                    .map(table -> sql.list(
+                            "SELECT CAST(xmin AS TEXT) FROM " + table + " ORDER BY 1", row -> row.getString(1)))
+                    .toList();
+        }
+    }
+
+    @Test
+    void restoreWaitsForServersToStop() throws IOException {
+        Path backup = backUpOneJob();
+        Database target = newDatabase();
+        try (Election server = new Election(target, FIRST);
+                Sql sql = new Sql(target)) {
+            server.poll();
+            sql.execute("UPDATE lease SET renewed_at = renewed_at + 600000"); // however slow this machine is
+            assertThatThrownBy(() -> Restore.read(backup, reopened(), blobs("own"), true))
+                    .hasMessageContaining("server is running");
+        }
+        assertThat(Restore.read(backup, reopened(), blobs("own"), true).jobs()).isEqualTo(1);
     }
 
     @Test

@@ -9,9 +9,11 @@ import dev.dunlin.api.Channel;
 import dev.dunlin.api.Counts;
 import dev.dunlin.api.DunlinException;
 import dev.dunlin.api.IndexRanges;
+import dev.dunlin.api.JavaCode;
 import dev.dunlin.api.JobSpec;
 import dev.dunlin.api.Options;
 import dev.dunlin.api.Output;
+import dev.dunlin.api.Retention;
 import dev.dunlin.api.Rule;
 import dev.dunlin.api.Scheduling;
 import dev.dunlin.api.TaskState;
@@ -30,14 +32,22 @@ import dev.dunlin.protocol.wire.Blobs;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.stream.Stream;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What every database must do for a server. */
 abstract class StoreContract {
@@ -52,6 +62,12 @@ abstract class StoreContract {
     Database database;
 
     abstract Database newDatabase();
+
+    /** The same database, as another process would open it. */
+    abstract Database reopened();
+
+    /** Changes with any write. */
+    abstract Object fingerprint() throws IOException;
 
     @BeforeEach
     void createDatabase() {
@@ -213,16 +229,291 @@ abstract class StoreContract {
     }
 
     @Test
-    void newerFormatIsRefusedUntouched() {
-        try (Store store = open();
-                Sql sql = new Sql(database)) {
-            start(store);
-            store.commit();
+    void newerFormatIsRefusedUntouched() throws IOException {
+        Path backup = backUpOneJob();
+        try (Sql sql = new Sql(database)) {
             sql.execute("INSERT INTO migrations (format) VALUES (?)", Migrations.FORMAT + 1);
+        }
+        Object before = fingerprint();
+        for (ThrowingCallable use : List.<ThrowingCallable>of(
+                () -> new Store(reopened(), 0).close(),
+                () -> Backup.write(reopened(), blobs("own"), backup),
+                () -> Restore.read(backup, reopened(), blobs("own"), false))) {
+            assertThatThrownBy(use).isInstanceOf(DunlinException.class).hasMessageContaining("Upgrade Dunlin");
+            assertThat(fingerprint()).isEqualTo(before);
+        }
+    }
 
-            assertThatThrownBy(this::open).isInstanceOf(DunlinException.class).hasMessageContaining("Upgrade Dunlin");
-            assertThat(sql.number("SELECT COUNT(*) FROM migrations")).isEqualTo(Migrations.FORMAT + 1);
-            assertThat(store.liveJobs()).containsExactly(1L);
+    Blobs blobs(String name) throws IOException {
+        return new Blobs(Files.createDirectories(folder.resolve(name)));
+    }
+
+    String addBlob(int bytes) throws IOException {
+        byte[] content = new byte[bytes];
+        new Random(bytes).nextBytes(content);
+        String hash = Blobs.hash(new ByteArrayInputStream(content));
+        try (BlobStore blobs = new BlobStore(database, blobs("own"))) {
+            blobs.put(hash, new ByteArrayInputStream(content));
+        }
+        return hash;
+    }
+
+    static void finishOneJob(Store store) {
+        Pool pool = start(store);
+        end(store, pool, success(1, "a"), success(2, "b"));
+        end(store, pool, success(3, "c"));
+    }
+
+    Path backUpOneJob() throws IOException {
+        try (Store store = open()) {
+            finishOneJob(store);
+        }
+        addBlob(100);
+        Backup.write(database, blobs("own"), folder.resolve("backup"));
+        return folder.resolve("backup");
+    }
+
+    /** Every row that a backup must carry, in words that are the same on both databases. */
+    static List<String> rows(Database database) {
+        List<String> rows = new ArrayList<>();
+        try (Sql sql = new Sql(database)) {
+            for (String table : BackupFile.tables(Migrations.FORMAT)) {
+                rows.addAll(sql.list("SELECT * FROM " + table, row -> {
+                    StringBuilder text = new StringBuilder(table);
+                    for (int column = 1; column <= row.getMetaData().getColumnCount(); column++) {
+                        Object value = row.getObject(column);
+                        text.append(' ')
+                                .append(
+                                        value instanceof byte[] bytes
+                                                ? bytes.length + ":" + Arrays.hashCode(bytes)
+                                                : value instanceof Boolean flag ? (flag ? "1" : "0") : value);
+                    }
+                    return text.toString();
+                }));
+            }
+        }
+        return rows;
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void backupCarriesAllThatWasCommittedToEitherDatabase(boolean shared) throws IOException {
+        Database target = shared
+                ? Database.postgres(TestPostgres.shared().newDatabase())
+                : Database.sqlite(folder.resolve("other.db"));
+        Path file = folder.resolve("backup");
+        List<String> hashes;
+        try (Store store = open()) {
+            hashes = List.of(addBlob(2_500_000), addBlob(0));
+            end(store, start(store), success(2, "b"));
+            store.addJob(
+                    null,
+                    "java",
+                    JobSpec.java(new JavaCode(hashes, null), List.of(), SPEC.options())
+                            .embedded(true),
+                    5);
+            for (int i = 0; i < 100; i++) {
+                store.addOutput(new FromAgent.Chunk(1, i, 1, Channel.STDOUT, 1L << 40, new byte[i]), 0);
+            }
+            store.saveRetention(Retention.DEFAULT.withMaxAge(null));
+            store.save(new Decisions(List.of(), Map.of(), Map.of("ann", new Usage(0.1, 7)), List.of()));
+            store.commit();
+            store.addJob(null, "not committed", SPEC, 6);
+            assertThat(store.liveJobs()).hasSize(3);
+
+            assertThat(Backup.write(database, blobs("own"), file).jobs()).isEqualTo(2);
+        }
+        assertThat(Files.getPosixFilePermissions(file)).isEqualTo(PosixFilePermissions.fromString("rw-------"));
+        Restore.read(file, target, blobs("other"), true);
+
+        assertThat(rows(target)).hasSizeGreaterThan(100).containsExactlyInAnyOrderElementsOf(rows(database));
+        try (Store store = new Store(target, 0);
+                BlobStore blobs = new BlobStore(target, blobs("other"))) {
+            assertThat(store.retention()).isEqualTo(Retention.DEFAULT.withMaxAge(null));
+            assertThat(store.addJob(null, "next", SPEC, 0)).isEqualTo(3);
+            for (String hash : hashes) {
+                assertThat(blobs.file(hash)).hasSameBinaryContentAs(blobs("own").path(hash));
+            }
+        }
+    }
+
+    @Test
+    void backupKnowsOfEveryTable() {
+        open().close();
+        try (Sql sql = new Sql(database)) {
+            String catalogue = database.shared()
+                    ? "SELECT tablename FROM pg_tables WHERE schemaname = current_schema() AND tablename <> 'migrations'"
+                    : "SELECT name FROM sqlite_schema WHERE type = 'table' AND name <> 'migrations'";
+            assertThat(Migrations.tables(Migrations.FORMAT))
+                    .hasSameElementsAs(sql.list(catalogue, row -> row.getString(1)));
+        }
+    }
+
+    @Test
+    void restoredStoreReusesNoNumberAndTrustsNoAgent() throws IOException {
+        Database source = Database.sqlite(folder.resolve("other.db"));
+        long laterCursor;
+        try (Store store = new Store(source, 0)) {
+            Pool pool = start(store);
+            store.commit();
+            Backup.write(source, blobs("other"), folder.resolve("backup"));
+            end(store, pool, success(1, "a"));
+            laterCursor = store.cursor();
+        }
+        Restore.read(folder.resolve("backup"), database, blobs("own"), false);
+        try (Store store = open()) {
+            assertThat(store.cursor()).isGreaterThan(laterCursor);
+            assertThat(store.addJob(null, "next", SPEC, 0)).isGreaterThan(1_000_000);
+            assertThat(store.missing(2)).hasMessageContaining("backup");
+            assertThat(store.agents())
+                    .singleElement()
+                    .isNotEqualTo(AGENT)
+                    .extracting(AgentProfile::name)
+                    .isEqualTo("a");
+        }
+    }
+
+    /** With a checksum that fits. */
+    private static byte[] sealed(byte[] file) {
+        byte[] digest = Blobs.newDigest().digest(Arrays.copyOf(file, file.length - 32));
+        System.arraycopy(digest, 0, file, file.length - 32, 32);
+        return file;
+    }
+
+    @Test
+    void badBackupChangesNothing() throws IOException {
+        Path file = backUpOneJob();
+        byte[] good = Files.readAllBytes(file);
+        database = newDatabase();
+        Blobs empty = blobs("other");
+        ThrowingCallable restore = () -> Restore.read(file, database, empty, false);
+        for (int at = 0; at < good.length; at += 7) {
+            Files.write(file, Arrays.copyOf(good, at));
+            assertThatThrownBy(restore).hasMessageMatching(".*(cut short|not a backup).*");
+            byte[] flipped = good.clone();
+            flipped[at] ^= 1;
+            Files.write(file, flipped);
+            assertThatThrownBy(restore).hasMessageMatching(".*(damaged|not a backup).*");
+        }
+        byte[] newer = good.clone();
+        newer["dunlin backup\n".length() + 7]++;
+        Files.write(file, sealed(newer));
+        assertThatThrownBy(restore).hasMessageContaining("Upgrade Dunlin");
+
+        // This one fails only after its blob and its job have been written.
+        String text = new String(good, StandardCharsets.ISO_8859_1);
+        Files.write(file, sealed(text.replace("history", "mystery").getBytes(StandardCharsets.ISO_8859_1)));
+        assertThatThrownBy(restore).hasMessageContaining("damaged");
+        assertThat(empty.hashes()).isEmpty();
+        try (Sql sql = new Sql(database)) {
+            assertThat(database.hasTable(sql, "jobs")).isFalse();
+        }
+
+        Files.write(file, good);
+        assertThat(Restore.read(file, database, empty, false).jobs()).isEqualTo(1);
+        Object restored = rows(database);
+        assertThatThrownBy(restore).hasMessageContaining("not empty");
+        assertThat(rows(database)).isEqualTo(restored);
+    }
+
+    @Test
+    void backupReplacesOnlyABackup() throws IOException {
+        Path file = backUpOneJob();
+        assertThat(Backup.write(database, blobs("own"), file).blobs()).isEqualTo(1);
+        Files.writeString(file, "notes");
+        assertThatThrownBy(() -> Backup.write(database, blobs("own"), file)).hasMessageContaining("not replaced");
+        assertThat(file).hasContent("notes");
+    }
+
+    @Test
+    void jobIsRemovedOnlyWhenFinishedAndUnwanted() {
+        try (Store store = open();
+                Inventory inventory = new Inventory(database)) {
+            Purge purge = store.purge();
+            finishOneJob(store);
+            assertThat(purge.remove(1, Long.MAX_VALUE))
+                    .as("its client may be attached")
+                    .isFalse();
+            assertThat(inventory.attended(0)).containsExactly(1L);
+            Inventory.Finished job = inventory.measure(1).orElseThrow();
+
+            purge.unattended(job, 5000);
+            store.commit();
+            assertThat(inventory.oldest(4999)).isEmpty();
+            assertThat(inventory.oldest(5000)).containsExactly(job);
+            assertThat(inventory.bytes()).isPositive().isEqualTo(job.bytes());
+            purge.wanted(1, 6000L);
+            assertThat(purge.remove(1, 5000)).isFalse();
+            purge.wanted(1, null);
+            assertThat(purge.remove(1, Long.MAX_VALUE)).isFalse();
+
+            purge.unattended(job, 7000);
+            store.reopen(1);
+            purge.unattended(job, 8000);
+            assertThat(purge.remove(1, Long.MAX_VALUE)).as("it is live again").isFalse();
+        }
+    }
+
+    @Test
+    void purgeGoesInStepsOverRestartsAndReusesNoNumber() {
+        long cursor;
+        try (Store store = open()) {
+            finishOneJob(store);
+            for (int i = 0; i < 600; i++) {
+                store.addOutput(
+                        new FromAgent.Chunk(
+                                1, i % 3, 1, i % 2 == 0 ? Channel.STDOUT : Channel.STDERR, i, new byte[20_000]),
+                        0);
+            }
+            store.addOutput(new FromAgent.Chunk(7, 0, 1, Channel.STDOUT, 0, new byte[1]), 0);
+            cursor = store.cursor();
+            store.purge().unattended(new Inventory.Finished(1, 2000, 0), 3000);
+            assertThat(store.purge().remove(1, 3000)).isTrue();
+            store.commit();
+        }
+        int steps = 0;
+        for (boolean more = true; more; steps++) {
+            try (Store store = open()) {
+                more = store.purge().erase();
+                store.commit();
+            }
+        }
+        assertThat(steps).isBetween(4, 6);
+        assertThat(rows(database))
+                .filteredOn(row -> row.matches("(jobs|output|history|inputs|changes|purging) .*"))
+                .singleElement()
+                .asString()
+                .startsWith("output 7");
+        try (Store store = open()) {
+            assertThat(store.missing(1)).hasMessageContaining("purged");
+            assertThat(store.missing(2)).hasMessage("There is no job 2.");
+            assertThat(store.cursor()).isEqualTo(cursor);
+            assertThat(store.addJob(null, "next", SPEC, 0)).isEqualTo(2);
+        }
+    }
+
+    @Test
+    void blobIsUsedUntilItsLastJobIsPurged() throws IOException {
+        try (Store store = open();
+                BlobStore blobs = new BlobStore(database, blobs("own"));
+                Sql sql = new Sql(database)) {
+            String kept = addBlob(10);
+            String hash = addBlob(2_500_000);
+            JobSpec spec = JobSpec.java(new JavaCode(List.of(hash), null), List.of(), SPEC.options());
+            for (long job : List.of(store.addJob(null, "one", spec, 0), store.addJob(null, "two", spec, 0))) {
+                assertThat(store.purge().usedBlobs()).containsExactly(hash);
+                store.write("UPDATE jobs SET finished_at = 1, wanted_at = 1 WHERE id = ?", job);
+                assertThat(store.purge().remove(job, 1)).isTrue();
+            }
+            assertThat(store.purge().usedBlobs()).isEmpty();
+            store.commit();
+
+            assertThat(blobs.remove(hash)).isTrue();
+            assertThat(Stream.generate(blobs::eraseLoosePiece).takeWhile(erased -> erased))
+                    .hasSize(database.shared() ? 3 : 0);
+            assertThat(sql.number("SELECT COUNT(*) FROM blob_pieces WHERE hash = ?", hash))
+                    .isZero();
+            assertThat(blobs.list()).extracting(BlobStore.Stored::hash).containsExactly(kept);
         }
     }
 

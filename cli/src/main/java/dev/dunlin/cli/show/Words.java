@@ -28,7 +28,11 @@ public final class Words {
     }
 
     public static String tasks(long number) {
-        return count(number) + (number == 1 ? " task" : " tasks");
+        return some(number, "task");
+    }
+
+    public static String some(long number, String noun) {
+        return count(number) + " " + noun + (number == 1 ? "" : "s");
     }
 
     public static String counts(Counts counts) {

@@ -38,23 +38,42 @@ public final class ClassShipper implements Consumer<Class<?>> {
     @Override
     public void accept(Class<?> type) {
         if (!covered.contains(type)) {
-            try {
-                ship(type.isArray() ? elementType(type) : type);
-            } catch (IOException e) {
-                throw new DunlinException(
-                        DunlinException.Code.BAD_INPUT,
-                        "The classes of " + type.getName() + " cannot be read: " + e,
-                        e);
+            synchronized (this) {
+                cover(type);
+                classPath = List.copyOf(hashes);
+                covered.add(type);
             }
-            covered.add(type);
         }
+    }
+
+    private void cover(Class<?> type) {
+        try {
+            ship(type.isArray() ? elementType(type) : type);
+        } catch (IOException e) {
+            throw new DunlinException(
+                    DunlinException.Code.BAD_INPUT, "The classes of " + type.getName() + " cannot be read: " + e, e);
+        }
+    }
+
+    /** Sends again what the server has lost to a purge or a restore. Returns false if it has all of these. */
+    public synchronized boolean shipAgain(List<String> used) {
+        if (used.stream().allMatch(api::hasBlob)) {
+            return false;
+        }
+        shippedLoaders.clear();
+        shippedEntries.clear();
+        shippedLoose.clear();
+        hashes.clear();
+        covered.forEach(this::cover);
+        classPath = List.copyOf(hashes);
+        return true;
     }
 
     private static Class<?> elementType(Class<?> type) {
         return type.isArray() ? elementType(type.getComponentType()) : type;
     }
 
-    private synchronized void ship(Class<?> type) throws IOException {
+    private void ship(Class<?> type) throws IOException {
         ClassLoader loader = type.getClassLoader();
         if (!shipLoader(loader)) {
             // As with 'java Main.java' and jshell, whose classes are in no file.
@@ -64,7 +83,6 @@ public final class ClassShipper implements Consumer<Class<?>> {
                 shippedLoose.addAll(classes.keySet());
             }
         }
-        classPath = List.copyOf(hashes);
     }
 
     /** Ships the files of the loader and its parents, and returns whether the loader has its classes in files. */

@@ -80,6 +80,10 @@ public final class Api {
         return calls.send("POST", "/api/pool/" + action, null, PoolState.class);
     }
 
+    public RetentionApi retention() {
+        return new RetentionApi(calls);
+    }
+
     public Explanation explain(long job) {
         return get(path(job) + "/explanation", Explanation.class);
     }
@@ -206,9 +210,13 @@ public final class Api {
         });
     }
 
+    public boolean hasBlob(String hash) {
+        return get("/api/blobs/" + hash + "/exists", Boolean.class);
+    }
+
     /** Sends a file unless the server has it already. */
     public void upload(String hash, Path file) {
-        if (get("/api/blobs/" + hash + "/exists", Boolean.class)) {
+        if (hasBlob(hash)) {
             return;
         }
         http.call(

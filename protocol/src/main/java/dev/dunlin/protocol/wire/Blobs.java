@@ -7,6 +7,7 @@ import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -15,7 +16,9 @@ import java.security.DigestInputStream;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** A folder of files named by the SHA-256 of their content. A file that is there is whole. */
 public final class Blobs {
@@ -49,12 +52,7 @@ public final class Blobs {
                 }
                 file.getFD().sync();
             }
-            Files.move(draft, target, StandardCopyOption.ATOMIC_MOVE);
-            if (File.separatorChar == '/') { // Windows cannot open a folder to sync it
-                try (FileChannel entries = FileChannel.open(folder)) {
-                    entries.force(true);
-                }
-            }
+            publish(draft, target);
         } finally {
             Files.deleteIfExists(draft);
         }
@@ -64,11 +62,35 @@ public final class Blobs {
         return copy(content, OutputStream.nullOutputStream());
     }
 
+    /** Gives a file that is whole and synced its name, for good. */
+    public static void publish(Path draft, Path target) throws IOException {
+        Files.move(draft, target, StandardCopyOption.ATOMIC_MOVE);
+        if (File.separatorChar == '/') { // Windows cannot open a folder to sync it
+            try (FileChannel entries = FileChannel.open(target.toAbsolutePath().getParent())) {
+                entries.force(true);
+            }
+        }
+    }
+
+    public List<String> hashes() {
+        try (Stream<Path> files = Files.list(folder)) {
+            return files.map(file -> String.valueOf(file.getFileName()))
+                    .filter(HASH.asMatchPredicate())
+                    .toList();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
     private static String copy(InputStream content, OutputStream target) throws IOException {
+        MessageDigest digest = newDigest();
+        new DigestInputStream(content, digest).transferTo(target);
+        return HexFormat.of().formatHex(digest.digest());
+    }
+
+    public static MessageDigest newDigest() {
         try {
-            MessageDigest digest = MessageDigest.getInstance("SHA-256");
-            new DigestInputStream(content, digest).transferTo(target);
-            return HexFormat.of().formatHex(digest.digest());
+            return MessageDigest.getInstance("SHA-256");
         } catch (NoSuchAlgorithmException e) {
             throw new AssertionError("every Java runtime has SHA-256", e);
         }

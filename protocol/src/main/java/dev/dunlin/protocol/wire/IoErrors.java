@@ -2,6 +2,7 @@ package dev.dunlin.protocol.wire;
 
 import static java.util.Objects.requireNonNullElse;
 
+import java.io.IOException;
 import java.net.ConnectException;
 import java.net.UnknownHostException;
 import java.nio.file.AccessDeniedException;
@@ -29,5 +30,10 @@ public final class IoErrors {
             return "unknown host";
         }
         return requireNonNullElse(failure.getMessage(), failure.getClass().getSimpleName());
+    }
+
+    /** The JDK says so only in the system's own words. */
+    public static boolean isFull(IOException failure) {
+        return describe(failure).matches("(?is).*(no space left|not enough space|quota exceeded|file too large).*");
     }
 }

@@ -30,12 +30,16 @@ import org.slf4j.LoggerFactory;
  *
  * <p>A thread that brings a request to an idle engine runs the round itself, which saves two thread switches. The
  * engine's own thread runs the others, and those that an alarm calls for.
+ *
+ * <p>While the store is full, the core stands still: there are only queries and purges. When there is room again, the
+ * engine recovers as after any outage.
  */
 public final class Engine implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Engine.class);
     private static final int QUEUED_KILOBYTES = 64 << 10;
     private static final int REQUESTS_PER_ROUND = 4096;
     private static final long RECOVERY_PAUSE_MILLIS = 500;
+    private static final long ROOM_CHECK_MILLIS = 2000;
     private static final long HEELS_NANOS = 50_000;
 
     /** Is called with the engine's turn, so it must not block. */
@@ -49,8 +53,14 @@ public final class Engine implements AutoCloseable {
         void failed();
     }
 
+    private enum Kind {
+        QUERY,
+        TIDY,
+        CHANGE
+    }
+
     private record Request(
-            int kilobytes, Consumer<Round> change, Consumer<Round> answer, Consumer<DunlinException> fail) {}
+            Kind kind, int kilobytes, Consumer<Round> change, Consumer<Round> answer, Consumer<DunlinException> fail) {}
 
     private final Seat seat;
     private final Supplier<Pool> pools;
@@ -66,6 +76,7 @@ public final class Engine implements AutoCloseable {
     private volatile long alarmMillis;
     private volatile long wakesAtMillis;
     private volatile long roundEndedAtNanos = System.nanoTime();
+    private volatile boolean full;
     private volatile boolean started;
     private volatile boolean closed;
 
@@ -77,7 +88,26 @@ public final class Engine implements AutoCloseable {
 
     /** Opens the store and recovers from it now, or throws. Otherwise the engine keeps trying once it is started. */
     public void recoverNow() {
-        round = recover();
+        try {
+            round = recover();
+        } catch (StoreException e) {
+            if (!e.full()) {
+                throw e;
+            }
+            runOutOfRoom();
+            round = recover();
+        }
+    }
+
+    /** Whether the store has run out of room, so that it can only be read and purged. */
+    public boolean full() {
+        return full;
+    }
+
+    public static DunlinException noRoom() {
+        return new DunlinException(
+                DunlinException.Code.FULL,
+                "The pool's store is full, so nothing can be submitted or changed. Free some of its disk, or run 'dunlin purge'.");
     }
 
     public void listen(Listener... added) {
@@ -120,9 +150,18 @@ public final class Engine implements AutoCloseable {
 
     /** As {@link #change}, without waiting for the commit. */
     public <T> CompletableFuture<T> changeLater(long bytes, Function<Round, T> change) {
+        return later(Kind.CHANGE, bytes, change);
+    }
+    /** A change that is tried even when the store is full. It must be small, and give the core no event. */
+    public <T> T tidy(Function<Round, T> change) {
+        return await(later(Kind.TIDY, 0, change));
+    }
+
+    private <T> CompletableFuture<T> later(Kind kind, long bytes, Function<Round, T> change) {
         CompletableFuture<T> stored = new CompletableFuture<>();
         AtomicReference<T> result = new AtomicReference<>();
         submit(new Request(
+                kind,
                 kilobytes(bytes),
                 current -> result.set(change.apply(current)),
                 _ -> stored.complete(result.get()),
@@ -134,13 +173,17 @@ public final class Engine implements AutoCloseable {
     public <T> T query(Function<Round, T> query) {
         CompletableFuture<T> answer = new CompletableFuture<>();
         submit(new Request(
-                1, _ -> {}, current -> answer.complete(query.apply(current)), answer::completeExceptionally));
+                Kind.QUERY,
+                1,
+                _ -> {},
+                current -> answer.complete(query.apply(current)),
+                answer::completeExceptionally));
         return await(answer);
     }
 
     /** Applies a change without waiting for it, unless the queue is full. */
     public void post(long bytes, Consumer<Round> change, Consumer<DunlinException> refused) {
-        submit(new Request(turn.isHeldByCurrentThread() ? 0 : kilobytes(bytes), change, _ -> {}, refused));
+        submit(new Request(Kind.CHANGE, turn.isHeldByCurrentThread() ? 0 : kilobytes(bytes), change, _ -> {}, refused));
     }
 
     private static int kilobytes(long bytes) {
@@ -208,6 +251,9 @@ public final class Engine implements AutoCloseable {
             batch.add(next);
         }
         try {
+            if (full && round != null && clock.now() >= alarmMillis) {
+                lookForRoom();
+            }
             if (round == null && !closed && clock.now() >= alarmMillis) {
                 round = recover();
             }
@@ -230,11 +276,19 @@ public final class Engine implements AutoCloseable {
         List<Runnable> answers = new ArrayList<>(batch.size());
         for (Request request : batch) {
             try {
+                if (full && request.kind() == Kind.CHANGE) {
+                    throw noRoom();
+                }
                 request.change().accept(current);
                 answers.add(() -> answer(current, request));
             } catch (DunlinException refusal) {
                 answers.add(() -> request.fail().accept(refusal));
             }
+        }
+        if (full) {
+            seat.commit(current.store());
+            answers.forEach(Runnable::run);
+            return;
         }
         listeners.forEach(listener -> listener.beforeDecide(current));
         Decisions decisions = current.pool().decide(current.now());
@@ -255,12 +309,35 @@ public final class Engine implements AutoCloseable {
 
     private void refuse(List<Request> batch) {
         var refusal = new DunlinException(DunlinException.Code.UNAVAILABLE, trouble);
-        batch.forEach(request -> request.fail().accept(refusal));
+        batch.forEach(request -> request.fail().accept(full && request.kind() != Kind.QUERY ? noRoom() : refusal));
+    }
+
+    private void runOutOfRoom() {
+        if (!full) {
+            LOG.error("{} Tasks and their results wait until there is room.", noRoom().getMessage());
+        }
+        full = true;
+        seat.releaseRoom();
+    }
+
+    private void lookForRoom() {
+        if (seat.reserveRoom()) {
+            LOG.info("Trying the store again");
+            closeStore();
+            full = false;
+            listeners.forEach(Listener::failed);
+        } else {
+            alarmMillis = clock.now() + ROOM_CHECK_MILLIS;
+        }
     }
 
     private Round recover() {
         Store store = seat.openStore();
         try {
+            if (full || !seat.reserveRoom()) {
+                runOutOfRoom();
+                alarmMillis = clock.now() + ROOM_CHECK_MILLIS;
+            }
             return new Round(store, pools.get(), clock);
         } catch (RuntimeException e) {
             store.close();
@@ -273,11 +350,16 @@ public final class Engine implements AutoCloseable {
         String reason = cause instanceof DunlinException
                 ? String.valueOf(cause.getMessage())
                 : "The server cannot store anything for now: " + cause.getMessage();
-        if (cause instanceof StoreException && !reason.equals(trouble)) {
+        if (cause instanceof StoreException failure && failure.full()) {
+            runOutOfRoom();
+        } else if (cause instanceof StoreException && !reason.equals(trouble)) {
             LOG.error("{} It recovers from the store as soon as it can.", reason.endsWith(".") ? reason : reason + ".");
         } else if (!reason.equals(trouble)
                 && !(cause instanceof DunlinException refusal && refusal.code() == DunlinException.Code.UNAVAILABLE)) {
             LOG.error("A round failed; recovering from the store", cause);
+        }
+        if (cause instanceof DunlinException) {
+            full = false; // a server that stands by must send callers on to the active one
         }
         trouble = reason;
         closeStore();

@@ -15,7 +15,10 @@ import dev.dunlin.core.Pool;
 import dev.dunlin.store.Gates;
 import dev.dunlin.store.JobRow;
 import dev.dunlin.store.Store;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.slf4j.LoggerFactory;
 
 /** What a request may use while it has the engine's turn. None of it may be kept for later. */
@@ -26,6 +29,7 @@ public final class Round {
     private Scheduling scheduling = Scheduling.DEFAULT;
     private Gates gates;
     private boolean draining;
+    private final Set<Long> wanted = new HashSet<>();
     private long now;
     private long clockOffsetMillis;
     private long storedLeaseMillis;
@@ -137,12 +141,28 @@ public final class Round {
     }
 
     public JobRow row(long job) {
-        return store.job(job).orElseThrow(() -> DunlinException.notFound("There is no job " + job + "."));
+        return store.job(job).orElseThrow(() -> store.missing(job));
     }
 
     /** A job to read, be it live or archived. */
     public JobView view(long job) {
-        return pool.job(job).orElseGet(() -> new JobView(store.load(row(job).id())));
+        return pool.job(job).orElseGet(() -> new JobView(store.load(want(job).id())));
+    }
+
+    /** Like {@link #row}, for a client that reads the job's results. It keeps a finished job from being purged for a while. */
+    public JobRow want(long job) {
+        JobRow row = row(job);
+        if (row.archivedCounts() != null) {
+            wanted.add(job);
+        }
+        return row;
+    }
+
+    /** The finished jobs that clients have wanted since the last call. */
+    public List<Long> takeWanted() {
+        List<Long> jobs = List.copyOf(wanted);
+        wanted.clear();
+        return jobs;
     }
 
     public JobListing listing(long job) {

@@ -17,8 +17,25 @@ public interface Seat {
         confirm(store);
     }
 
+    /** See {@link Database#reserveRoom}. */
+    default boolean reserveRoom() {
+        return true;
+    }
+
+    default void releaseRoom() {}
+
     static Seat alone(Database database) {
         return new Seat() {
+            @Override
+            public boolean reserveRoom() {
+                return database.reserveRoom();
+            }
+
+            @Override
+            public void releaseRoom() {
+                database.releaseRoom();
+            }
+
             @Override
             public Store openStore() {
                 return new Store(database, 0);

@@ -1,7 +1,9 @@
 package dev.dunlin.server.http;
 
+import dev.dunlin.api.DunlinException;
 import dev.dunlin.protocol.wire.Dialer;
 import dev.dunlin.protocol.wire.Endpoint;
+import dev.dunlin.protocol.wire.Link;
 import dev.dunlin.server.engine.Engine;
 import io.javalin.router.JavalinDefaultRoutingApi;
 import java.net.URI;
@@ -32,7 +34,15 @@ public final class HealthRoutes implements WebServer.Routes {
                 if (!servers.get().isEmpty()) {
                     context.header(Dialer.SERVERS_HEADER, Endpoint.format(servers.get()));
                 }
-                engine.checkActive();
+                // The engine refuses changes to a full store for good, where this would have the caller wait.
+                if (!engine.full() || context.req().getMethod().equals("GET")) {
+                    engine.checkActive();
+                }
+            }
+        });
+        routes.wsBeforeUpgrade(Link.AGENT_PATH, _ -> {
+            if (engine.full()) {
+                throw new DunlinException(DunlinException.Code.UNAVAILABLE, "The pool's store is full.");
             }
         });
         routes.wsBeforeUpgrade(_ -> engine.checkActive());

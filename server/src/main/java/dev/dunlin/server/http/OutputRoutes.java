@@ -65,9 +65,13 @@ public final class OutputRoutes implements WebServer.Routes {
                 .header(OutputHeaders.MORE, more(known, number));
 
         OutputStream body = context.res().getOutputStream();
+        boolean paged = page.length > 0;
         for (; page.length > 0; page = history.output(job, task, number, rank, channel, offset)) {
             body.write(page);
             offset += page.length;
+        }
+        if (paged) {
+            queries.status(job); // pages also end if the job is purged under a very slow reader, who must be told
         }
         if (attempt != null && rank == 0) {
             Output output = attempt.output(channel);

@@ -5,6 +5,7 @@ import dev.dunlin.protocol.Problem;
 import dev.dunlin.protocol.wire.Cbor;
 import dev.dunlin.protocol.wire.IoErrors;
 import dev.dunlin.protocol.wire.Json;
+import dev.dunlin.server.engine.Engine;
 import dev.dunlin.store.StoreException;
 import io.javalin.http.Context;
 import io.javalin.http.Handler;
@@ -51,6 +52,8 @@ final class Replies {
         }
         Problem problem = switch (failure) {
             case DunlinException refusal -> Problem.of(refusal);
+            case StoreException e when e.full() -> Problem.of(Engine.noRoom());
+            case IOException e when IoErrors.isFull(e) -> Problem.of(Engine.noRoom());
             case StoreException _, IOException _ ->
                 new Problem(
                         DunlinException.Code.UNAVAILABLE,
@@ -70,6 +73,7 @@ final class Replies {
                     case BUSY -> 429;
                     case INTERNAL -> 500;
                     case UNAVAILABLE -> 503;
+                    case FULL -> 507;
                 });
         json(context, problem);
     }

@@ -53,6 +53,7 @@ public final class JobControl {
                 : given.options(given.options().toBuilder().user(OWNER).build());
         Submissions.check(spec);
         checkExpressions(spec.options());
+        long blobRemovals = blobs.removals();
         checkClassPath(spec.java());
         Sweep sweep = new Sweep(spec);
         IndexRanges tasks = sweep.tasks();
@@ -66,6 +67,9 @@ public final class JobControl {
                     requestKey == null ? Optional.empty() : round.store().jobWithKey(requestKey);
             long job = known.orElseGet(() -> {
                 round.checkOpen();
+                if (blobs.removals() != blobRemovals) {
+                    checkClassPath(spec.java());
+                }
                 long id = round.store().addJob(requestKey, name, spec.definition(), round.now());
                 round.inputs().add(id, chunks);
                 round.handle(new Event.Submitted(id, terms, tasks, inputBytes));

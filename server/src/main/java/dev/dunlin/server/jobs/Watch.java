@@ -120,7 +120,7 @@ public final class Watch implements AutoCloseable {
     private void catchUp() throws IOException {
         // This runs between two rounds, so every update is either in the store by that cursor, or queued after it.
         JobUpdate present = engine.query(round -> {
-            Counts counts = round.status(round.row(job)).counts();
+            Counts counts = round.status(round.want(job)).counts();
             synchronized (this) {
                 behind = false;
             }

@@ -8,6 +8,7 @@ import dev.dunlin.server.engine.Round;
 import dev.dunlin.store.History;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 
@@ -34,6 +35,11 @@ public final class Watches implements Engine.Listener {
                 (old, added) -> Stream.concat(old.stream(), added.stream()).toList());
         watch.fallBehind();
         return watch;
+    }
+
+    /** The jobs to which a client is attached. */
+    public Set<Long> jobs() {
+        return Set.copyOf(byJob.keySet());
     }
 
     private void remove(Watch watch) {

@@ -1,0 +1,43 @@
+package dev.dunlin.store;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.dunlin.api.JavaCode;
+import dev.dunlin.protocol.wire.Blobs;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.HexFormat;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Which blobs the jobs use. Many jobs have the same long class path, so each is stored once, under its digest. */
+final class ClassPaths {
+    private ClassPaths() {}
+
+    /** Returns the digest for the job's row; null if it has no jars. */
+    static @Nullable String add(Store store, @Nullable JavaCode code) {
+        if (code == null || code.classPath().isEmpty()) {
+            return null;
+        }
+        String hashes = String.join(" ", code.classPath());
+        String digest = HexFormat.of().formatHex(Blobs.newDigest().digest(hashes.getBytes(UTF_8)));
+        store.write("INSERT INTO class_paths (digest, hashes) VALUES (?, ?) ON CONFLICT DO NOTHING", digest, hashes);
+        return digest;
+    }
+
+    static void dropIfUnused(Store store, String digest) {
+        store.write(
+                "DELETE FROM class_paths WHERE digest = ? AND NOT EXISTS (SELECT 1 FROM jobs WHERE class_path = ?)",
+                digest,
+                digest);
+    }
+
+    static Set<String> hashes(Sql sql) {
+        Set<String> hashes = new HashSet<>();
+        sql.visit("SELECT hashes FROM class_paths", row -> {
+            Collections.addAll(hashes, row.getString(1).split(" ", -1));
+            return true;
+        });
+        return hashes;
+    }
+}

@@ -1,0 +1,124 @@
+package dev.dunlin.store;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The steps of a purge, each short enough for the engine's transaction. A job vanishes at once with its own row. The
+ * rest of it is erased afterwards, by this server or the next.
+ */
+public final class Purge {
+    /** @param key orders a job's rows in the table */
+    record Part(String table, String key, String packed) {}
+
+    static final List<Part> PARTS = List.of(
+            new Part("output", "task, attempt, node_rank, channel, start_offset", "bytes"),
+            new Part("history", "sequence", "packed"),
+            new Part("inputs", "first_input", "packed"),
+            new Part("changes", "sequence", "packed"));
+
+    private static final int STEP_BYTES = 4 << 20;
+    private static final int STEP_ROWS = 512;
+
+    private final Store store;
+    private final Sql sql;
+    private final Database database;
+
+    Purge(Store store, Sql sql, Database database) {
+        this.store = store;
+        this.sql = sql;
+        this.database = database;
+    }
+
+    /** No client is attached to the job. The wait for one starts now, unless the job has been reopened meanwhile. */
+    public void unattended(Inventory.Finished job, long now) {
+        store.write(
+                "UPDATE jobs SET wanted_at = ?, bytes = ? WHERE id = ? AND finished_at = ?",
+                now,
+                job.bytes(),
+                job.job(),
+                job.atMillis());
+    }
+
+    /** Starts the wait for a client anew. With a null time, one is attached and the wait has yet to start. */
+    public void wanted(long job, @Nullable Long atMillis) {
+        if (sql.number("SELECT COUNT(wanted_at) FROM jobs WHERE id = ?", job) > 0) {
+            store.write("UPDATE jobs SET wanted_at = ? WHERE id = ?", atMillis, job);
+        }
+    }
+
+    /** Returns false, and leaves the job, if it is unfinished or a client has wanted it since this time. */
+    public boolean remove(long job, long wantedByMillis) {
+        Optional<String> classPath = sql.first(
+                "SELECT COALESCE(class_path, '') FROM jobs WHERE id = ? AND wanted_at <= ?",
+                row -> row.getString(1),
+                job,
+                wantedByMillis);
+        classPath.ifPresent(digest -> {
+            store.markNumbers();
+            store.write("DELETE FROM jobs WHERE id = ?", job);
+            store.write("INSERT INTO purging (job) VALUES (?)", job);
+            ClassPaths.dropIfUnused(store, digest);
+        });
+        return classPath.isPresent();
+    }
+
+    /** Erases some of what removed jobs have left. Returns false if there was nothing. */
+    public boolean erase() {
+        List<Long> jobs = sql.list("SELECT job FROM purging ORDER BY job LIMIT 32", row -> row.getLong(1));
+        Step step = new Step();
+        for (long job : jobs) {
+            if (!PARTS.stream().allMatch(part -> step.erase(part, job))) {
+                break;
+            }
+            store.write("DELETE FROM purging WHERE job = ?", job);
+        }
+        return !jobs.isEmpty();
+    }
+
+    private final class Step {
+        private long bytes;
+        private int rows;
+
+        private boolean hasRoom() {
+            return bytes < STEP_BYTES && rows < STEP_ROWS;
+        }
+
+        /** Returns whether the table has no more of the job. */
+        boolean erase(Part part, long job) {
+            List<Object> last = new ArrayList<>();
+            sql.visit(
+                    "SELECT LENGTH(%s), %s FROM %s WHERE job = ? ORDER BY %2$s LIMIT %d"
+                            .formatted(part.packed(), part.key(), part.table(), STEP_ROWS),
+                    row -> {
+                        bytes += row.getLong(1);
+                        rows++;
+                        last.clear();
+                        for (int column = 2; column <= row.getMetaData().getColumnCount(); column++) {
+                            last.add(row.getObject(column));
+                        }
+                        return hasRoom();
+                    },
+                    job);
+            if (!last.isEmpty()) {
+                String upTo = "DELETE FROM %s WHERE job = ? AND (%s) <= (%s)"
+                        .formatted(part.table(), part.key(), Sql.placeholders(last.size()));
+                last.addFirst(job);
+                store.write(upTo, last.toArray());
+            }
+            return hasRoom();
+        }
+    }
+
+    /** Gives some unused room back to the file system, between transactions. Returns false if there was none. */
+    public boolean shrink() {
+        return database.shrink(sql);
+    }
+
+    public Set<String> usedBlobs() {
+        return ClassPaths.hashes(sql);
+    }
+}

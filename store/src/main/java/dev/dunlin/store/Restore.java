@@ -1,0 +1,167 @@
+package dev.dunlin.store;
+
+import static dev.dunlin.api.DunlinException.badInput;
+
+import dev.dunlin.protocol.wire.Blobs;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Fills an empty store from a backup, in one transaction. */
+public final class Restore {
+    private static final int BATCH_BYTES = 4 << 20;
+    private static final int VALUE_BYTES = 64;
+
+    // The numbers that are left out grow with a backup's age, so that restoring it a second time leaves out more.
+    private static final long SKIPPED_JOBS = 1_000_000;
+    private static final long SKIPPED_JOBS_PER_SECOND = 100;
+    private static final long SKIPPED_CURSORS_PER_JOB = 1000;
+
+    private final Database database;
+    private final Blobs folder;
+    private final Sql sql;
+    private final BackupFile.Reader in;
+    private final List<Path> addedFiles = new ArrayList<>();
+
+    private Restore(Database database, Blobs folder, Sql sql, BackupFile.Reader in) {
+        this.database = database;
+        this.folder = folder;
+        this.sql = sql;
+        this.in = in;
+    }
+
+    /**
+     * The caller keeps servers away from a database that is not shared.
+     *
+     * @param latest whether the store that was backed up has not been used since
+     */
+    public static Backup.Contents read(Path file, Database database, Blobs folder, boolean latest) throws IOException {
+        try (BackupFile.Reader in = new BackupFile.Reader(file);
+                Sql sql = new Sql(database)) {
+            Restore restore = new Restore(database, folder, sql, in);
+            try {
+                return restore.run(latest);
+            } catch (IOException | RuntimeException e) {
+                restore.addedFiles.forEach(added -> added.toFile().delete());
+                throw e;
+            }
+        }
+    }
+
+    private Backup.Contents run(boolean latest) throws IOException {
+        int format = in.header().format();
+        sql.execute(database.begin());
+        database.lockSchema(sql);
+        checkEmpty(Migrations.storedFormat(sql, database), format);
+        Migrations.upgrade(sql, database, format);
+        long blobs = 0;
+        for (; in.more(); blobs++) {
+            addBlob(in.value(String.class));
+        }
+        List<String> tables = BackupFile.tables(format);
+        tables.reversed().forEach(table -> sql.execute("DELETE FROM " + table)); // what migrations start them with
+        while (in.more()) {
+            String table = in.value(String.class);
+            if (!tables.contains(table)) {
+                throw in.damaged();
+            }
+            fill(table);
+        }
+        Migrations.upgrade(sql, database, Migrations.FORMAT);
+        if (!latest) {
+            skipNumbers();
+            disownAgents();
+        }
+        Backup.Contents contents = Backup.Contents.of(sql, blobs, in.header().takenAtMillis());
+        sql.execute("COMMIT");
+        return contents;
+    }
+
+    private void checkEmpty(int stored, int format) {
+        if (stored == 0) {
+            return;
+        }
+        if (database.shared() && !Election.keepServersOut(sql)) {
+            throw badInput("A server is running on " + database + ". Stop all servers first; nothing was changed.");
+        }
+        if (stored > format
+                || BackupFile.tables(stored).stream()
+                        .anyMatch(table -> sql.number("SELECT 1 FROM " + table + " LIMIT 1") > 0)) {
+            throw badInput("The store in " + database + " is not empty. Restore into a new "
+                    + (database.shared() ? "database" : "DUNLIN_HOME") + "; nothing was changed.");
+        }
+    }
+
+    private void addBlob(String hash) throws IOException {
+        Path file = folder.path(hash);
+        if (database.shared()) {
+            int pieces = 0;
+            long bytes = 0;
+            while (in.more()) {
+                byte[] piece = in.value(byte[].class);
+                BlobStore.addPiece(sql, hash, pieces++, piece);
+                bytes += piece.length;
+            }
+            BlobStore.complete(sql, hash, pieces, bytes);
+            return;
+        }
+        if (!folder.has(hash)) {
+            addedFiles.add(file);
+        }
+        folder.put(hash, new Pieces(() -> in.more() ? in.value(byte[].class) : null));
+    }
+
+    private void fill(String table) throws IOException {
+        List<String> columns = List.of(in.value(String.class).split(",", -1));
+        Map<String, Boolean> isFlag = sql.columns(table);
+        if (!isFlag.keySet().containsAll(columns)) {
+            throw in.damaged();
+        }
+        String insert = "INSERT INTO %s (\"%s\") VALUES (%s)"
+                .formatted(table, String.join("\", \"", columns), Sql.placeholders(columns.size()));
+        long batchBytes = 0;
+        while (in.more()) {
+            @Nullable Object[] values = new Object[columns.size()];
+            for (int i = 0; i < values.length; i++) {
+                Object value = in.value();
+                values[i] = value instanceof Long number && isFlag.getOrDefault(columns.get(i), false)
+                        ? (Object) (number != 0)
+                        : value;
+                batchBytes += VALUE_BYTES + (value instanceof byte[] bytes ? bytes.length : 0);
+            }
+            sql.enqueue(insert, values);
+            if (batchBytes >= BATCH_BYTES) {
+                sql.sendBatch();
+                batchBytes = 0;
+            }
+        }
+    }
+
+    /** Clients may hold job ids and cursors from after the backup. Those must never come to mean something else. */
+    private void skipNumbers() {
+        long ageSeconds = Math.max(0, System.currentTimeMillis() - in.header().takenAtMillis()) / 1000;
+        long skipped = SKIPPED_JOBS + ageSeconds * SKIPPED_JOBS_PER_SECOND;
+        long lastJob = Store.lastJob(sql);
+        sql.execute("INSERT INTO skipped_jobs (first_job, last_job) VALUES (?, ?)", lastJob + 1, lastJob + skipped);
+        sql.execute(Store.MARK, lastJob + skipped, Store.lastCursor(sql) + skipped * SKIPPED_CURSORS_PER_JOB);
+    }
+
+    /**
+     * An agent may long have finished what it held in the backup, which would look as if that had never started. As
+     * another instance it loses those attempts, so their numbers and their output are not used again.
+     */
+    private void disownAgents() {
+        for (ObjectNode profile :
+                sql.list("SELECT profile FROM agents", row -> Packing.unpack(row.getBytes(1), ObjectNode.class))) {
+            profile.put("instance", "restored");
+            sql.execute(
+                    "UPDATE agents SET profile = ? WHERE name = ?",
+                    Packing.pack(profile),
+                    profile.required("name").asString());
+        }
+    }
+}
