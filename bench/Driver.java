@@ -1,4 +1,5 @@
 import dev.dunlin.api.JobSpec;
+import dev.dunlin.api.Options;
 import dev.dunlin.api.TaskState;
 import dev.dunlin.client.Dunlin;
 import dev.dunlin.client.Job;
@@ -16,6 +17,12 @@ import org.jspecify.annotations.NullMarked;
 /** Runs the workloads through the public Java client. It reads a request from each line, and answers with JSON. */
 @NullMarked
 public final class Driver {
+    private static final Options OPTIONS = "require".equals(System.getenv("PEERS_DUNLIN"))
+            ? Options.builder()
+                    .require("agent.os == 'linux' && agent.memory >= 64M")
+                    .build()
+            : Options.DEFAULTS;
+
     private final Dunlin dunlin;
 
     // What the next audit must find in the store.
@@ -29,7 +36,7 @@ public final class Driver {
     public static void main(String[] args) throws IOException {
         BufferedReader requests = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
         try (Dunlin dunlin = Dunlin.connect()) {
-            Driver driver = new Driver(dunlin);
+            Driver driver = new Driver(dunlin.with(OPTIONS));
             for (String line = requests.readLine(); line != null; line = requests.readLine()) {
                 List<String> words = List.of(line.split(" ", -1));
                 System.out.println(
@@ -83,7 +90,7 @@ public final class Driver {
     }
 
     private long commands(List<String> command, int n) {
-        Job job = dunlin.submit(JobSpec.command(command).array("1-" + n));
+        Job job = dunlin.submit(JobSpec.command(command).array("1-" + n).options(OPTIONS));
         expect(job.id(), n);
         return job.completion().join().succeeded();
     }

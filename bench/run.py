@@ -3,7 +3,7 @@
 
 Usage: bench/run.py [PEER...]    (default: all; Dunlin always runs)
 
-The peer dunlin-postgres is Dunlin on PostgreSQL, over TLS.
+The peer dunlin-postgres is Dunlin on PostgreSQL, over TLS, and dunlin-require is Dunlin with a requirement.
 """
 
 import json
@@ -17,6 +17,7 @@ from typing import Any
 PEERS = Path(__file__).resolve().parent / "peers"
 ROUNDS = int(os.environ.get("BENCH_ROUNDS", "3"))
 POSTGRES = "dunlin-postgres"
+REQUIRE = "dunlin-require"
 
 Results = dict[tuple[str, str], dict[str, Any]]
 
@@ -35,12 +36,13 @@ def same_size(n: int, *peers: str) -> dict[str, int]:
 
 WORKLOADS = [
     Workload("functions", "functions/s", "per_second", same_size(20_000, POSTGRES, "ray", "dask")),
+    Workload("bulk", "functions/s, 200,000 at once", "per_second", same_size(200_000, POSTGRES, REQUIRE)),
     Workload("submissions", "functions/s, one by one", "per_second", same_size(20_000, POSTGRES)),
     Workload(
         "commands",
         "commands/s",
         "per_second",
-        same_size(5_000, POSTGRES, "xargs", "ray", "dask", "parallel") | {"slurm": 500, "condor": 500},
+        same_size(5_000, POSTGRES, REQUIRE, "xargs", "ray", "dask", "parallel") | {"slurm": 500, "condor": 500},
     ),
     Workload(
         "latency",
@@ -135,10 +137,14 @@ def print_targets(results: Results) -> bool:
         ("server heap for a queued function, bytes", queue["functions_bytes_per_task"], "at most", 300),
         ("server heap for a queued job of one command, bytes", queue["jobs_bytes_per_task"], "at most", 300),
     ]
-    for workload in WORKLOADS:
-        if workload.figure == "per_second" and (POSTGRES, workload.name) in results:
-            kept = results[POSTGRES, workload.name]["per_second"] / results["dunlin", workload.name]["per_second"]
-            targets.append((f"{workload.title}, on PostgreSQL over TLS, to embedded", kept, "at least", 0.5))
+    for variant, how, least in (
+        (POSTGRES, "on PostgreSQL over TLS, to embedded", 0.5),
+        (REQUIRE, "with a requirement, to none", 0.9),
+    ):
+        for workload in WORKLOADS:
+            if workload.figure == "per_second" and (variant, workload.name) in results:
+                kept = results[variant, workload.name]["per_second"] / results["dunlin", workload.name]["per_second"]
+                targets.append((f"{workload.title}, {how}", kept, "at least", least))
     rows = [["measure", "result", "target", "met"]]
     for title, value, side, bound in targets:
         if value is not None:

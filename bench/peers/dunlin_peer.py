@@ -1,6 +1,7 @@
 """Dunlin with default settings: a server, an agent and a Java client, each a process of its own.
 
-With PEERS_DUNLIN=postgres the store is a PostgreSQL of the driver's own, and the server speaks TLS.
+With PEERS_DUNLIN=postgres the store is a PostgreSQL of the driver's own, and the server speaks TLS. With
+PEERS_DUNLIN=require every task has a requirement.
 """
 
 import json
@@ -40,8 +41,8 @@ def start_postgres() -> str:
 
 
 class Dunlin(harness.Peer):
-    name = "dunlin-postgres" if ON_POSTGRES else "dunlin"
-    workloads = ("functions", "submissions", "commands", "latency", "efficiency", "queue")
+    name = f"dunlin-{os.environ.get('PEERS_DUNLIN', '')}".rstrip("-")
+    workloads = ("functions", "bulk", "submissions", "commands", "latency", "efficiency", "queue")
 
     def start(self, slots: int, workload: str) -> None:
         self.version = harness.output(DUNLIN, "--version").split()[1]

@@ -5,6 +5,7 @@ import static dev.dunlin.api.DunlinException.badInput;
 import dev.dunlin.api.DunlinException;
 import dev.dunlin.api.Explanation;
 import dev.dunlin.cli.show.Reasons;
+import dev.dunlin.cli.show.Words;
 import dev.dunlin.client.http.Api;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
@@ -51,8 +52,8 @@ final class Feasibility implements AutoCloseable {
         Explanation known = refusal;
         if (known != null) {
             throw badInput(
-                    "Job " + job + " cannot run on this machine, and is cancelled. With no server, there is no other.\n"
-                            + String.join("\n", Reasons.details(known)));
+                    "Job " + job + " cannot run on this machine, and is cancelled. With no server, there is no other. "
+                            + Words.plain(known.summary()) + "\n" + String.join("\n", Reasons.details(known)));
         }
     }
 

@@ -259,11 +259,18 @@ final class JobOptions {
                 .filter(i -> !template.uses(i))
                 .mapToObj(i -> "{" + names.get(i) + "}")
                 .toList();
+        names.stream()
+                .map(each -> "{" + each + "}")
+                .filter(each -> spec.options().env().values().stream().anyMatch(value -> value.contains(each)))
+                .forEach(each -> Terminal.say(
+                        "Note: " + each + " is filled only in the command, and stays as it is in --env. Put 'env NAME="
+                                + each + "' before the command instead."));
         Set<String> unknown = new LinkedHashSet<>(SweepTable.placeholders(command));
         names.forEach(unknown::remove);
         // With a table, a missing column leaves nothing unused. Braces around a word may still be awk's.
         if (unused.isEmpty()) {
-            unknown.removeIf(word -> eachRow == null || !word.matches("\\p{L}[\\p{L}\\d_ -]*"));
+            unknown.removeIf(
+                    word -> (eachRow == null && !word.equals("index")) || !word.matches("\\p{L}[\\p{L}\\d_ -]*"));
         }
         if (!unknown.isEmpty()) {
             Terminal.say(

@@ -2,8 +2,14 @@ package dev.dunlin.cli;
 
 import dev.dunlin.api.Rule;
 import dev.dunlin.cli.show.Table;
+import dev.dunlin.cli.show.Terminal;
 import dev.dunlin.client.http.SchedulingApi;
+import dev.dunlin.expression.Expression;
+import dev.dunlin.protocol.Spelling;
+import java.util.Set;
 import java.util.concurrent.Callable;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -42,6 +48,17 @@ final class RulesCommand implements Callable<Integer> {
             @Option(names = "--then", paramLabel = "EXPR", required = true, description = "What must hold there.")
                     String then) {
         PoolAccess.changeScheduling(api -> api.setRule(new Rule(name, when, then)));
+        try (PoolAccess pool = PoolAccess.open()) {
+            Set<String> known = pool.api().agents().stream()
+                    .flatMap(agent -> agent.facts().keySet().stream())
+                    .collect(Collectors.toSet());
+            Stream.of(when, then)
+                    .flatMap(text -> Expression.of(text).facts().stream())
+                    .distinct()
+                    .filter(fact -> !known.isEmpty() && !known.contains(fact))
+                    .forEach(fact -> Terminal.say(
+                            "Note: no agent has the attribute '" + fact + "'." + Spelling.hint(fact, known)));
+        }
     }
 
     @Command(name = "remove", header = "Remove a rule.")

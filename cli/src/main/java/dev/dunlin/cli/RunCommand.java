@@ -3,6 +3,7 @@ package dev.dunlin.cli;
 import dev.dunlin.api.Accepted;
 import dev.dunlin.api.IndexRanges;
 import dev.dunlin.api.JobSpec;
+import dev.dunlin.api.Options;
 import dev.dunlin.cli.show.Terminal;
 import dev.dunlin.protocol.Resources;
 import dev.dunlin.protocol.Sweep;
@@ -44,9 +45,17 @@ final class RunCommand implements Callable<Integer> {
             accepted.warnings().forEach(Terminal::say);
             JobRun running = new JobRun(pool, accepted.id(), local);
             IndexRanges tasks = new Sweep(spec).tasks();
-            // With retries, live output could be that of an attempt that fails, and spoil what is redirected.
-            boolean live = tasks.size() == 1 && spec.options().retries() == 0;
+            boolean live = spec.steps().isEmpty()
+                    && !spec.options().open()
+                    && tasks.size() == 1
+                    && mayShowLive(spec.options(), local != null);
             return live ? running.showLive(tasks.ranges().getFirst().first()) : running.show(0, run.unordered);
         }
+    }
+
+    /** The output of an attempt that is followed by another would spoil what is redirected to a file or a program. */
+    private static boolean mayShowLive(Options options, boolean embedded) {
+        boolean runsOnce = options.neverRerun() || (embedded && options.maxMemoryBytes() == 0);
+        return options.retries() == 0 && (runsOnce || Terminal.showsData());
     }
 }

@@ -63,7 +63,11 @@ class AgentFactsTest {
 
     @Test
     void anAgentWithoutExpressionsDoesNotLoadTheirLanguage() throws IOException {
-        sandbox.agent(Map.of("DUNLIN_JAVA_OPTS", "-Xlog:class+load:file=classes"), "plain", "--attr", "plain=true");
+        sandbox.agent(
+                Map.of("DUNLIN_JAVA_OPTS", "-XX:AOTMode=off -Xlog:class+load:file=classes"),
+                "plain",
+                "--attr",
+                "plain=true");
         sandbox.finished(
                 sandbox.submit(JobSpec.command("true"), Options.builder().require("agent.plain")));
         assertThat(sandbox.lines("classes"))

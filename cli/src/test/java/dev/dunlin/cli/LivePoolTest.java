@@ -175,7 +175,9 @@ class LivePoolTest {
                 JobSpec.shell("[ $DUNLIN_AGENT != n4 ] || exit 1; " + Sandbox.GATE)
                         .array("1-40"),
                 onFirst(4).user("hole"));
-        Sandbox.await(() -> sandbox.api().agents().stream().anyMatch(agent -> agent.reason() != null));
+        // The others stay busy until the agent is under suspicion, and then one of them holds the trial.
+        Sandbox.await(() -> sandbox.api().explain(Long.parseLong(job)).obstacles().stream()
+                .anyMatch(obstacle -> obstacle.kind().equals("aside")));
         openGate();
         assertThat(succeeded(job)).extracting(TaskStatus::agent).doesNotContain("n4");
         assertThat(sandbox.api().agents())

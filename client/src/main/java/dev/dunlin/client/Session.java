@@ -2,6 +2,7 @@ package dev.dunlin.client;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.dunlin.api.Accepted;
 import dev.dunlin.api.Counts;
 import dev.dunlin.api.DunlinException;
 import dev.dunlin.api.JavaCode;
@@ -163,7 +164,10 @@ final class Session implements AutoCloseable {
         if (closed) {
             throw new IllegalStateException("The connection is closed.");
         }
-        return api.submit(spec).id();
+        Accepted accepted = api.submit(spec);
+        accepted.warnings()
+                .forEach(warning -> System.getLogger(Dunlin.class.getName()).log(System.Logger.Level.WARNING, warning));
+        return accepted.id();
     }
 
     private byte[] serialise(@Nullable Object value, String what) {

@@ -18,6 +18,7 @@ import dev.dunlin.core.queue.Lines;
 import dev.dunlin.core.queue.Rank;
 import dev.dunlin.core.sharing.Account;
 import dev.dunlin.core.workflow.Dependencies;
+import dev.dunlin.expression.Expression;
 import dev.dunlin.protocol.AgentFacts;
 import dev.dunlin.protocol.Resources;
 import dev.dunlin.protocol.Spelling;
@@ -116,6 +117,16 @@ final class Explainer {
                 .orElseGet(() -> conclude(Explanation.Verdict.BUSY, busy()));
     }
 
+    /** A misspelt attribute in a preference would otherwise just do nothing. */
+    Optional<String> doubtPreference() {
+        return Optional.ofNullable(job.terms().demand().prefer()).stream()
+                .flatMap(preference -> Expression.of(preference).facts().stream())
+                .filter(fact ->
+                        !classes.isEmpty() && count(agents -> agents.facts().containsKey(fact)) == 0)
+                .findFirst()
+                .map(fact -> "The preference has no effect on the agents that are connected." + describeFact(fact));
+    }
+
     private Explanation conclude(Explanation.Verdict verdict, String summary) {
         return new Explanation(
                 job.publicId(),
@@ -143,6 +154,16 @@ final class Explainer {
     }
 
     private void check(Condition condition) {
+        if (condition.kind().equals("require")) {
+            Expression clause = Expression.of(condition.subject());
+            int mistyped = count(agents -> agents.facts().keySet().containsAll(clause.facts())
+                    && Double.isNaN(clause.value(agents.facts(), shape.task())));
+            if (mistyped > 0) {
+                advice.add(clause + " has no value on " + mistyped
+                        + " of the agents, as when a number is compared with text."
+                        + clause.facts().stream().map(this::describeFact).collect(Collectors.joining()));
+            }
+        }
         if (!note(condition.kind(), condition.subject(), count(condition.test().negate()))) {
             return;
         }
@@ -311,10 +332,17 @@ final class Explainer {
         List<String> reserved = own == null
                 ? List.of()
                 : own.reserved().stream().map(Agent::name).toList();
-        return (shape.agents() == 1
-                        ? "The 1 agent that can run it has"
-                        : "The " + shape.agents() + " agents that can run it have")
-                + " no room for it now." + (reserved.isEmpty() ? "" : " Room is being gathered on " + few(reserved));
+        int nodes = shape.task().nodes();
+        int unhindered = shape.agents()
+                - reasons.values().stream().mapToInt(Integer::intValue).sum();
+        return (nodes > 1
+                        ? "Each task needs " + nodes + " agents at once, and " + unhindered + " of the "
+                                + shape.agents() + " that can run it have room now."
+                        : (shape.agents() == 1
+                                        ? "The 1 agent that can run it has"
+                                        : "The " + shape.agents() + " agents that can run it have")
+                                + " no room for it now.")
+                + (reserved.isEmpty() ? "" : " Room is being gathered on " + few(reserved));
     }
 
     private static String few(Collection<String> words) {

@@ -343,15 +343,19 @@ public final class Pool {
                 });
     }
 
-    /** Why a job would wait for ever on the agents that are here now; nothing if it would not. */
+    /** Why a job would wait for ever on the agents that are here now, or would not get what it prefers. */
     public List<String> warnings(long id, long now) {
-        return impossibleParts(id)
+        Stream<String> doubts = parts(id).stream()
+                .filter(part -> part.terms().demand().prefer() != null)
+                .limit(1)
+                .flatMap(part -> new Explainer(fleet, shares, matchmaker, dispatcher, jobs, part, now)
+                        .doubtPreference().stream());
+        Optional<String> impossible = impossibleParts(id)
                 .findFirst()
                 .filter(part -> !part.terms().embedded())
                 .map(part -> explain(part, now))
                 .filter(why -> why.verdict() == Explanation.Verdict.IMPOSSIBLE)
-                .map(why -> "Job " + id + " waits. " + why.summary() + " " + String.join(" ", why.advice()))
-                .stream()
-                .toList();
+                .map(why -> "Job " + id + " waits. " + why.summary() + " " + String.join(" ", why.advice()));
+        return Stream.concat(impossible.stream(), doubts).toList();
     }
 }

@@ -2,6 +2,7 @@ package dev.dunlin.protocol;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.dunlin.api.IndexRanges;
 import dev.dunlin.api.JobSpec;
@@ -9,11 +10,14 @@ import dev.dunlin.api.Limits;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Works out what a task's placeholders stand for from its number and its row, so no sweep is ever expanded whole. */
 public final class Sweep {
     private static final String INDEX = "index";
+    private static final Pattern PADDED = Pattern.compile("0\\d{1,20}");
 
     private final JobSpec spec;
     private final long combinations;
@@ -21,11 +25,15 @@ public final class Sweep {
     /** In a workflow, tasks are numbered on from step to step. Otherwise this is 0. */
     private final int firstTask;
 
+    private final int indexWidth;
+
     private @Nullable IndexRanges indexes;
 
     public Sweep(JobSpec spec) {
         this.spec = spec;
         firstTask = spec.step() == null ? 0 : spec.step().firstTask();
+        Matcher padded = PADDED.matcher(requireNonNullElse(spec.array(), "").strip());
+        indexWidth = padded.lookingAt() ? padded.end() : 0;
         long product = 1;
         for (List<String> values : spec.params().values()) {
             product *= values.size();
@@ -55,6 +63,12 @@ public final class Sweep {
 
     private int position(int task) {
         return task - Math.max(firstTask, 1);
+    }
+
+    /** An array that starts as 001 keeps that width, as in a shell. */
+    private String index(int task) {
+        String digits = Integer.toString(firstTask == 0 ? task : indexes().get(position(task)));
+        return digits.length() >= indexWidth ? digits : "0".repeat(indexWidth - digits.length()) + digits;
     }
 
     private IndexRanges indexes() {
@@ -107,7 +121,7 @@ public final class Sweep {
             values.add(choices.get((int) (position(task) / stride % choices.size())));
         }
         if (spec.array() != null) {
-            values.add(Integer.toString(firstTask == 0 ? task : indexes().get(position(task))));
+            values.add(index(task));
         }
         return values;
     }

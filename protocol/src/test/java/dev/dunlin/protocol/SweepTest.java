@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.dunlin.api.JobSpec;
 import java.util.List;
+import java.util.stream.Stream;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
 import net.jqwik.api.ForAll;
@@ -59,5 +60,12 @@ class SweepTest {
                 .list()
                 .ofMinSize(1)
                 .ofMaxSize(4);
+    }
+
+    @Test
+    void arrayKeepsItsLeadingZeros() {
+        Sweep sweep = new Sweep(JobSpec.command("true").array("008-1000"));
+        assertThat(Stream.of(8, 99, 1000).flatMap(task -> sweep.values(task, new byte[0]).stream()))
+                .containsExactly("008", "099", "1000");
     }
 }

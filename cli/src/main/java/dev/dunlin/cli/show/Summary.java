@@ -16,6 +16,8 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /** How a job ended, and why its tasks failed. */
@@ -25,6 +27,8 @@ public final class Summary {
     private static final int TASKS_NAMED = 5;
     private static final int LINES_QUOTED = 3;
     private static final int QUOTED_BYTES = 4096;
+
+    private static final Pattern FAILED_RANK = Pattern.compile("Rank ([1-9]\\d*) ");
 
     private Summary() {}
 
@@ -73,6 +77,11 @@ public final class Summary {
                 lines.add("    " + name(List.of(first)) + (quoted.isEmpty() ? " is the first" : " wrote:"));
             }
             quoted.forEach(line -> lines.add("    | " + Words.shorten(line, 200)));
+            Matcher rank = FAILED_RANK.matcher(String.valueOf(first.message()));
+            if (rank.lookingAt()) {
+                lines.add("    See what that rank wrote with 'dunlin logs " + status.id() + " " + first.task()
+                        + " --rank " + rank.group(1) + " --stderr'.");
+            }
         }
         if (status.counts().failed() > shown) {
             lines.add("  and " + Words.count(status.counts().failed() - shown) + " more");

@@ -32,6 +32,11 @@ public final class Terminal {
         return TERMINALS.contains("err");
     }
 
+    /** Whether standard output goes to a person. */
+    public static boolean showsData() {
+        return TERMINALS.contains("out");
+    }
+
     /** A line of data. */
     public static synchronized void print(String line) {
         write(line + "\n");

@@ -9,8 +9,12 @@ import java.util.List;
 public final class Decoder {
     private static final byte[] EMPTY = new byte[0];
 
+    /** No frame or chunk stands for more, so a short one cannot be made to fill the heap. */
+    private static final long MOST_REPEATED_BYTES = Link.MAX_FRAME_BYTES;
+
     private final byte[] bytes;
     private int position;
+    private long repeated;
 
     public Decoder(byte[] bytes) {
         this.bytes = bytes;
@@ -64,8 +68,18 @@ public final class Decoder {
 
     public List<byte[]> byteArrays() {
         byte[][] values = new byte[count()][];
+        byte[] previous = EMPTY;
         for (int i = 0; i < values.length; i++) {
-            values[i] = bytes();
+            int shared = integer();
+            int own = count();
+            repeated += shared;
+            if (shared < 0 || shared > previous.length || repeated > MOST_REPEATED_BYTES) {
+                throw new IllegalArgumentException("a list repeats more than it could have been sent with");
+            }
+            values[i] = Arrays.copyOf(previous, shared + own);
+            System.arraycopy(bytes, position, values[i], shared, own);
+            position += own;
+            previous = values[i];
         }
         return Arrays.asList(values);
     }

@@ -30,9 +30,14 @@ public final class Encoder {
     }
 
     public Encoder bytes(byte[] value) {
-        number(value.length).reserve(value.length);
-        System.arraycopy(value, 0, bytes, length, value.length);
-        length += value.length;
+        return bytes(value, 0);
+    }
+
+    private Encoder bytes(byte[] value, int from) {
+        int count = value.length - from;
+        number(count).reserve(count);
+        System.arraycopy(value, from, bytes, length, count);
+        length += count;
         return this;
     }
 
@@ -48,10 +53,15 @@ public final class Encoder {
         return this;
     }
 
+    /** Each leaves out the start that it shares with the one before. Most of a lambda, or of a path, is such a start. */
     public Encoder byteArrays(List<byte[]> values) {
         number(values.size());
+        byte[] previous = {};
         for (byte[] value : values) {
-            bytes(value);
+            int mismatch = Arrays.mismatch(previous, value);
+            int shared = mismatch < 0 ? value.length : mismatch;
+            number(shared).bytes(value, shared);
+            previous = value;
         }
         return this;
     }
