@@ -95,7 +95,7 @@ public final class Outbox {
     }
 
     /** The weight of the results that are not acknowledged. */
-    long bytes() {
+    public long bytes() {
         return bytes;
     }
 
