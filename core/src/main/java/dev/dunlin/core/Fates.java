@@ -112,6 +112,13 @@ final class Fates {
                 : " That makes " + LOSSES_TO_FAIL + " agents lost under this task, which may be what kills them.";
     }
 
+    /** For a job from the store, which another server may have written. */
+    static void limitBackoff(Job job, long now) {
+        if (job.nextBackoffEnd() != Long.MAX_VALUE) {
+            job.tasks().limitBackoff(backoffEnd(LONGEST_BACKOFF_MILLIS, now), now);
+        }
+    }
+
     private static long backoffEnd(long backoffMillis, long now) {
         return Math.ceilDiv(now + backoffMillis, BACKOFF_GRAIN_MILLIS) * BACKOFF_GRAIN_MILLIS;
     }

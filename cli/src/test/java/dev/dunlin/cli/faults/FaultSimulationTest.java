@@ -41,7 +41,7 @@ class FaultSimulationTest {
             Story.tell(seed);
             return Stream.empty();
         } catch (IOException | RuntimeException | AssertionError e) {
-            String failure = "seed " + seed + ": " + e + " at " + e.getStackTrace()[0];
+            String failure = "seed " + seed + ": " + e + (e instanceof AssertionError ? "" : " at " + e.getStackTrace()[0]);
             System.err.println(failure);
             return Stream.of(failure);
         }
@@ -141,6 +141,18 @@ class FaultSimulationTest {
             story.world.run(300);
             story.restartServer(3 * SECOND, -HOUR);
             assertThat(story.finish()).map(Attempt::cause).containsExactly(Cause.EXIT, null);
+        }
+    }
+
+
+    @Test
+    void aReopenedJobIsArchivedAgainByAServerWhoseClockIsBehind() throws IOException {
+        try (Story story = new Story(1, 3 * SECOND)) {
+            story.submit(1, takes(10));
+            story.world.run(SECOND);
+            story.restartServer(3 * SECOND, -HOUR);
+            story.retry(1);
+            assertNoneLost(story);
         }
     }
 }

@@ -42,7 +42,7 @@ final class Story implements AutoCloseable {
     private SimulatedServer server;
     private int submissions;
     private int unanswered;
-    private boolean finished;
+    private List<String> remaining = List.of("an agent or a request has not settled");
 
     Story(long seed, long leaseMillis) throws IOException {
         world = new World(seed);
@@ -107,18 +107,21 @@ final class Story implements AutoCloseable {
                     },
                     referee::cancelled);
         } else if (choice == 1 && !revivable.isEmpty()) {
-            long job = world.pick(revivable);
-            referee.mayRevive(job);
-            server.change(
-                    round -> {
-                        round.reopen(job);
-                        round.handle(new Event.Retried(job, null));
-                        return job;
-                    },
-                    _ -> {});
-        } else {
+            retry(world.pick(revivable));
+} else {
             submitAny(singleNodes);
         }
+    }
+
+    void retry(long job) {
+        referee.mayRevive(job);
+        server.change(
+                round -> {
+                    round.reopen(job);
+                    round.handle(new Event.Retried(job, null));
+                    return job;
+                },
+                _ -> {});
     }
 
     private void submitAny(boolean singleNodes) {
@@ -263,11 +266,11 @@ final class Story implements AutoCloseable {
 
     /** Lets all work end without more faults, checks the invariants, and returns the stored attempts. */
     List<Attempt> finish() {
-        for (long end = world.now() + PATIENCE_MILLIS; !finished; world.run(500)) {
-            Referee.check(world.now() < end, "everything ends once faults stop");
+        for (long end = world.now() + PATIENCE_MILLIS; !remaining.isEmpty(); world.run(500)) {
+            Referee.check(world.now() < end, "everything ends once faults stop", remaining);
             restartTheDead();
             if (unanswered == 0 && agents.stream().allMatch(SimulatedAgent::settled)) {
-                server.change(round -> round.store().liveJobs(), live -> finished = live.isEmpty());
+                server.change(Story::explainLiveJobs, live -> remaining = live);
             }
         }
         server.crash();
@@ -275,6 +278,12 @@ final class Story implements AutoCloseable {
                 History history = new History(database)) {
             return referee.judge(store, history);
         }
+    }
+
+    private static List<String> explainLiveJobs(Round round) {
+        return round.store().liveJobs().stream()
+                .map(job -> round.pool().explain(round.view(job).job(), round.now()).summary() + " (job " + job + ")")
+                .toList();
     }
 
     @Override

@@ -133,7 +133,8 @@ public final class Jobs {
         touched.forEach((job, pending) -> {
             job.noteProgress(now);
             long leavesAt = job.finishedAtMillis() + (job.terms().appendable() ? LINGER_MILLIS : 0);
-            boolean archived = job.finished() && now >= leavesAt;
+            // A job that was read back may have finished by the clock of a server that was ahead.
+            boolean archived = job.finished() && (now >= leavesAt || now < job.finishedAtMillis());
             if (archived) {
                 if (!StepIds.isStep(job.id())) {
                     onLeave.accept(job);

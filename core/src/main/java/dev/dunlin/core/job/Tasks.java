@@ -223,6 +223,16 @@ public final class Tasks {
         due.clear();
     }
 
+    /** Back-offs that would end after {@code latest} were set by a clock that was ahead, and end now instead. */
+    public void limitBackoff(long latest, long now) {
+        Map<Long, RoaringBitmap> tooLate = delayed.subMap(latest, false, OUTGROWN, false);
+        RoaringBitmap tasks = RoaringBitmap.or(tooLate.values().iterator());
+        tooLate.clear();
+        if (!tasks.isEmpty()) {
+            add(delayed, now, tasks);
+        }
+    }
+
     // The sets that the methods below return are views: read them, and change them only through a Change.
 
     public RoaringBitmap ready() {
