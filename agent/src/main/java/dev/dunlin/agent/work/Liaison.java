@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * down     to open      a link was opened
  * open     to greeting  at once, or after a reset when all that was abandoned has ended
  * greeting to joined    Welcome
- * any      to down      the link broke; Refused, Deferred or Reset
+ * any      to down      the link broke; Refused, Deferred or Reset; a member's hello got no answer
  * </pre>
  */
 public final class Liaison {
@@ -275,6 +275,10 @@ public final class Liaison {
         greet(nowNanos);
         workload.announceStarts();
         flush(nowNanos);
+        // The server may have died without a word, and the next one grants only one lease in which to find it.
+        if (state == State.GREETING && member && nowNanos - heartbeatAtNanos > 2 * heartbeatNanos) {
+            hangUp();
+        }
         if (!joined()) {
             return nowNanos + heartbeatNanos;
         }

@@ -26,7 +26,7 @@ class FaultSimulationTest {
     @Timeout(value = 1, unit = TimeUnit.DAYS) // for long runs; each story ends by its own clock
     void theInvariantsHoldInEveryStory() {
         long first = Long.getLong("faults.from", 1);
-        List<String> failures = LongStream.range(first, first + Long.getLong("faults.seeds", 200))
+        List<String> failures = LongStream.range(first, first + Long.getLong("faults.seeds", 300))
                 .parallel()
                 .boxed()
                 .flatMap(FaultSimulationTest::failure)
