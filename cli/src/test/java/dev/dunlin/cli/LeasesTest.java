@@ -84,7 +84,9 @@ class LeasesTest {
 
         sandbox.write("go", "");
         sandbox.server();
-        assertThat(finished(job)).extracting(TaskStatus::state, TaskStatus::attempts).containsExactly(TaskState.SUCCEEDED, 1);
+        assertThat(finished(job))
+                .extracting(TaskStatus::state, TaskStatus::attempts)
+                .containsExactly(TaskState.SUCCEEDED, 1);
     }
 
     @Test
@@ -97,13 +99,16 @@ class LeasesTest {
         server.kill();
         sandbox.write("finish", "");
         Path results = sandbox.home().resolve("results/a");
-        Sandbox.await(() -> Files.exists(results) && Files.readString(results, ISO_8859_1).contains("status 3"));
+        Sandbox.await(() ->
+                Files.exists(results) && Files.readString(results, ISO_8859_1).contains("status 3"));
         assertThat(Files.getPosixFilePermissions(results)).isEqualTo(PosixFilePermissions.fromString("rw-------"));
         agent.kill();
 
         sandbox.server();
         sandbox.agent("a");
-        assertThat(finished(done)).extracting(TaskStatus::exitCode, TaskStatus::attempts).containsExactly(3, 1);
+        assertThat(finished(done))
+                .extracting(TaskStatus::exitCode, TaskStatus::attempts)
+                .containsExactly(3, 1);
         assertThat(sandbox.output(done, 1).lines()).hasSize(30_000).endsWith("30000");
         assertThat(sandbox.lines("ran")).hasSize(1);
     }
@@ -119,7 +124,10 @@ class LeasesTest {
                 .filter(child -> child.info().commandLine().orElse("").contains("dunlin-guardian"))
                 .toList();
         assertThat(guardians).isNotEmpty();
-        sandbox.start(Map.of(), List.of("sh", "-c", "kill -STOP " + agent.process().pid())).succeeded();
+        sandbox.start(
+                        Map.of(),
+                        List.of("sh", "-c", "kill -STOP " + agent.process().pid()))
+                .succeeded();
         guardians.forEach(ProcessHandle::destroyForcibly);
         agent.kill();
         sandbox.awaitLines("log", sandbox.lines("log").size() + 3);
@@ -150,7 +158,9 @@ class LeasesTest {
             sandbox.write("go", "");
 
             TaskStatus task = finished(job);
-            assertThat(task).extracting(TaskStatus::state, TaskStatus::attempts).containsExactly(TaskState.SUCCEEDED, 1);
+            assertThat(task)
+                    .extracting(TaskStatus::state, TaskStatus::attempts)
+                    .containsExactly(TaskState.SUCCEEDED, 1);
             assertThat(task.durationMicros()).isBetween(0L, Sandbox.PATIENCE.toNanos() / 1000);
             JobStatus status = sandbox.api().status(Long.parseLong(job));
             assertThat(status.finishedAtMillis()).isGreaterThan(status.submittedAtMillis());

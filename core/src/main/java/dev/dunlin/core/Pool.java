@@ -119,7 +119,7 @@ public final class Pool {
             case Event.Unskipped(long job) -> unskip(job, now);
             case Event.Restored(Job job) -> {
                 jobs.restore(job);
-Fates.limitBackoff(job, now);
+                Fates.limitBackoff(job, now);
                 job.holders().forEach(agent -> restoreShare(job, fleet.get(agent), now));
                 blackHoles.restore(job, now);
                 dependencies.restore(job);

@@ -23,7 +23,7 @@ class LiaisonTest implements Liaison.Effects {
     private final List<Boolean> hopeless = new ArrayList<>();
     private Liaison liaison = liaison(0, null);
     private int instances;
-private int hangUps;
+    private int hangUps;
 
     private Liaison liaison(long embeddedJob, Results predecessor) {
         Resources offer = Resources.of(1, 0, Map.of());
@@ -86,7 +86,9 @@ private int hangUps;
     @Test
     void aResetEndsTheLeaseAndTheNextInstanceNamesTheLast() {
         join();
-        String first = ((FromAgent.Hello) sent.getFirst().messages().getFirst()).profile().instance();
+        String first = ((FromAgent.Hello) sent.getFirst().messages().getFirst())
+                .profile()
+                .instance();
         write(1);
         hear(1, 1, new ToAgent.Reset());
         assertThat(leaseSeconds).containsExactly(8L, 1L);
@@ -138,7 +140,8 @@ private int hangUps;
         join();
         assertThat(liaison.takeUnkept().results().messages()).containsExactly(third);
         hear(0, sent.getLast().sequence());
-        assertThat(liaison.takeUnkept()).matches(keep -> keep.replace() && keep.results().messages().isEmpty());
+        assertThat(liaison.takeUnkept())
+                .matches(keep -> keep.replace() && keep.results().messages().isEmpty());
     }
 
     @Test
@@ -150,7 +153,8 @@ private int hangUps;
             write(1 << 20);
             hear(0, sequence - 2);
             Liaison.Keep keep = liaison.takeUnkept();
-            megabytes = (keep.replace() ? 0 : megabytes) + keep.results().messages().size();
+            megabytes =
+                    (keep.replace() ? 0 : megabytes) + keep.results().messages().size();
             assertThat(megabytes).isBetween(Math.min(sequence, 2), 96);
         }
     }
@@ -171,7 +175,9 @@ private int hangUps;
     }
 
     @Override
-    public void hangUp() { hangUps++; }
+    public void hangUp() {
+        hangUps++;
+    }
 
     @Override
     public void define(long job, JobSpec definition) {}

@@ -41,7 +41,8 @@ class FaultSimulationTest {
             Story.tell(seed);
             return Stream.empty();
         } catch (IOException | RuntimeException | AssertionError e) {
-            String failure = "seed " + seed + ": " + e + (e instanceof AssertionError ? "" : " at " + e.getStackTrace()[0]);
+            String failure =
+                    "seed " + seed + ": " + e + (e instanceof AssertionError ? "" : " at " + e.getStackTrace()[0]);
             System.err.println(failure);
             return Stream.of(failure);
         }
@@ -143,7 +144,6 @@ class FaultSimulationTest {
             assertThat(story.finish()).map(Attempt::cause).containsExactly(Cause.EXIT, null);
         }
     }
-
 
     @Test
     void aReopenedJobIsArchivedAgainByAServerWhoseClockIsBehind() throws IOException {

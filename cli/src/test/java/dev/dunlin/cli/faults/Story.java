@@ -108,7 +108,7 @@ final class Story implements AutoCloseable {
                     referee::cancelled);
         } else if (choice == 1 && !revivable.isEmpty()) {
             retry(world.pick(revivable));
-} else {
+        } else {
             submitAny(singleNodes);
         }
     }
@@ -282,7 +282,8 @@ final class Story implements AutoCloseable {
 
     private static List<String> explainLiveJobs(Round round) {
         return round.store().liveJobs().stream()
-                .map(job -> round.pool().explain(round.view(job).job(), round.now()).summary() + " (job " + job + ")")
+                .map(job ->
+                        round.pool().explain(round.view(job).job(), round.now()).summary() + " (job " + job + ")")
                 .toList();
     }
 
