@@ -1,6 +1,7 @@
 package dev.dunlin.agent;
 
 import dev.dunlin.agent.facts.Observer;
+import dev.dunlin.agent.process.Leftovers;
 import dev.dunlin.agent.run.Jars;
 import dev.dunlin.agent.run.Runners;
 import dev.dunlin.api.DunlinException;
@@ -26,6 +27,7 @@ public final class Agent implements AutoCloseable {
     private final Observer observer;
     private final ServerSession session;
     private final Link link;
+    private volatile String oldLauncherId = "";
     private final Supplier<Endpoint> locator;
 
     public Agent(AgentSettings settings) {
@@ -35,9 +37,12 @@ public final class Agent implements AutoCloseable {
         runners = new Runners(settings.name(), settings.resources(), jars, settings.tenants());
         session = new ServerSession(settings);
         if (settings.embeddedJob() == 0) {
-            ResultFile results =
-                    new ResultFile(settings.home().folder("results").resolve(settings.name()));
-            foreman = new Foreman(settings, runners, session, results.read(), results::write);
+            ResultFile results = new ResultFile(
+                    settings.home().folder("results").resolve(settings.name()),
+                    runners.launcher().id());
+            ResultFile.Content left = results.read();
+            oldLauncherId = left == null ? "" : left.launcherId();
+            foreman = new Foreman(settings, runners, session, left == null ? null : left.results(), results::write);
         } else { // it is given up as soon as its process is gone, so there would be no time to hand anything in
             foreman = new Foreman(settings, runners, session, null, _ -> {});
         }
@@ -68,6 +73,8 @@ public final class Agent implements AutoCloseable {
 
     /** Joining waits for the first facts, or the agent would be given tasks that they rule out. */
     private Endpoint locate() {
+        Leftovers.awaitEnd(oldLauncherId); // the hello lets the server run them again
+        oldLauncherId = "";
         observer.awaitFirstReadings();
         return locator.get();
     }

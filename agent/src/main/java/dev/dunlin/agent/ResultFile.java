@@ -23,25 +23,30 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The results that the server has not acknowledged, for the next start of the agent. The first record names the format
- * and the instance, and the others are frames. Nothing is synced: a result that is lost only makes its task run again.
+ * The results that the server has not acknowledged, for the next start of the agent. The first record names the format,
+ * the instance and its launcher, and the others are frames. Nothing is synced: a lost result only runs its task again.
  */
 final class ResultFile {
     private static final Logger LOG = LoggerFactory.getLogger(ResultFile.class);
     private static final String FORMAT = "dunlin results 1 ";
 
+    /** @param launcherId by which that instance's processes are known */
+    record Content(Results results, String launcherId) {}
+
     private final Path file;
+    private final String launcherId;
 
     /** After a failed write nothing is appended, or a result could be read back without all of its output. */
     private boolean failed;
 
-    ResultFile(Path file) {
+    ResultFile(Path file, String launcherId) {
+        this.launcherId = launcherId;
         this.file = file;
     }
 
     /** All that comes before the first damaged record; null if the file is missing or of another format. */
     @Nullable
-    Results read() {
+    Content read() {
         try {
             ByteBuffer in = ByteBuffer.wrap(Files.readAllBytes(file));
             byte[] first = nextRecord(in);
@@ -53,7 +58,8 @@ final class ResultFile {
             for (byte[] frame; (frame = nextRecord(in)) != null; ) {
                 messages.addAll(Frames.readFromAgent(frame).messages());
             }
-            return new Results(header.substring(FORMAT.length()), messages);
+            String[] names = header.substring(FORMAT.length()).split(" ", 2);
+            return new Content(new Results(names[0], messages), names[1]);
         } catch (NoSuchFileException e) {
             return null;
         } catch (IOException | RuntimeException e) {
@@ -103,7 +109,7 @@ final class ResultFile {
             if (draft.getFileSystem().supportedFileAttributeViews().contains("posix")) {
                 Files.setPosixFilePermissions(draft, PosixFilePermissions.fromString("rw-------"));
             }
-            writeRecord(out, (FORMAT + results.instance()).getBytes(StandardCharsets.UTF_8));
+            writeRecord(out, (FORMAT + results.instance() + " " + launcherId).getBytes(StandardCharsets.UTF_8));
             writeMessages(out, results);
         }
         // Some file systems flush a file that is renamed over another, which would hold up the heartbeats.

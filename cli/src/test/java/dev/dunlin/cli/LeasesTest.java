@@ -10,6 +10,7 @@ import dev.dunlin.api.Options;
 import dev.dunlin.api.TaskState;
 import dev.dunlin.api.TaskStatus;
 import dev.dunlin.protocol.wire.Home;
+import dev.dunlin.server.Exposure;
 import dev.dunlin.server.Server;
 import dev.dunlin.server.ServerSettings;
 import dev.dunlin.server.engine.SteadyClock;
@@ -145,7 +146,8 @@ class LeasesTest {
         AtomicLong skew = new AtomicLong(Duration.ofMinutes(10).toMillis());
         var clock = new SteadyClock(System::nanoTime, () -> System.currentTimeMillis() + skew.get());
         var loopback = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
-        var settings = new ServerSettings(new Home(sandbox.home()), loopback, Duration.ofSeconds(20), false, null);
+        var settings = new ServerSettings(
+                new Home(sandbox.home()), loopback, Duration.ofSeconds(20), false, null, Exposure.DEFAULT);
         try (Server _ = Server.tryStart(settings, clock).orElseThrow()) {
             sandbox.agent("a");
             String job = submitWriter("log", Options.builder());

@@ -30,6 +30,11 @@ public interface Launcher extends AutoCloseable {
 
     void resume();
 
+    /** What {@link Leftovers} finds its processes by; empty if it cannot. */
+    default String id() {
+        return "";
+    }
+
     /** Has tasks suspended from outside, where possible, should this JVM itself be frozen at that {@link System#nanoTime}. */
     default void suspendIfFrozenAt(long deadline) {}
 

@@ -131,6 +131,11 @@ final class LinuxLauncher implements Launcher {
     }
 
     @Override
+    public String id() {
+        return agentId;
+    }
+
+    @Override
     public void resume() {
         descendants.resume();
     }

@@ -118,6 +118,10 @@ final class ProcessTable {
                         << 10;
     }
 
+    static List<String> arguments(int pid) {
+        return List.of(read(pid + "/cmdline").split("\0", -1));
+    }
+
     /** The variables that the process started with. */
     static List<String> environment(int pid) {
         return List.of(read(pid + "/environ").split("\0", -1));

@@ -1,8 +1,8 @@
 package dev.dunlin.agent.work;
 
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.concurrent.TimeUnit;
 
 /**
  * Until when the agent may run attempts. It counts from the sending of the newest frame that the server has answered.
@@ -11,6 +11,9 @@ import java.util.concurrent.TimeUnit;
 final class Lease {
     /** The rest is for clocks that run at different rates, and for the time that it takes to suspend. */
     private static final int PERCENT_USED = 80;
+
+    /** Keeps sums of nanoseconds from overflowing. */
+    private static final Duration LONGEST = Duration.ofDays(365);
 
     private record Sent(long sequence, long atNanos) {}
 
@@ -32,7 +35,10 @@ final class Lease {
     }
 
     void granted(long serverLeaseMillis) {
-        lengthNanos = TimeUnit.MILLISECONDS.toNanos(serverLeaseMillis) / 100 * PERCENT_USED;
+        lengthNanos = Duration.ofMillis(Math.min(serverLeaseMillis, LONGEST.toMillis()))
+                        .toNanos()
+                / 100
+                * PERCENT_USED;
     }
 
     void sent(long sequence, long nowNanos) {

@@ -7,10 +7,10 @@ import dev.dunlin.protocol.AgentProfile;
 import dev.dunlin.protocol.FromAgent;
 import dev.dunlin.protocol.TaskFacts;
 import dev.dunlin.protocol.ToAgent;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -75,7 +75,7 @@ public final class Liaison {
     private AgentProfile profile;
     private @Nullable Results predecessor;
     private State state = State.DOWN;
-    private long heartbeatNanos = TimeUnit.SECONDS.toNanos(5);
+    private long heartbeatNanos = Duration.ofSeconds(5).toNanos();
     private long heartbeatAtNanos;
     private int refusals;
     private boolean everJoined;
@@ -224,7 +224,7 @@ public final class Liaison {
         everJoined = true;
         member = true;
         predecessor = null;
-        heartbeatNanos = TimeUnit.MILLISECONDS.toNanos(welcome.heartbeatMillis());
+        heartbeatNanos = Duration.ofMillis(welcome.heartbeatMillis()).toNanos();
         lease.granted(welcome.leaseMillis());
         renewLease(0);
         effects.joined(profile, welcome.heartbeatMillis());
