@@ -42,6 +42,7 @@ record PoolHistory(Workload workload, List<Machine> machines, Scheduling setting
             long[] runMillis = job.embedded()
                     ? new long[0]
                     : api.tasks(job.id(), null, PAGE)
+                            .filter(task -> task.step() == null) // without their links, steps would all start at once
                             .filter(task -> task.state().ended() && task.durationMicros() != null)
                             .mapToLong(task -> Math.round(requireNonNull(task.durationMicros())
                                     / 1000.0

@@ -17,6 +17,7 @@ import dev.dunlin.simulator.Simulation;
 import dev.dunlin.simulator.Workload;
 import dev.dunlin.simulator.input.Machines;
 import dev.dunlin.simulator.input.Trace;
+import dev.dunlin.simulator.input.WfFormat;
 import dev.dunlin.simulator.report.Comparison;
 import dev.dunlin.simulator.report.HtmlReport;
 import dev.dunlin.simulator.report.Metrics;
@@ -39,7 +40,7 @@ import picocli.CommandLine.Parameters;
 
 @Command(
         name = "simulate",
-        header = "Replay a trace, or the pool's history, through the scheduler on a virtual clock.",
+        header = "Replay a trace, a workflow or the pool's history through the scheduler on a virtual clock.",
         footer = {"", "Try:  dunlin simulate trace.swf.gz --policy fcfs,easy,default --report report.html"})
 final class SimulateCommand implements Callable<Integer> {
     private static final int USERS_SHOWN = 10;
@@ -49,7 +50,7 @@ final class SimulateCommand implements Callable<Integer> {
     @Parameters(
             arity = "0..1",
             paramLabel = "TRACE",
-            description = "A log in the Standard Workload Format, gzipped or not.")
+            description = "A log in the Standard Workload Format, or a .json workflow in WfFormat; gzipped or not.")
     @Nullable
     Path traceFile;
 
@@ -139,6 +140,11 @@ final class SimulateCommand implements Callable<Integer> {
     }
 
     private Scenario fromTrace(Path file) {
+        if (WfFormat.isNameOf(file)) {
+            List<Machine> machines =
+                    givenMachines().orElseThrow(() -> badInput("A workflow needs --cpus or --machines to run on."));
+            return new Scenario(String.valueOf(file.getFileName()), WfFormat.read(file), machines, Scheduling.DEFAULT);
+        }
         Trace trace = Trace.read(file);
         List<Machine> machines = givenMachines()
                 .orElseGet(() -> List.of(Machine.flat(trace.cpus()

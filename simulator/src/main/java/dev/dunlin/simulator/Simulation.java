@@ -7,13 +7,16 @@ import dev.dunlin.api.Cause;
 import dev.dunlin.api.IndexRanges;
 import dev.dunlin.api.Output;
 import dev.dunlin.api.Scheduling;
+import dev.dunlin.api.Step;
 import dev.dunlin.api.TaskState;
 import dev.dunlin.core.Event;
 import dev.dunlin.core.Pool;
 import dev.dunlin.core.PoolSetup;
 import dev.dunlin.core.fleet.Effect;
+import dev.dunlin.core.job.Links;
 import dev.dunlin.core.policy.Policies;
 import dev.dunlin.protocol.FromAgent;
+import dev.dunlin.protocol.StepIds;
 import dev.dunlin.protocol.TaskFacts;
 import dev.dunlin.protocol.ToAgent;
 import java.util.ArrayList;
@@ -112,15 +115,29 @@ public final class Simulation {
         return job.atMillis() - workload.jobs().getFirst().atMillis();
     }
 
-    private Submission submission(long job) {
-        return workload.jobs().get((int) job - 1);
+    private Submission submission(long id) {
+        return workload.jobs().get((int) StepIds.job(id) - 1);
+    }
+
+    private Submission.Part part(long id) {
+        return submission(id).parts().get(StepIds.isStep(id) ? (int) (id - StepIds.of(StepIds.job(id), 0)) : 0);
     }
 
     private void submit(Submission job) {
-        int count = job.runMillis().length;
-        unfinished += count;
-        IndexRanges tasks = new IndexRanges(List.of(new IndexRanges.Range(1, count, 1)));
-        pool.handle(new Event.Submitted(arrived, job.terms(), tasks, 0), now);
+        Map<String, Long> ids = new HashMap<>();
+        for (Submission.Part part : job.parts()) {
+            Step step = part.step();
+            long id = step == null ? arrived : StepIds.of(arrived, ids.size());
+            int count = part.runMillis().length;
+            unfinished += count;
+            IndexRanges.Range tasks = new IndexRanges.Range(part.firstTask(), part.firstTask() + count - 1, 1);
+            pool.handle(new Event.Submitted(id, part.terms(), new IndexRanges(List.of(tasks)), 0), now);
+            if (step != null) {
+                ids.put(step.name(), id);
+                pool.handle(
+                        new Event.Linked(id, Links.of(step, name -> requireNonNull(ids.get(name)), List.of())), now);
+            }
+        }
     }
 
     /** Returns whether that freed room, for which the core then needs another round. */
@@ -156,7 +173,7 @@ public final class Simulation {
         List<String> agents = alone
                 ? List.of(agent)
                 : assign.nodes().stream().map(ToAgent.Node::agent).toList();
-        Submission job = submission(assign.job());
+        Submission.Part job = part(assign.job());
         for (int i = 0; i < assign.tasks().length; i++) {
             TaskId id = new TaskId(assign.job(), assign.tasks()[i]);
             Active task = new Active(id, assign.attempts()[i], agents, now, now + runMillis(job, id.task(), agents));
@@ -169,12 +186,12 @@ public final class Simulation {
     }
 
     /** A task on several nodes keeps the pace of the slowest. */
-    private long runMillis(Submission job, int task, List<String> agents) {
+    private long runMillis(Submission.Part job, int task, List<String> agents) {
         double speed = Double.MAX_VALUE;
         for (String agent : agents) {
             speed = Math.min(speed, requireNonNull(machines.get(agent)).speed());
         }
-        long millis = Math.max(1, Math.round(job.runMillis()[task - 1] / speed));
+        long millis = Math.max(1, Math.round(job.runMillis()[task - job.firstTask()] / speed));
         long limit = job.terms().task().timeLimitMillis();
         return limit > 0 ? Math.min(millis, limit) : millis;
     }
@@ -201,13 +218,13 @@ public final class Simulation {
                     Output.NONE);
             say(agent, new FromAgent.Ended(task.id().job(), List.of(report)));
         }
-        Submission job = submission(task.id().job());
+        Submission.Part job = part(task.id().job());
         TaskFacts facts = job.terms().task();
         runs.add(new Run(
-                (int) task.id().job(),
+                (int) StepIds.job(task.id().job()),
                 facts.user(),
                 facts.needs().cpus() * facts.nodes(),
-                sinceFirstArrival(job),
+                sinceFirstArrival(submission(task.id().job())),
                 task.startMillis() - START_MILLIS,
                 now - START_MILLIS,
                 job.terms().expectedMillis(),

@@ -15,6 +15,7 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.function.Consumer;
 import java.util.zip.GZIPInputStream;
+import tools.jackson.core.JacksonException;
 
 /** A text file, which may be gzipped whatever its name. */
 final class InputFile {
@@ -46,5 +47,12 @@ final class InputFile {
         byte[] magic = in.readNBytes(2);
         in.unread(magic);
         return Arrays.equals(magic, new byte[] {0x1f, (byte) 0x8b}) ? new GZIPInputStream(in, BUFFER_BYTES) : in;
+    }
+
+    static String placeOf(JacksonException mistake, Path file) {
+        return file
+                + (mistake.getLocation() == null
+                        ? ""
+                        : ", line " + mistake.getLocation().getLineNr());
     }
 }

@@ -65,10 +65,7 @@ public final class Machines {
         try {
             agents = Json.MAPPER.readerForListOf(AgentStatus.class).readValue(json.toString());
         } catch (JacksonException e) {
-            throw badInput(file
-                    + (e.getLocation() == null
-                            ? ""
-                            : ", line " + e.getLocation().getLineNr())
+            throw badInput(InputFile.placeOf(e, file)
                     + ": This is not a list of agents as 'dunlin agents --json' prints it. " + e.getOriginalMessage());
         }
         for (AgentStatus agent : agents) {

@@ -46,10 +46,10 @@ class InputTest {
         assertThat(workload.jobs())
                 .extracting(
                         Submission::atMillis,
-                        job -> job.terms().task().user(),
-                        job -> job.terms().task().needs().cpus(),
-                        job -> job.runMillis()[0],
-                        job -> job.terms().estimateMillis())
+                        job -> job.parts().getFirst().terms().task().user(),
+                        job -> job.parts().getFirst().terms().task().needs().cpus(),
+                        job -> job.parts().getFirst().runMillis()[0],
+                        job -> job.parts().getFirst().terms().estimateMillis())
                 .containsExactly(
                         tuple(5000L, "11", 8.0, 10_000L, 60_000L),
                         tuple(20_000L, "12", 4.0, 30_000L, 30_000L),
@@ -75,7 +75,7 @@ class InputTest {
         Trace trace = Trace.read(file(TRACE));
         assertThat(trace.cpus()).hasValue(8);
         assertThat(trace.workload(EIGHT, 2).jobs())
-                .map(job -> job.terms().task().user())
+                .map(job -> job.parts().getFirst().terms().task().user())
                 .containsExactly("11", "12");
         assertThat(Trace.read(file(line(1, 0, 1, 1, 1, 1))).cpus()).isEmpty();
     }
@@ -111,8 +111,8 @@ class InputTest {
                 .workload(machines, 100);
         assertThat(workload.jobs())
                 .extracting(
-                        job -> job.terms().task().nodes(),
-                        job -> job.terms().task().needs().cpus())
+                        job -> job.parts().getFirst().terms().task().nodes(),
+                        job -> job.parts().getFirst().terms().task().needs().cpus())
                 .containsExactly(tuple(1, 8.0), tuple(3, 4.0));
         assertThat(workload.skipped()).isEqualTo(1);
     }
