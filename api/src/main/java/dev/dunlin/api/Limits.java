@@ -23,6 +23,11 @@ public final class Limits {
     /** The body of any request that is neither a job nor a file. */
     public static final int SETTING_BYTES = 1 << 20;
 
+    /** A job file, also with its aliases written out. */
+    public static final int JOB_FILE_BYTES = 64 << 20;
+
+    public static final int JOB_FILE_DEPTH = 16;
+
     public static final int STEPS = 1_000_000;
     public static final int JOBS_WAITED_FOR = 1000;
     public static final int RETRIES = 1000;

@@ -5,11 +5,11 @@ import static dev.dunlin.api.DunlinException.badInput;
 import dev.dunlin.api.JobSpec;
 import dev.dunlin.api.Limits;
 import dev.dunlin.api.Options;
+import dev.dunlin.cli.input.Param;
 import dev.dunlin.cli.input.SweepTable;
 import dev.dunlin.cli.input.TextFile;
-import dev.dunlin.cli.show.Terminal;
+import dev.dunlin.cli.jobfile.Flags;
 import dev.dunlin.protocol.CommandTemplate;
-import dev.dunlin.protocol.Submissions;
 import dev.dunlin.protocol.Sweep;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -18,15 +18,15 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
 
-/** The options with which {@code run} and {@code submit} describe a job. */
-final class JobOptions {
+/** The options with which {@code run} and {@code submit} describe a job. Each is also a key of a job file. */
+final class JobOptions implements Flags {
     @Option(
             names = "--array",
             paramLabel = "RANGES",
@@ -51,8 +51,9 @@ final class JobOptions {
     @Option(
             names = "--param",
             paramLabel = "NAME=A,B,C",
+            converter = ParamConverter.class,
             description = "A task for each value; fills {NAME}. Repeat it for the cross product.")
-    List<String> params = new ArrayList<>();
+    List<Param> params = new ArrayList<>();
 
     @Option(
             names = "--decimal-comma",
@@ -159,30 +160,29 @@ final class JobOptions {
     @Nullable
     String name;
 
-    @Parameters(
-            paramLabel = "-- COMMAND ARG...",
-            hideParamSyntax = true,
-            description = "The program and its arguments, with placeholders.")
-    List<String> command = new ArrayList<>();
+    @Option(names = "--after", paramLabel = "JOB", split = ",", description = "Wait until these jobs have succeeded.")
+    List<Long> after = new ArrayList<>();
 
-    /** Whatever follows the program's name is the program's, even without {@code --}. */
-    @CommandLine.Spec(CommandLine.Spec.Target.MIXEE)
-    void stopAtCommand(CommandLine.Model.CommandSpec owner) {
-        owner.parser().stopAtPositional(true);
+    @Option(names = "--open", description = "Let the job take more steps while it runs.")
+    boolean open;
+
+    static final class ParamConverter implements CommandLine.ITypeConverter<Param> {
+        @Override
+        public Param convert(String text) {
+            return Main.convert(Param::parse, text);
+        }
     }
 
-    JobSpec toSpec() {
-        if (command.isEmpty()) {
-            throw badInput("There is no command to run. Put it after --, as in: dunlin run -- echo hello");
-        }
-        JobSpec spec =
-                sweep((shell ? JobSpec.shell(String.join(" ", command)) : JobSpec.command(command)).options(options()));
-        Submissions.check(spec);
-        warnOfUnusedPlaceholders(spec);
+    @Override
+    public JobSpec toSpec(List<String> words, boolean script, Consumer<String> notes) {
+        JobSpec single = script ? JobSpec.shell(String.join(" ", words)) : JobSpec.command(words);
+        JobSpec spec = sweep(single.options(options()), notes);
+        warnOfUnusedPlaceholders(spec, notes);
         return spec;
     }
 
-    private Options options() {
+    @Override
+    public Options options() {
         Options.Builder options = Options.builder()
                 .cpus(cpus)
                 .memoryBytes(memoryBytes)
@@ -197,6 +197,7 @@ final class JobOptions {
                 .timeLimit(timeLimit)
                 .grace(grace)
                 .ttl(ttl)
+                .open(open)
                 .maxOutputBytes(maxOutputBytes)
                 .directory(Path.of("").toAbsolutePath().toString());
         if (name != null) {
@@ -209,6 +210,7 @@ final class JobOptions {
             options.prefer(prefer);
         }
         require.forEach(options::require);
+        after.forEach(options::after);
         on.stream()
                 .flatMap(names -> Stream.of(names.split(",", -1)))
                 .map(String::strip)
@@ -222,37 +224,31 @@ final class JobOptions {
         return options.build();
     }
 
-    private JobSpec sweep(JobSpec single) {
+    private JobSpec sweep(JobSpec single, Consumer<String> notes) {
         if (Stream.of(array, eachLine, eachRow).filter(Objects::nonNull).count() > 1) {
             throw badInput("Choose one of --array, --each-line and --each-row.");
         }
         JobSpec spec = array == null ? single : single.array(array);
-        for (String param : params) {
-            String[] parts = param.split("=", 2);
-            if (parts.length < 2 || parts[0].isBlank() || parts[1].isEmpty()) {
-                throw badInput("'" + param + "' is not a parameter. Write it as name=a,b,c.");
-            }
-            spec = spec.param(
-                    parts[0].strip(),
-                    Stream.of(parts[1].split("(?<!\\\\),", -1))
-                            .map(value -> value.replace("\\,", ","))
-                            .toList());
+        var _ = new Sweep(spec).size(); // refuses ranges that cannot be read
+
+        for (Param param : params) {
+            spec = spec.param(param.name(), param.values());
         }
         if (eachLine != null) {
             TextFile file = TextFile.read(eachLine);
-            file.noteOnSpaces().ifPresent(Terminal::say);
+            file.noteOnSpaces().ifPresent(notes);
             return spec.each(file.lines());
         }
         if (eachRow != null) {
             SweepTable table = SweepTable.read(
-                    TextFile.read(eachRow), command, spec.params().keySet(), decimalComma, everyRow);
+                    TextFile.read(eachRow), spec.command(), spec.params().keySet(), decimalComma, everyRow);
             return spec.table(table.columns(), table.rows());
         }
         return spec;
     }
 
     /** Not an error, since a task can also go by DUNLIN_TASK, or a sweep may just repeat a command. */
-    private void warnOfUnusedPlaceholders(JobSpec spec) {
+    private void warnOfUnusedPlaceholders(JobSpec spec, Consumer<String> notes) {
         CommandTemplate template = new CommandTemplate(spec);
         List<String> names = new Sweep(spec).names();
         List<String> unused = IntStream.range(0, names.size())
@@ -262,10 +258,10 @@ final class JobOptions {
         names.stream()
                 .map(each -> "{" + each + "}")
                 .filter(each -> spec.options().env().values().stream().anyMatch(value -> value.contains(each)))
-                .forEach(each -> Terminal.say(
+                .forEach(each -> notes.accept(
                         "Note: " + each + " is filled only in the command, and stays as it is in --env. Put 'env NAME="
                                 + each + "' before the command instead."));
-        Set<String> unknown = new LinkedHashSet<>(SweepTable.placeholders(command));
+        Set<String> unknown = new LinkedHashSet<>(SweepTable.placeholders(spec.command()));
         names.forEach(unknown::remove);
         // With a table, a missing column leaves nothing unused. Braces around a word may still be awk's.
         if (unused.isEmpty()) {
@@ -273,11 +269,11 @@ final class JobOptions {
                     word -> (eachRow == null && !word.equals("index")) || !word.matches("\\p{L}[\\p{L}\\d_ -]*"));
         }
         if (!unknown.isEmpty()) {
-            Terminal.say(
+            notes.accept(
                     "Note: {" + unknown.iterator().next() + "} is not a placeholder of this job, and stays as it is."
                             + (unused.isEmpty() ? "" : " Unused: " + String.join(" ", unused)));
         } else if (!unused.isEmpty() && array == null && eachRow == null) {
-            Terminal.say("Note: the command does not use " + String.join(" ", unused) + ".");
+            notes.accept("Note: the command does not use " + String.join(" ", unused) + ".");
         }
     }
 }

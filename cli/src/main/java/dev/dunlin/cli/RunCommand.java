@@ -26,14 +26,17 @@ import picocli.CommandLine.Mixin;
         })
 final class RunCommand implements Callable<Integer> {
     @Mixin
-    JobOptions job;
+    JobSource job;
 
     @Mixin
     RunOptions run;
 
     @Override
     public Integer call() {
-        JobSpec spec = job.toSpec();
+        return job.submitWith(this::submit);
+    }
+
+    private int submit(JobSpec spec) {
         try (PoolAccess pool = PoolAccess.open()) {
             Resources local = pool.locate().embedded() ? LocalAgent.offer(pool.api(), run.slots, spec.options()) : null;
             if (local == null && run.slots != null) {

@@ -11,16 +11,19 @@ import picocli.CommandLine.Mixin;
         name = "submit",
         sortOptions = false,
         abbreviateSynopsis = true,
-        header = "Queue a command or a sweep on the server, and print the job's id.",
+        header = "Queue a command, a sweep or a job file on the server, and print the job's id.",
         footerHeading = "%nExample:%n",
         footer = "  job=$(dunlin submit --each-row samples.csv --cpus 4 -- ./align {sample}) && dunlin wait $job")
 final class SubmitCommand implements Callable<Integer> {
     @Mixin
-    JobOptions job;
+    JobSource job;
 
     @Override
     public Integer call() {
-        JobSpec spec = job.toSpec();
+        return job.submitWith(SubmitCommand::submit);
+    }
+
+    private static int submit(JobSpec spec) {
         try (PoolAccess pool = PoolAccess.lastingOnly()) {
             Accepted accepted = pool.api().submit(spec);
             accepted.warnings().forEach(Terminal::say);

@@ -20,11 +20,15 @@ public record TextFile(String name, String text) {
 
     /** Reads UTF-8 from a file, or from standard input for {@code -}. */
     public static TextFile read(String path) {
+        return read(path, Limits.REQUEST_BYTES);
+    }
+
+    public static TextFile read(String path, int mostBytes) {
         String name = path.equals("-") ? "standard input" : path;
         try (InputStream in = path.equals("-") ? System.in : Files.newInputStream(Path.of(path))) {
-            Limits.checkBytes(name, path.equals("-") ? 0 : Files.size(Path.of(path)), Limits.REQUEST_BYTES);
-            byte[] bytes = in.readNBytes(Limits.REQUEST_BYTES + 1);
-            Limits.checkBytes(name, bytes.length, Limits.REQUEST_BYTES);
+            Limits.checkBytes(name, path.equals("-") ? 0 : Files.size(Path.of(path)), mostBytes);
+            byte[] bytes = in.readNBytes(mostBytes + 1);
+            Limits.checkBytes(name, bytes.length, mostBytes);
             String text = UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
             if (text.indexOf('\0') >= 0) {
                 throw badInput(

@@ -79,7 +79,7 @@ public final class Terminal {
         }
     }
 
-    static synchronized void flush() {
+    public static synchronized void flush() {
         try {
             OUT.flush();
         } catch (IOException e) {

@@ -1,0 +1,85 @@
+package dev.dunlin.cli;
+
+import static dev.dunlin.api.DunlinException.badInput;
+import static java.util.Objects.requireNonNull;
+
+import dev.dunlin.api.JobSpec;
+import dev.dunlin.cli.jobfile.JobFile;
+import dev.dunlin.cli.show.Terminal;
+import dev.dunlin.protocol.Submissions;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.ToIntFunction;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** Where {@code run} and {@code submit} get their job: from the command line, or from a file. */
+final class JobSource {
+    @Option(
+            names = {"-f", "--file"},
+            paramLabel = "JOB.yaml",
+            description = "Read the job from a file, or - for standard input. Other options override its defaults.")
+    @Nullable
+    String file;
+
+    @Mixin
+    JobOptions options;
+
+    @Option(names = "--dry-run", description = "Print the steps and each task's command, and submit nothing.")
+    boolean dryRun;
+
+    @Option(names = "--json", description = "With --dry-run, print JSON instead of text.")
+    boolean json;
+
+    @Parameters(
+            paramLabel = "-- COMMAND ARG...",
+            hideParamSyntax = true,
+            description = "The program and its arguments, with placeholders.")
+    List<String> command = new ArrayList<>();
+
+    private CommandLine.Model.@Nullable CommandSpec owner;
+
+    /** Whatever follows the program's name is the program's, even without {@code --}. */
+    @CommandLine.Spec(CommandLine.Spec.Target.MIXEE)
+    void stopAtCommand(CommandLine.Model.CommandSpec owner) {
+        this.owner = owner;
+        owner.parser().stopAtPositional(true);
+    }
+
+    /** Hands the job to {@code submit} and returns its exit status, unless this is a dry run. */
+    int submitWith(ToIntFunction<JobSpec> submit) {
+        if (json && !dryRun) {
+            throw badInput("--json goes with --dry-run. For a job's state as JSON, use 'dunlin status JOB --json'.");
+        }
+        JobSpec spec = toSpec();
+        if (!dryRun) {
+            return submit.applyAsInt(spec);
+        }
+        new DryRun(spec).print(json);
+        return Main.SUCCESS;
+    }
+
+    JobSpec toSpec() {
+        if (file != null) {
+            if (!command.isEmpty() || options.shell) {
+                throw badInput("With -f, the commands are in the file. Give either a file or a command.");
+            }
+            return JobFile.read(
+                    file,
+                    new JobOptions(),
+                    requireNonNull(owner).commandLine().getParseResult().matchedOptions(),
+                    Terminal::say);
+        }
+        if (command.isEmpty()) {
+            throw badInput("There is no command to run. Put it after --, as in: dunlin run -- echo hello");
+        }
+        List<String> notes = new ArrayList<>();
+        JobSpec spec = options.toSpec(command, options.shell, notes::add);
+        Submissions.check(spec);
+        notes.forEach(Terminal::say);
+        return spec;
+    }
+}

@@ -1,0 +1,15 @@
+package dev.dunlin.cli;
+
+import dev.dunlin.cli.jobfile.JobSchema;
+import dev.dunlin.cli.show.Terminal;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+
+@Command(name = "schema", header = "Print the JSON Schema of job files, for an editor or a check.")
+final class SchemaCommand implements Callable<Integer> {
+    @Override
+    public Integer call() {
+        Terminal.print(JobSchema.text(new JobOptions()));
+        return Main.SUCCESS;
+    }
+}

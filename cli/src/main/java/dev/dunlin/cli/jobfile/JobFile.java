@@ -1,0 +1,235 @@
+package dev.dunlin.cli.jobfile;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.dunlin.api.DunlinException;
+import dev.dunlin.api.JobSpec;
+import dev.dunlin.api.Limits;
+import dev.dunlin.api.Options;
+import dev.dunlin.api.Step;
+import dev.dunlin.cli.input.TextFile;
+import dev.dunlin.cli.show.Words;
+import dev.dunlin.protocol.StepGraph;
+import dev.dunlin.protocol.Submissions;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Model.OptionSpec;
+
+/** Reads a YAML job file into a checked submission. */
+public final class JobFile {
+    /** The steps of a generated file may all earn the same note. */
+    private static final int MOST_NOTES = 5;
+
+    /** @param place null for a flag on the command line */
+    private record Setting(Key key, Object value, @Nullable Place place) {}
+
+    private final Flags flags;
+    private final Keys keys;
+    private final Path folder;
+    private final Map<String, Setting> given = new LinkedHashMap<>();
+    private final Set<String> notes = new LinkedHashSet<>();
+
+    private JobFile(Flags flags, Path folder) {
+        this.flags = flags;
+        this.folder = folder;
+        keys = new Keys(flags);
+    }
+
+    /**
+     * @param path {@code -} for standard input
+     * @param blank with no option set. The reader overwrites it for each step.
+     * @param commandLine the options that were typed. Those of a job override the file's defaults.
+     */
+    public static JobSpec read(String path, Flags blank, List<OptionSpec> commandLine, Consumer<String> notes) {
+        Node root = YamlReader.read(TextFile.read(path, Limits.JOB_FILE_BYTES));
+        JobFile file = new JobFile(blank, requireNonNullElse(Path.of(path).getParent(), Path.of("")));
+        for (OptionSpec flag : commandLine) {
+            Key key = file.keys.single.options().get(Key.nameOf(flag));
+            if (key != null) {
+                file.given.put(key.name(), new Setting(key, flag.getValue(), null));
+            }
+        }
+        Map<String, Node.Entry> top = root.asEntries("A job file");
+        Node.Entry steps = top.get(Keys.STEPS);
+        JobSpec spec = steps == null ? file.single(root.place(), top) : file.workflow(top, steps);
+        file.notes.forEach(notes);
+        return spec;
+    }
+
+    private JobSpec single(Place place, Map<String, Node.Entry> top) {
+        JobSpec spec = work(place, top, override(settings(top, keys.single), given));
+        return located(place, () -> {
+            Submissions.check(spec);
+            return spec;
+        });
+    }
+
+    private JobSpec workflow(Map<String, Node.Entry> top, Node.Entry steps) {
+        Map<String, Setting> flagsOfJob = new LinkedHashMap<>(given);
+        flagsOfJob.keySet().retainAll(keys.workflow.options().keySet());
+        given.keySet().removeAll(flagsOfJob.keySet());
+        Options options = build(steps.place(), override(settings(top, keys.workflow), flagsOfJob), flags::options);
+        Node.Entry shared = top.get(Keys.DEFAULTS);
+        Map<String, Setting> defaults = override(
+                shared == null ? Map.of() : settings(shared.value().asEntries("'defaults'"), keys.defaults), given);
+        List<Node.Entry> entries =
+                List.copyOf(steps.value().asEntries("'steps'").values());
+        List<JobSpec> specs = steps(entries, defaults);
+        JobSpec spec = located(steps.place(), () -> JobSpec.workflow(specs).options(options));
+        try {
+            Submissions.check(spec);
+        } catch (StepGraph.Mistake e) {
+            throw placeOf(e, entries.get(e.position())).locate(e);
+        } catch (DunlinException e) {
+            throw steps.place().locate(e);
+        }
+        return spec;
+    }
+
+    /** The line of the link that the mistake names, or else that of the step. */
+    private static Place placeOf(StepGraph.Mistake mistake, Node.Entry step) {
+        String message = String.valueOf(mistake.getMessage());
+        for (Node.Entry entry : step.value().asEntries("A step").values()) {
+            if (Set.of(Keys.AFTER, Keys.AFTER_EACH).contains(entry.key())
+                    && names(entry).stream().anyMatch(name -> message.contains("'" + name + "'"))) {
+                return entry.place();
+            }
+        }
+        return step.place();
+    }
+
+    private List<JobSpec> steps(List<Node.Entry> entries, Map<String, Setting> defaults) {
+        // Each step gets its own copy of the defaults and of its rows, so a small file could ask for a huge job.
+        long defaultChars = defaults.values().stream()
+                .mapToLong(setting -> setting.value().toString().length())
+                .sum();
+        Limits.checkBytes(
+                "The job, with the defaults in each step,", defaultChars * entries.size(), Limits.REQUEST_BYTES);
+        List<JobSpec> specs = new ArrayList<>();
+        long rows = 0;
+        for (Node.Entry entry : entries) {
+            Map<String, Node.Entry> body =
+                    entry.value().asEntries("The step '" + Words.shorten(entry.key(), 100) + "'");
+            JobSpec spec = work(entry.place(), body, override(defaults, settings(body, keys.step)));
+            specs.add(spec.as(step(entry, body)));
+            rows += spec.rows().size();
+            Limits.checkTasks("The list of all steps' rows", rows, Limits.LISTED_TASKS);
+        }
+        return specs;
+    }
+
+    private static Step step(Node.Entry entry, Map<String, Node.Entry> body) {
+        List<String> after = names(body.get(Keys.AFTER));
+        List<String> afterEach = names(body.get(Keys.AFTER_EACH));
+        Step.When when = when(body.get(Keys.WHEN));
+        return located(entry.place(), () -> new Step(entry.key(), after, afterEach, when, 0));
+    }
+
+    private static List<String> names(Node.@Nullable Entry entry) {
+        return entry == null ? List.of() : entry.value().asTexts("'" + entry.key() + "'");
+    }
+
+    private static Step.When when(Node.@Nullable Entry entry) {
+        if (entry == null) {
+            return Step.When.SUCCESS;
+        }
+        String word = entry.value().asText("'when'");
+        return Stream.of(Step.When.values())
+                .filter(when -> when.toString().equalsIgnoreCase(word))
+                .findFirst()
+                .orElseThrow(() -> entry.value().wrongType("'when'", "success, failure or always"));
+    }
+
+    private JobSpec work(Place place, Map<String, Node.Entry> body, Map<String, Setting> settings) {
+        Node.Entry command = body.get(Keys.COMMAND);
+        Node.Entry shell = body.get(Keys.SHELL);
+        if ((command == null) == (shell == null)) {
+            throw place.mistake("Give either 'command', a list of a program and its arguments, or 'shell', a script.");
+        }
+        if (command != null && !(command.value() instanceof Node.Items)) {
+            throw command.value().wrongType("'command'", "a list such as [echo, hello] (a script goes under 'shell')");
+        }
+        List<String> words =
+                shell == null ? names(command) : List.of(shell.value().asText("'shell'"));
+        return build(
+                place,
+                settings,
+                () -> flags.toSpec(words, shell != null, note -> {
+                    if (notes.size() < MOST_NOTES) {
+                        notes.add(place + ": " + note);
+                    }
+                }));
+    }
+
+    private Map<String, Setting> settings(Map<String, Node.Entry> entries, Keys.Section section) {
+        Map<String, Setting> settings = new LinkedHashMap<>();
+        entries.forEach((name, entry) -> {
+            Key key = section.options().get(name);
+            if (key != null) {
+                settings.put(name, new Setting(key, key.read(entry.value(), folder), entry.place()));
+            } else if (!section.others().contains(name)) {
+                throw entry.place().mistake(keys.refusal(name, section));
+            } else if (name.equals(Keys.SCHEMA)) {
+                var _ = entry.value().asText("'" + name + "'");
+            }
+        });
+        return settings;
+    }
+
+    private static Map<String, Setting> override(Map<String, Setting> below, Map<String, Setting> above) {
+        Map<String, Setting> merged = new LinkedHashMap<>(below);
+        above.forEach((name, setting) -> merged.merge(
+                name,
+                setting,
+                (old, _) -> new Setting(
+                        setting.key(), setting.key().override(old.value(), setting.value()), setting.place())));
+        return merged;
+    }
+
+    private <T> T build(Place place, Map<String, Setting> settings, Supplier<T> result) {
+        List<Setting> all = List.copyOf(settings.values());
+        try {
+            return with(all, result);
+        } catch (DunlinException refusal) {
+            // The refusal does not say which key caused it. That is the first with which it comes again.
+            for (int count = 0; count <= all.size(); count++) {
+                try {
+                    var _ = with(all.subList(0, count), result);
+                } catch (DunlinException again) {
+                    if (Objects.equals(again.getMessage(), refusal.getMessage())) {
+                        Place cause = count == 0 ? place : all.get(count - 1).place();
+                        throw cause == null ? refusal : cause.locate(refusal);
+                    }
+                }
+            }
+            throw place.locate(refusal);
+        }
+    }
+
+    private static <T> T with(List<Setting> settings, Supplier<T> result) {
+        settings.forEach(setting -> setting.key().set(setting.value()));
+        try {
+            return result.get();
+        } finally {
+            settings.forEach(setting -> setting.key().set(null));
+        }
+    }
+
+    private static <T> T located(Place place, Supplier<T> result) {
+        try {
+            return result.get();
+        } catch (DunlinException e) {
+            throw place.locate(e);
+        }
+    }
+}
