@@ -20,4 +20,21 @@ public record AgentStatus(
         Map<String, Object> facts,
         @Nullable String accept,
         @Nullable String prefer,
-        @Nullable String reason) {}
+        @Nullable String reason) {
+    public AgentStatus withReason(String shown) {
+        return new AgentStatus(
+                name,
+                state,
+                cpus,
+                usedCpus,
+                memoryBytes,
+                usedMemoryBytes,
+                resources,
+                usedResources,
+                running,
+                facts,
+                accept,
+                prefer,
+                shown);
+    }
+}

@@ -76,6 +76,26 @@ public record Attempt(
                 result);
     }
 
+    public Attempt withAgent(String name) {
+        return name.equals(agent)
+                ? this
+                : new Attempt(
+                        task,
+                        attempt,
+                        name,
+                        taskState,
+                        cause,
+                        exitCode,
+                        message,
+                        startedAtMillis,
+                        durationMicros,
+                        cpuMicros,
+                        peakMemoryBytes,
+                        stdout,
+                        stderr,
+                        result);
+    }
+
     /** Roughly how many bytes it takes to hold or send. */
     public int weight() {
         return 100

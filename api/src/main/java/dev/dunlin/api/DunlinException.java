@@ -51,6 +51,10 @@ public class DunlinException extends RuntimeException {
         return new DunlinException(Code.NOT_FOUND, message);
     }
 
+    public static DunlinException notAllowed(String message) {
+        return new DunlinException(Code.NOT_ALLOWED, message);
+    }
+
     public Code code() {
         return code;
     }

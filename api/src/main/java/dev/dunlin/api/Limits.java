@@ -65,6 +65,20 @@ public final class Limits {
 
     public static final int EVENT_STREAMS_PER_CALLER = 1000;
 
+    /** The body of a request that holds a password. Anyone may send one. */
+    public static final int LOGIN_BYTES = 16 << 10;
+
+    public static final int LEAST_PASSWORD_CHARS = 8;
+    public static final int PASSWORD_CHARS = 1024;
+    public static final int FAILED_LOGINS_BY_USER = 5;
+    public static final int FAILED_LOGINS_BY_SOURCE = 20;
+
+    /** Of each kind, for one user: logins, tokens and invitations. */
+    public static final int TOKENS = 1000;
+
+    public static final int INVITATION_USES = 100_000;
+    public static final int INVITATION_DAYS = 365;
+
     private Limits() {}
 
     public static void checkBytes(String what, long bytes, long limit) {

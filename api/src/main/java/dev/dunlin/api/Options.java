@@ -145,6 +145,12 @@ public record Options(
         }
     }
 
+    public static void checkGroup(String group) {
+        if (!USER_NAME.matcher(group).matches()) {
+            throw badInput("'" + group + "' is not a group's name. Use up to 64 letters, digits and _.@-");
+        }
+    }
+
     private static void checkCount(String what, int count, int least, int most) {
         if (count < least || count > most) {
             throw badInput(what + " must be between " + least + " and " + most + ", not " + count + ".");

@@ -12,7 +12,6 @@ import dev.dunlin.agent.run.Tenants;
 import dev.dunlin.api.DunlinException;
 import dev.dunlin.protocol.AgentProfile;
 import dev.dunlin.protocol.Resources;
-import dev.dunlin.protocol.Users;
 import dev.dunlin.protocol.wire.FileLocks;
 import dev.dunlin.protocol.wire.Home;
 import java.io.Closeable;
@@ -20,6 +19,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -27,6 +27,7 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(
@@ -109,6 +110,9 @@ final class AgentCommand implements Callable<Integer> {
             description = "As root, run this user's tasks under an account of the machine.")
     List<String> accounts = new ArrayList<>();
 
+    @Mixin
+    Joining joining;
+
     private record Claim(String name, Closeable lock) {}
 
     @Override
@@ -125,14 +129,14 @@ final class AgentCommand implements Callable<Integer> {
                 accept,
                 prefer);
         Home home = Home.fromEnvironment();
-        home.configuredServer(); // a malformed address is refused before anything starts
-        Tenants tenants = Tenants.of(Users.ofThisProcess(), Tenants.Wishes.parse(allowedUsers, accounts));
+        Tenants.Wishes wishes = Tenants.Wishes.parse(allowedUsers, accounts);
         Claim claim = claimName(home);
+        Joining.Way way = joining.enter(home, claim.name());
         CompletableFuture<Optional<DunlinException>> stop = new CompletableFuture<>();
         Signals.onStop(() -> stop.complete(Optional.empty()));
         try (Closeable _ = claim.lock();
-                Agent agent =
-                        new Agent(new AgentSettings(claim.name(), offer, traits, home, home::server, 0, tenants))) {
+                Agent agent = new Agent(new AgentSettings(
+                        claim.name(), offer, traits, home, way.locator(), 0, Tenants.of(way.owner(), wishes)))) {
             Optional<DunlinException> refusal = stop.applyToEither(
                             agent.refusal().thenApply(Optional::of), reason -> reason)
                     .join();
@@ -145,8 +149,9 @@ final class AgentCommand implements Callable<Integer> {
 
     /** Several agents on one machine number themselves, and one that is started again gets its name back. */
     private Claim claimName(Home home) throws IOException {
-        for (int number = 1; ; number++) {
-            String candidate = name != null ? name : Machine.hostName() + (number == 1 ? "" : "-" + number);
+        Iterator<String> joined = home.joinedAgents().iterator();
+        for (int number = 1; ; ) {
+            String candidate = name != null ? name : joined.hasNext() ? joined.next() : numbered(number++);
             AgentProfile.checkName(candidate);
             Optional<Closeable> lock = FileLocks.tryLock(home.folder("locks").resolve("agent-" + candidate));
             if (lock.isPresent()) {
@@ -156,5 +161,9 @@ final class AgentCommand implements Callable<Integer> {
                 throw badInput("An agent named '" + name + "' is already running here. Choose another --name.");
             }
         }
+    }
+
+    private static String numbered(int number) {
+        return Machine.hostName() + (number == 1 ? "" : "-" + number);
     }
 }

@@ -7,7 +7,9 @@ import dev.dunlin.cli.show.Facts;
 import dev.dunlin.cli.show.Table;
 import dev.dunlin.cli.show.Terminal;
 import dev.dunlin.cli.show.Words;
+import dev.dunlin.protocol.AgentFacts;
 import dev.dunlin.protocol.Spelling;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -16,6 +18,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "agents", header = "List the pool's agents, with what they use and offer.")
@@ -40,6 +43,41 @@ final class AgentsCommand implements Callable<Integer> {
         return Main.SUCCESS;
     }
 
+    @Command(
+            name = "invite",
+            sortOptions = false,
+            header = "Print the one line that joins a machine to the pool.",
+            description =
+                    "You own the agents that join with it. Unless you are an administrator, they run only your tasks.")
+    void invite(
+            @Option(
+                            names = "--group",
+                            paramLabel = "GROUP",
+                            description = "The group that they are in (default: none).")
+                    @Nullable
+                    String group,
+            @Option(
+                            names = "--expires",
+                            paramLabel = "TIME",
+                            defaultValue = "1h",
+                            description = "How long the line works (default: 1h).")
+                    Duration expires,
+            @Option(
+                            names = "--uses",
+                            paramLabel = "N",
+                            defaultValue = "1",
+                            description = "How many agents may join with it (default: 1).")
+                    int uses) {
+        try (PoolAccess pool = PoolAccess.lastingOnly()) {
+            Terminal.print(pool.api().accounts().invite(group, expires, uses).command());
+        }
+    }
+
+    @Command(name = "revoke", header = "Revoke an agent's credential. Its tasks go to others when its lease ends.")
+    void revoke(@Parameters(paramLabel = "NAME", description = "The agent's name.") String agent) {
+        PoolAccess.changeAccounts(api -> api.revokeAgent(agent));
+    }
+
     private void list(List<AgentStatus> agents) {
         json.list(
                 agents,
@@ -47,6 +85,7 @@ final class AgentsCommand implements Callable<Integer> {
                 new Table<AgentStatus>()
                         .text("NAME", AgentStatus::name)
                         .text("STATE", AgentStatus::state)
+                        .text("GROUP", agent -> agent.facts().get(AgentFacts.GROUP))
                         .number("RUNNING", AgentStatus::running)
                         .number(
                                 "CPUS",

@@ -117,7 +117,10 @@ final class JobOptions implements Flags {
             description = "How long a task is expected to run, which lets it fill gaps.")
     Duration estimate = Duration.ZERO;
 
-    @Option(names = "--user", paramLabel = "NAME", description = "Whose job it is (default: the server's owner).")
+    @Option(
+            names = "--user",
+            paramLabel = "NAME",
+            description = "Whose job it is (default: yours). Only administrators may name another.")
     @Nullable
     String user;
 

@@ -77,6 +77,12 @@ public final class Main {
         commands.put("resources", ResourcesCommand::new);
         commands.put("policy", PolicyCommand::new);
         commands.put("pool", PoolCommand::new);
+        commands.put("login", LoginCommand::new);
+        commands.put("logout", LogoutCommand::new);
+        commands.put("users", UsersCommand::new);
+        commands.put("tokens", TokensCommand::new);
+        commands.put("groups", GroupsCommand::new);
+        commands.put("audit", AuditCommand::new);
         commands.put("server", ServerCommand::new);
         commands.put("agent", AgentCommand::new);
         commands.put("retention", RetentionCommand::new);

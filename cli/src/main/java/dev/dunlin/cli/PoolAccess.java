@@ -2,6 +2,7 @@ package dev.dunlin.cli;
 
 import dev.dunlin.api.DunlinException;
 import dev.dunlin.cli.show.Terminal;
+import dev.dunlin.client.http.AccountsApi;
 import dev.dunlin.client.http.Api;
 import dev.dunlin.client.http.SchedulingApi;
 import dev.dunlin.protocol.wire.Dialer;
@@ -61,6 +62,18 @@ final class PoolAccess implements AutoCloseable {
     static void changeScheduling(Consumer<SchedulingApi> change) {
         try (PoolAccess pool = open()) {
             change.accept(pool.api.scheduling());
+        }
+    }
+
+    static <T> T askAccounts(Function<AccountsApi, T> question) {
+        try (PoolAccess pool = open()) {
+            return question.apply(pool.api.accounts());
+        }
+    }
+
+    static void changeAccounts(Consumer<AccountsApi> change) {
+        try (PoolAccess pool = open()) {
+            change.accept(pool.api.accounts());
         }
     }
 

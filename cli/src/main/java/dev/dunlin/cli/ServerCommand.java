@@ -6,11 +6,14 @@ import static java.util.Objects.requireNonNullElse;
 import dev.dunlin.cli.show.Terminal;
 import dev.dunlin.protocol.wire.Endpoint;
 import dev.dunlin.protocol.wire.Home;
+import dev.dunlin.protocol.wire.IoErrors;
 import dev.dunlin.server.Exposure;
 import dev.dunlin.server.Server;
 import dev.dunlin.server.ServerSettings;
 import dev.dunlin.server.tls.CertificateFiles;
 import dev.dunlin.store.Database;
+import dev.dunlin.store.StoreException;
+import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
@@ -30,6 +33,7 @@ import picocli.CommandLine.Option;
         header = "Run the server, which holds the queue. It runs no tasks itself.",
         description = "It writes its address and token to DUNLIN_HOME, where agents and clients find them.")
 final class ServerCommand implements Callable<Integer> {
+    private static final int FIRST_AGENTS = 100;
     private static final Duration LOCK_PAUSE = Duration.ofMillis(100);
 
     /** A server that was just killed may hold its lock a moment longer. */
@@ -99,6 +103,9 @@ final class ServerCommand implements Callable<Integer> {
                             server.endpoint(),
                             requireNonNullElse(
                                     settings.shared(), settings.home().path()));
+            if (Endpoint.isSecure(server.endpoint().address())) {
+                showInvitation(server, settings.home());
+            }
             stop.await();
         }
         return Main.SUCCESS;
@@ -110,6 +117,24 @@ final class ServerCommand implements Callable<Integer> {
         }
         return new Exposure(
                 tls, certificate == null || key == null ? null : new CertificateFiles(certificate, key), advertise);
+    }
+
+    /** Whatever is not a terminal may be a log, which others read. */
+    private static void showInvitation(Server server, Home home) {
+        String terms =
+                "The line works for an hour, for up to " + FIRST_AGENTS + " agents; 'dunlin agents invite' makes more.";
+        try {
+            String line = server.invite(FIRST_AGENTS).command();
+            if (Terminal.interactive()) {
+                Terminal.say("To add a machine, run this there. " + terms + "\n\n    " + line + "\n");
+            } else {
+                LoggerFactory.getLogger(ServerCommand.class)
+                        .info("To add a machine, run there the line in {}. {}", home.saveJoinLine(line), terms);
+            }
+        } catch (IOException | StoreException e) {
+            LoggerFactory.getLogger(ServerCommand.class)
+                    .warn("Cannot make the line for joining: {}. Use 'dunlin agents invite'.", IoErrors.describe(e));
+        }
     }
 
     private static InetSocketAddress address(String text) {

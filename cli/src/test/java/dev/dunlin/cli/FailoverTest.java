@@ -27,9 +27,6 @@ class FailoverTest {
 
     private Running server(String home, String database) throws IOException {
         Path own = Files.createDirectories(sandbox.work().resolve(home));
-        if (Files.exists(sandbox.home().resolve("token"))) {
-            Files.copy(sandbox.home().resolve("token"), own.resolve("token"));
-        }
         return sandbox.start(
                         Map.of("DUNLIN_HOME", own.toString()),
                         Sandbox.dunlin("server", "--listen", "127.0.0.1:0", "--lease", "8s", "--db", database))

@@ -1,6 +1,9 @@
 package dev.dunlin.client;
 
 import dev.dunlin.api.Allowance;
+import dev.dunlin.api.AuditEntry;
+import dev.dunlin.api.Credential;
+import dev.dunlin.api.Invitation;
 import dev.dunlin.api.Policy;
 import dev.dunlin.api.PolicyChoices;
 import dev.dunlin.api.PoolAction;
@@ -8,21 +11,29 @@ import dev.dunlin.api.PoolResource;
 import dev.dunlin.api.PoolState;
 import dev.dunlin.api.Purged;
 import dev.dunlin.api.Retention;
+import dev.dunlin.api.Role;
 import dev.dunlin.api.Rule;
 import dev.dunlin.api.Scheduling;
+import dev.dunlin.api.Token;
+import dev.dunlin.api.User;
 import dev.dunlin.api.UserShare;
+import dev.dunlin.client.http.AccountsApi;
 import dev.dunlin.client.http.Api;
 import dev.dunlin.client.http.SchedulingApi;
+import java.time.Duration;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
-/** What administrators do to a pool. Each change is stored, and holds for waiting tasks at once. */
+/** What administrators do to a pool, and users to their own credentials. Each change is stored, and holds at once. */
 public final class Administration {
     private final Api pool;
     private final SchedulingApi api;
+    private final AccountsApi accounts;
 
     Administration(Api pool) {
         this.pool = pool;
         api = pool.scheduling();
+        accounts = pool.accounts();
     }
 
     public PoolState state() {
@@ -90,5 +101,75 @@ public final class Administration {
     /** @param limits for this once */
     public Purged purge(Retention limits) {
         return pool.retention().purge(limits);
+    }
+
+    /** From then on the group serves only those who are allowed. {@link #scheduling} lists them. */
+    public void allowOnGroup(String group, String user) {
+        api.allow(group, user);
+    }
+
+    public void denyOnGroup(String group, String user) {
+        api.deny(group, user);
+    }
+
+    public void openGroup(String group) {
+        api.openGroup(group);
+    }
+
+    /** As whom this connection acts. */
+    public User self() {
+        return accounts.self();
+    }
+
+    public List<User> users() {
+        return accounts.users();
+    }
+
+    /** @param password null for a user who has tokens only */
+    public void addUser(String name, Role role, @Nullable String password) {
+        accounts.addUser(name, role, password);
+    }
+
+    public void setRole(String user, Role role) {
+        accounts.setRole(user, role);
+    }
+
+    /** @param current needed unless an administrator asks */
+    public void setPassword(String user, String password, @Nullable String current) {
+        accounts.setPassword(user, password, current);
+    }
+
+    /** Revokes the user's tokens and agents too. Their jobs stay. */
+    public void removeUser(String name) {
+        accounts.removeUser(name);
+    }
+
+    /** The caller's tokens, invitations and agents' credentials; for an administrator, everyone's. */
+    public List<Credential> credentials() {
+        return accounts.credentials();
+    }
+
+    /** @param user null for the caller */
+    public Token createToken(String label, @Nullable String user) {
+        return accounts.createToken(label, user);
+    }
+
+    /** @param id a credential's */
+    public void revoke(String id) {
+        accounts.revoke(id);
+    }
+
+    /** The caller owns the agents that join with it. */
+    public Invitation invite(@Nullable String group, Duration expires, int uses) {
+        return accounts.invite(group, expires, uses);
+    }
+
+    public void revokeAgent(String name) {
+        accounts.revokeAgent(name);
+    }
+
+    /** The newest entries with an id below {@code before}, newest first. */
+    public List<AuditEntry> audit(long before, int limit) {
+        return accounts.audit(before, limit);
     }
 }

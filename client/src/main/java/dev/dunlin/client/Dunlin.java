@@ -8,6 +8,8 @@ import dev.dunlin.api.JobStatus;
 import dev.dunlin.api.Options;
 import dev.dunlin.api.RemoteCallable;
 import dev.dunlin.api.RemoteFunction;
+import dev.dunlin.api.Token;
+import dev.dunlin.client.http.AccountsApi;
 import dev.dunlin.protocol.wire.Endpoint;
 import dev.dunlin.protocol.wire.Home;
 import java.net.URI;
@@ -69,6 +71,12 @@ public final class Dunlin implements AutoCloseable {
         return this;
     }
 
+    /** Trades a password for a token, to connect with. It stays valid until it is revoked. */
+    public static Token login(List<URI> servers, String user, String password) {
+        return AccountsApi.at(Endpoint.parse(Endpoint.format(servers), "", false))
+                .login(user, password);
+    }
+
     /** The same connection, with these options for the Java code that is submitted through the result. */
     public Dunlin with(Options options) {
         return new Dunlin(session, options);
@@ -98,7 +106,7 @@ public final class Dunlin implements AutoCloseable {
         return new PoolExecutor(session, options);
     }
 
-    /** Attaches to a job by its id, whoever submitted it and whenever. */
+    /** Attaches to a job by its id, whenever it was submitted. It must be the caller's, unless an administrator asks. */
     public Job job(long id) {
         return new Job(session, session.api().status(id).id());
     }

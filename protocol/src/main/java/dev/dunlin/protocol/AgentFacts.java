@@ -19,6 +19,9 @@ public final class AgentFacts {
     public static final Set<String> SIZES = Set.of("memory", "freeDisk");
     public static final String RESOURCES = "resources";
 
+    /** Set by the server, from the agent's invitation. An agent without a group lacks it. */
+    public static final String GROUP = "group";
+
     private static final Pattern NAME = Pattern.compile("[A-Za-z_]\\w{0,63}");
 
     /** CEL cannot read these after a dot. */
@@ -27,7 +30,7 @@ public final class AgentFacts {
     private AgentFacts() {}
 
     public static boolean builtIn(String name) {
-        return TEXTS.contains(name) || NUMBERS.contains(name) || name.equals(RESOURCES);
+        return TEXTS.contains(name) || NUMBERS.contains(name) || name.equals(RESOURCES) || name.equals(GROUP);
     }
 
     /** All facts of an agent: those that it reports, and those that follow from its profile. */

@@ -30,6 +30,10 @@ public record AgentProfile(
         checkName(name);
     }
 
+    public AgentProfile withUsers(List<String> only) {
+        return new AgentProfile(name, instance, resources, embeddedJob, pid, accept, prefer, only);
+    }
+
     public static void checkName(String name) {
         if (!NAME.matcher(name).matches()) {
             throw badInput("'" + name + "' is not an agent's name. Use up to 100 letters, digits and _.-");

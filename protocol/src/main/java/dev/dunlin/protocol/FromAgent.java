@@ -34,6 +34,10 @@ public sealed interface FromAgent {
         public Hello(AgentProfile profile, Map<String, Object> facts, List<Held> held) {
             this(profile, facts, held, null);
         }
+
+        public Hello with(AgentProfile allowed, Map<String, Object> known) {
+            return new Hello(allowed, known, held, predecessor);
+        }
     }
 
     /**

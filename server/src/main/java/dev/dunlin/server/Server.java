@@ -3,6 +3,7 @@ package dev.dunlin.server;
 import static dev.dunlin.api.DunlinException.badInput;
 
 import dev.dunlin.api.DunlinException;
+import dev.dunlin.api.Invitation;
 import dev.dunlin.api.Limits;
 import dev.dunlin.core.Pool;
 import dev.dunlin.core.PoolSetup;
@@ -11,17 +12,27 @@ import dev.dunlin.protocol.wire.Endpoint;
 import dev.dunlin.protocol.wire.Home;
 import dev.dunlin.protocol.wire.IoErrors;
 import dev.dunlin.protocol.wire.Link;
+import dev.dunlin.server.access.Audit;
+import dev.dunlin.server.access.Caller;
+import dev.dunlin.server.access.Callers;
+import dev.dunlin.server.access.Invitations;
+import dev.dunlin.server.access.Uploads;
+import dev.dunlin.server.access.UserControl;
 import dev.dunlin.server.engine.Engine;
 import dev.dunlin.server.engine.Seat;
 import dev.dunlin.server.engine.SteadyClock;
+import dev.dunlin.server.http.Access;
+import dev.dunlin.server.http.AccountRoutes;
 import dev.dunlin.server.http.BlobRoutes;
 import dev.dunlin.server.http.EventRoutes;
+import dev.dunlin.server.http.Gate;
 import dev.dunlin.server.http.HealthRoutes;
 import dev.dunlin.server.http.JobRoutes;
 import dev.dunlin.server.http.OutputRoutes;
 import dev.dunlin.server.http.PoolRoutes;
 import dev.dunlin.server.http.Quotas;
 import dev.dunlin.server.http.RetentionRoutes;
+import dev.dunlin.server.http.Route;
 import dev.dunlin.server.http.SchedulingRoutes;
 import dev.dunlin.server.http.WebServer;
 import dev.dunlin.server.jobs.JobControl;
@@ -37,6 +48,7 @@ import dev.dunlin.store.BlobStore;
 import dev.dunlin.store.Database;
 import dev.dunlin.store.History;
 import dev.dunlin.store.Inventory;
+import dev.dunlin.store.Keyring;
 import dev.dunlin.store.StoreException;
 import java.io.Closeable;
 import java.io.IOException;
@@ -60,7 +72,10 @@ public final class Server implements AutoCloseable {
     private static final int ACCEPT_BACKLOG = 4096;
     private static final long FAREWELL_MILLIS = 300;
 
+    private record Serving(Engine engine, Gate gate, Caller owner, Invitations invitations) {}
+
     private final Home home;
+    private final Serving serving;
     private final SteadyClock clock;
     private final Deque<AutoCloseable> parts = new ArrayDeque<>();
     private final Entrance entrance;
@@ -99,7 +114,7 @@ public final class Server implements AutoCloseable {
             entrance = Entrance.open((InetSocketAddress) socket.getLocalAddress(), settings.exposure(), database, home);
             endpoint = new Endpoint(entrance.address(), home.ownerToken(), settings.embedded());
             sharedSeat = database.shared() ? own(new SharedSeat(database, endpoint.address())) : null;
-            Engine engine = serve(settings, database, socket);
+            serving = serve(settings, database, socket);
             announce();
             if (sharedSeat == null) {
                 parts.push(home::withdraw);
@@ -109,7 +124,7 @@ public final class Server implements AutoCloseable {
                     if (sharedSeat.dismissed()) {
                         shutdown.complete(true);
                     }
-                    engine.checkSeat();
+                    serving.engine().checkSeat();
                     announce();
                     peers.tellServers();
                 });
@@ -120,7 +135,7 @@ public final class Server implements AutoCloseable {
         }
     }
 
-    private Engine serve(ServerSettings settings, Database database, ServerSocketChannel socket) {
+    private Serving serve(ServerSettings settings, Database database, ServerSocketChannel socket) {
         Policies policies = Plugins.policies(home);
         Engine engine = own(new Engine(
                 sharedSeat == null ? Seat.alone(database) : sharedSeat,
@@ -131,19 +146,31 @@ public final class Server implements AutoCloseable {
         }
         History history = own(new History(database));
         BlobStore blobs = own(new BlobStore(database, new Storage(home, settings.shared()).blobs()));
-        JobControl control = new JobControl(engine, blobs);
+        Uploads uploads = new Uploads(engine, blobs);
+        Keyring keyring = own(new Keyring(database));
+        Callers callers = new Callers(
+                engine, keyring, endpoint.token(), endpoint.address().toString());
+        if (sharedSeat != null) {
+            callers.shareHomeToken();
+        }
+        UserControl users = new UserControl(engine, callers, keyring);
+        Invitations invitations = new Invitations(
+                users, keyring, () -> endpoint.at(endpoint.address(), servers()).addresses());
+        Audit audit = new Audit(engine);
+        JobControl control = new JobControl(engine, blobs, uploads);
         JobQueries queries = new JobQueries(engine, history);
         Watches watches = new Watches(engine, history);
         AgentLinks agents = new AgentLinks(engine, peers);
-        ClientLinks clients = new ClientLinks(control, watches, peers);
+        ClientLinks clients = new ClientLinks(control, queries, watches, peers);
+        Gate gate = new Gate(callers, audit, queries::owner);
         PoolControl pool = new PoolControl(engine, this::shutDownPool);
-        engine.start(agents, watches, pool);
+        engine.start(callers, agents, watches, pool);
         Purger purger = own(new Purger(engine, watches, own(new Inventory(database)), blobs, settings.embedded()));
         purger.start();
         own(new WebServer(
                 socket,
                 entrance.tls(),
-                endpoint.token(),
+                gate,
                 List.of(
                         new Quotas(Limits.REQUESTS_PER_SECOND, System::nanoTime),
                         routes -> routes.wsBeforeUpgrade(peers::checkRoom),
@@ -151,12 +178,14 @@ public final class Server implements AutoCloseable {
                         new JobRoutes(control, queries),
                         new OutputRoutes(queries, history),
                         new EventRoutes(queries, watches),
-                        new BlobRoutes(blobs, engine),
+                        new BlobRoutes(uploads, engine),
+                        new AccountRoutes(users, invitations, audit),
                         new RetentionRoutes(purger),
                         new PoolRoutes(pool),
                         new SchedulingRoutes(new SchedulingControl(engine, policies)),
-                        routes -> routes.ws(Link.AGENT_PATH, agents::serve).ws(Link.CLIENT_PATH, clients::serve))));
-        return engine;
+                        routes -> routes.ws(Link.AGENT_PATH, sockets -> agents.serve(sockets, gate), Access.AGENT)
+                                .ws(Link.CLIENT_PATH, sockets -> clients.serve(sockets, gate), Access.USER))));
+        return new Serving(engine, gate, callers.owner(), invitations);
     }
 
     /** A moment later, so that whoever asked for it gets an answer. */
@@ -215,6 +244,16 @@ public final class Server implements AutoCloseable {
             throw badInput("Cannot listen on " + listen.getHostString() + ":" + listen.getPort() + ": " + e.getMessage()
                     + ".");
         }
+    }
+
+    /** Every route and link that it has. */
+    public List<Route> routes() {
+        return serving.gate().routes();
+    }
+
+    /** An invitation from its owner. It works even while this server stands by. */
+    public Invitation invite(int uses) {
+        return serving.invitations().inviteAtStart(serving.owner(), uses);
     }
 
     public Endpoint endpoint() {

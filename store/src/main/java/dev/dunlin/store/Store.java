@@ -107,6 +107,10 @@ public final class Store implements AutoCloseable {
         }
     }
 
+    public Accounts accounts() {
+        return new Accounts(sql, this::write);
+    }
+
     /** Returns the new job's id. */
     public long addJob(@Nullable String requestKey, String name, JobSpec definition, long now) {
         byte[] packed = Packing.pack(definition);
@@ -317,6 +321,16 @@ public final class Store implements AutoCloseable {
     /** The newest jobs with an id below {@code before}, newest first. */
     public List<JobRow> jobs(long before, int limit) {
         return sql.list(JOB_COLUMNS + " WHERE id < ? ORDER BY id DESC LIMIT ?", Store::jobRow, before, limit);
+    }
+
+    /** As {@link #jobs}, of one user. */
+    public List<JobRow> jobsOf(String user, long before, int limit) {
+        return sql.list(
+                JOB_COLUMNS + " WHERE owner = ? AND id < ? ORDER BY id DESC LIMIT ?",
+                Store::jobRow,
+                user,
+                before,
+                limit);
     }
 
     private static JobRow jobRow(ResultSet row) throws SQLException {

@@ -21,6 +21,7 @@ CREATE TABLE jobs (
 );
 
 CREATE INDEX live_jobs ON jobs (id) WHERE finished_at IS NULL;
+CREATE INDEX jobs_by_owner ON jobs (owner, id);
 CREATE INDEX attended_jobs ON jobs (id) WHERE finished_at IS NOT NULL AND wanted_at IS NULL;
 CREATE INDEX unattended_jobs ON jobs (finished_at, id, wanted_at, bytes) WHERE wanted_at IS NOT NULL;
 CREATE INDEX jobs_by_class_path ON jobs (class_path) WHERE class_path IS NOT NULL;
@@ -104,6 +105,47 @@ CREATE TABLE usage (
     owner TEXT PRIMARY KEY,
     cpus  DOUBLE PRECISION NOT NULL,
     as_of BIGINT NOT NULL
+);
+
+-- The password is a salted, slow hash.
+CREATE TABLE users (
+    name     TEXT PRIMARY KEY,
+    role     TEXT NOT NULL,
+    password TEXT
+);
+
+-- Tokens of every kind, by their SHA-256. The label of an agent's is its name.
+CREATE TABLE credentials (
+    hash        TEXT PRIMARY KEY,
+    id          TEXT NOT NULL,
+    kind        TEXT NOT NULL,
+    owner       TEXT NOT NULL,
+    label       TEXT NOT NULL,
+    agent_group TEXT,
+    created_at  BIGINT NOT NULL,
+    expires_at  BIGINT,
+    uses_left   INTEGER
+);
+CREATE INDEX credentials_by_id ON credentials (id);
+CREATE INDEX credentials_by_label ON credentials (kind, label);
+
+-- The files that each user has sent, and so may use.
+CREATE TABLE uploads (
+    owner TEXT NOT NULL,
+    hash  TEXT NOT NULL,
+    PRIMARY KEY (owner, hash)
+) WITHOUT ROWID;
+
+-- Administrative acts. A row is stored before its act, and gets its detail and status after.
+CREATE TABLE audit (
+    id         INTEGER PRIMARY KEY,
+    acted_at   BIGINT NOT NULL,
+    actor      TEXT NOT NULL,
+    credential TEXT NOT NULL,
+    source     TEXT NOT NULL,
+    action     TEXT NOT NULL,
+    detail     TEXT,
+    status     INTEGER
 );
 
 -- The tables below are used only where several servers share the database.

@@ -5,8 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.dunlin.api.Attempt;
+import dev.dunlin.api.AuditEntry;
 import dev.dunlin.api.Channel;
 import dev.dunlin.api.Counts;
+import dev.dunlin.api.Credential;
 import dev.dunlin.api.DunlinException;
 import dev.dunlin.api.IndexRanges;
 import dev.dunlin.api.JavaCode;
@@ -14,9 +16,11 @@ import dev.dunlin.api.JobSpec;
 import dev.dunlin.api.Options;
 import dev.dunlin.api.Output;
 import dev.dunlin.api.Retention;
+import dev.dunlin.api.Role;
 import dev.dunlin.api.Rule;
 import dev.dunlin.api.Scheduling;
 import dev.dunlin.api.TaskState;
+import dev.dunlin.api.User;
 import dev.dunlin.core.Decisions;
 import dev.dunlin.core.Event;
 import dev.dunlin.core.Pool;
@@ -40,6 +44,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Random;
 import java.util.stream.Stream;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
@@ -533,6 +538,53 @@ abstract class StoreContract {
                 Files.delete(blobs.file(hash));
             }
             assertThat(blobs.file(hash)).hasBinaryContent(content);
+        }
+    }
+
+    @Test
+    void accountsOutliveTheStoreAndGoWithTheirUser() {
+        Credential invitation = new Credential("i", Credential.Kind.INVITATION, "ann", "", "lab", 1, 100L, 2);
+        Credential agent = new Credential("a", Credential.Kind.AGENT, "ann", "node", null, 2, null, null);
+        try (Store store = open()) {
+            Accounts accounts = store.accounts();
+            accounts.addUser("ann", Role.USER, null);
+            accounts.addUser("ann", Role.ADMIN, "other");
+            accounts.addUser("bob", Role.USER, null);
+            accounts.setPassword("bob", "hash");
+            accounts.setRole("bob", Role.ADMIN);
+            accounts.add("first", invitation);
+            accounts.add("second", agent);
+            accounts.addUpload("ann", "jar");
+            accounts.addUpload("ann", "jar");
+            accounts.endAct(accounts.beginAct(5, agent, "here", "POST /one"), "detail", 200);
+            accounts.beginAct(6, agent, "here", "POST /two");
+            store.commit();
+        }
+        try (Store store = open();
+                Keyring keyring = new Keyring(database)) {
+            Accounts accounts = store.accounts();
+            assertThat(accounts.users())
+                    .containsExactly(new User("ann", Role.USER, false), new User("bob", Role.ADMIN, true));
+            assertThat(accounts.passwordHash("bob")).contains("hash");
+            assertThat(accounts.credentials()).containsExactly(invitation, agent);
+            assertThat(keyring.<Optional<Credential>>use(other -> other.withHash("second")))
+                    .contains(agent);
+            assertThat(accounts.ofAgent("node")).contains(agent);
+            assertThat(accounts.uploaded("ann", "jar")).isTrue();
+            assertThat(accounts.uploaded("bob", "jar")).isFalse();
+
+            accounts.spendUse("i");
+            accounts.removeExpired(99);
+            assertThat(accounts.withId("i").map(Credential::usesLeft)).contains(1);
+            accounts.removeExpired(100);
+            assertThat(accounts.credentials()).containsExactly(agent);
+            accounts.removeUser("ann");
+            assertThat(accounts.credentials()).isEmpty();
+            assertThat(accounts.uploaded("ann", "jar")).isFalse();
+            assertThat(accounts.audit(Long.MAX_VALUE, 10))
+                    .containsExactly(
+                            new AuditEntry(2, 6, "ann", "a", "here", "POST /two", null, null),
+                            new AuditEntry(1, 5, "ann", "a", "here", "POST /one", "detail", 200));
         }
     }
 }

@@ -28,7 +28,7 @@ public final class Terminal {
 
     private Terminal() {}
 
-    static boolean interactive() {
+    public static boolean interactive() {
         return TERMINALS.contains("err");
     }
 

@@ -68,6 +68,10 @@ public final class Api {
                 Calls.reading(Accepted.class));
     }
 
+    public AccountsApi accounts() {
+        return new AccountsApi(calls);
+    }
+
     public SchedulingApi scheduling() {
         return new SchedulingApi(calls);
     }

@@ -61,6 +61,22 @@ public final class SchedulingApi {
         change("DELETE", resource(name), null);
     }
 
+    public void allow(String group, String user) {
+        change("PUT", group(group) + "/users/" + Calls.segment(user), null);
+    }
+
+    public void deny(String group, String user) {
+        change("DELETE", group(group) + "/users/" + Calls.segment(user), null);
+    }
+
+    public void openGroup(String group) {
+        change("DELETE", group(group), null);
+    }
+
+    private static String group(String name) {
+        return "/api/groups/" + Calls.segment(name);
+    }
+
     private static String resource(String name) {
         return Stream.of(name.split("/", -1))
                 .map(Calls::segment)

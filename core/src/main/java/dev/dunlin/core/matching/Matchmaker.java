@@ -6,6 +6,7 @@ import dev.dunlin.api.Scheduling;
 import dev.dunlin.core.job.Demand;
 import dev.dunlin.core.job.Job;
 import dev.dunlin.expression.Expression;
+import dev.dunlin.protocol.AgentFacts;
 import dev.dunlin.protocol.AgentProfile;
 import dev.dunlin.protocol.TaskFacts;
 import java.util.ArrayList;
@@ -25,9 +26,8 @@ public final class Matchmaker {
     private static final int SPARE_CLASSES = 256;
 
     /** The fact that the server gives an agent from its invitation. */
-    private static final String GROUP = "group";
-
     private final Map<Shape.Key, Shape> shapes = new LinkedHashMap<>();
+
     private final Map<AgentClass.Key, AgentClass> classes = new HashMap<>();
     private final List<AgentClass> numbered = new ArrayList<>();
     private final Set<String> factsInUse = new TreeSet<>();
@@ -49,7 +49,7 @@ public final class Matchmaker {
         namedAgents.clear();
         factsInUse.addAll(placementFacts);
         if (!settings.groups().isEmpty()) {
-            factsInUse.add(GROUP);
+            factsInUse.add(AgentFacts.GROUP);
         }
         settings.rules().forEach(rule -> factsInUse.addAll(factsOf(rule.when(), rule.then())));
         shapes.values().forEach(this::admit);
@@ -184,7 +184,7 @@ public final class Matchmaker {
                 agents -> allows(agents.key.users(), task)
                         && allows(
                                 settings.groups()
-                                        .get(String.valueOf(agents.facts().getOrDefault(GROUP, ""))),
+                                        .get(String.valueOf(agents.facts().getOrDefault(AgentFacts.GROUP, ""))),
                                 task)));
         conditions.add(new Condition("accept", "the agent's own --accept", Set.of(), agents -> {
             String accept = agents.key.accept();

@@ -30,10 +30,14 @@ public final class Blobs {
         this.folder = folder;
     }
 
-    public Path path(String hash) {
+    public static void checkHash(String hash) {
         if (!HASH.matcher(hash).matches()) {
             throw badInput("'" + hash + "' is not a SHA-256 in lower-case hexadecimal.");
         }
+    }
+
+    public Path path(String hash) {
+        checkHash(hash);
         return folder.resolve(hash);
     }
 

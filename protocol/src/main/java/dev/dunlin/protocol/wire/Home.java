@@ -13,8 +13,6 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.PosixFilePermissions;
-import java.security.SecureRandom;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -23,6 +21,8 @@ import org.jspecify.annotations.Nullable;
 /** The folder that holds all state, and through which agents and clients find the server. */
 public record Home(Path path) {
     private static final String EMBEDDED = "embedded";
+    private static final String LOGIN = "login";
+    private static final String AGENTS = "credentials";
 
     public static Home fromEnvironment() {
         String configured = variable("DUNLIN_HOME");
@@ -35,24 +35,46 @@ public record Home(Path path) {
         return value == null || value.isBlank() ? null : value;
     }
 
-    /** The servers that {@code DUNLIN_SERVER} names, if it is set, and those that they have named before. */
+    /** The servers that {@code DUNLIN_SERVER} names, or else those of the login, and those that they have named before. */
     public Optional<Endpoint> configuredServer() {
-        return Optional.ofNullable(variable("DUNLIN_SERVER")).map(addresses -> {
-            Endpoint named = Endpoint.parse(addresses, token(), false);
-            Path memory = path.resolve("servers")
-                    .resolve(URLEncoder.encode(named.address().getAuthority(), UTF_8));
-            List<URI> known = read(memory).map(named::adopt).orElse(List.of());
-            return new Endpoint(
-                            named.address(),
-                            List.of(),
-                            named.token(),
-                            false,
-                            learned -> remember(memory, known, learned))
-                    .at(
-                            named.address(),
-                            Stream.concat(named.others().stream(), known.stream())
-                                    .toList());
-        });
+        Optional<Pass> login = login();
+        return configuredAddresses()
+                .or(() -> login.map(Pass::addresses))
+                .map(addresses -> endpoint(addresses, token(login.filter(pass -> pass.isFor(addresses)))));
+    }
+
+    private static Optional<String> configuredAddresses() {
+        return Optional.ofNullable(variable("DUNLIN_SERVER"));
+    }
+
+    /** Refuses a {@code DUNLIN_SERVER} that is malformed, or that has no token. */
+    public void checkConfiguredServer() {
+        if (configuredAddresses().isPresent()) {
+            ownersServer();
+        }
+    }
+
+    /** Where the pool is, for a caller that has no token yet. */
+    public String serverAddresses() {
+        return configuredAddresses()
+                .or(() -> login().map(Pass::addresses))
+                .orElseGet(() -> Endpoint.format(lastingServer().addresses()));
+    }
+
+    public Endpoint endpoint(Pass pass) {
+        return endpoint(pass.addresses(), pass.token());
+    }
+
+    private Endpoint endpoint(String addresses, String token) {
+        Endpoint named = Endpoint.parse(addresses, token, false);
+        Path memory = path.resolve("servers")
+                .resolve(URLEncoder.encode(named.address().getAuthority(), UTF_8));
+        List<URI> known = read(memory).map(named::adopt).orElse(List.of());
+        return new Endpoint(
+                        named.address(), List.of(), named.token(), false, learned -> remember(memory, known, learned))
+                .at(
+                        named.address(),
+                        Stream.concat(named.others().stream(), known.stream()).toList());
     }
 
     private void remember(Path memory, List<URI> known, List<URI> learned) {
@@ -70,26 +92,38 @@ public record Home(Path path) {
     public Optional<Endpoint> announcedServer() {
         return read(addressFile()).map(text -> {
             String[] words = text.split("\\s+", -1);
-            return Endpoint.parse(words[0], token(), words.length > 1 && words[1].equals(EMBEDDED));
+            return Endpoint.parse(words[0], token(Optional.empty()), words.length > 1 && words[1].equals(EMBEDDED));
         });
     }
 
     /** The server that stays up for others to use, as opposed to one inside a {@code dunlin run}. */
     public Endpoint server() {
-        return configuredServer()
-                .or(() -> announcedServer().filter(endpoint -> !endpoint.embedded()))
+        return configuredServer().orElseGet(this::lastingServer);
+    }
+
+    /** As {@link #server}, for an agent that has not joined. A login is a person's, and is of no use to it. */
+    public Endpoint ownersServer() {
+        return configuredAddresses()
+                .map(addresses -> endpoint(addresses, token(Optional.empty())))
+                .orElseGet(this::lastingServer);
+    }
+
+    private Endpoint lastingServer() {
+        return announcedServer()
+                .filter(endpoint -> !endpoint.embedded())
                 .orElseThrow(() -> new DunlinException(
                         DunlinException.Code.UNAVAILABLE,
                         "No server is running in " + path + ". Start one with 'dunlin server', or set DUNLIN_SERVER."));
     }
 
-    private String token() {
+    private String token(Optional<Pass> login) {
         return Optional.ofNullable(variable("DUNLIN_TOKEN"))
                 .map(String::strip)
+                .or(() -> login.map(Pass::token))
                 .or(() -> read(tokenFile()))
                 .orElseThrow(() -> new DunlinException(
                         DunlinException.Code.NOT_ALLOWED,
-                        "No token. Set DUNLIN_TOKEN to the content of the file 'token' in the server's DUNLIN_HOME."));
+                        "No token. Use 'dunlin login' or set DUNLIN_TOKEN; for an agent, see 'dunlin agents invite'."));
     }
 
     /** Returns the owner's token, and makes one the first time. */
@@ -98,15 +132,66 @@ public record Home(Path path) {
         if (token.isPresent()) {
             return token.get();
         }
-        byte[] secret = new byte[24];
-        new SecureRandom().nextBytes(secret);
-        String fresh = HexFormat.of().formatHex(secret);
+        String fresh = Secrets.fresh();
         write(tokenFile(), fresh);
         return fresh;
     }
 
+    /** It is kept apart from the owner's token, which a server in this home would take it for. */
+    public Optional<Pass> login() {
+        return pass(path.resolve(LOGIN));
+    }
+
+    public void saveLogin(Pass pass) {
+        save(path.resolve(LOGIN), pass);
+    }
+
+    public void removeLogin() {
+        try {
+            Files.deleteIfExists(path.resolve(LOGIN));
+        } catch (IOException e) {
+            throw unusable(e);
+        }
+    }
+
+    public Optional<Pass> agentPass(String name) {
+        return pass(folder(AGENTS).resolve(name));
+    }
+
+    public void saveAgentPass(String name, Pass pass) {
+        save(folder(AGENTS).resolve(name), pass);
+    }
+
+    /** The names of the agents that have joined a pool from this home. */
+    public List<String> joinedAgents() {
+        try (Stream<Path> files = Files.list(folder(AGENTS))) {
+            return files.map(file -> file.getFileName().toString()).sorted().toList();
+        } catch (IOException e) {
+            throw unusable(e);
+        }
+    }
+
+    private static Optional<Pass> pass(Path file) {
+        return read(file).map(line -> Pass.parse(file, line));
+    }
+
+    private void save(Path file, Pass pass) {
+        try {
+            write(file, pass.line());
+        } catch (IOException e) {
+            throw unusable(e);
+        }
+    }
+
     public void announce(Endpoint endpoint) throws IOException {
         write(addressFile(), Endpoint.format(endpoint.addresses()) + (endpoint.embedded() ? " " + EMBEDDED : ""));
+    }
+
+    /** Returns the file. */
+    public Path saveJoinLine(String line) throws IOException {
+        Path file = path.resolve("join");
+        write(file, line);
+        return file;
     }
 
     public void withdraw() throws IOException {
@@ -131,8 +216,12 @@ public record Home(Path path) {
             }
             return Files.createDirectories(path.resolve(name));
         } catch (IOException e) {
-            throw badInput("Cannot use " + path + " as DUNLIN_HOME: " + IoErrors.describe(e) + ".");
+            throw unusable(e);
         }
+    }
+
+    private DunlinException unusable(IOException cause) {
+        return badInput("Cannot use " + path + " as DUNLIN_HOME: " + IoErrors.describe(cause) + ".");
     }
 
     private static Optional<String> read(Path file) {

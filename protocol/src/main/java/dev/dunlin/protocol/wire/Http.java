@@ -171,6 +171,8 @@ public final class Http {
 
     static DunlinException refusedToken(Endpoint endpoint) {
         return new DunlinException(
-                Code.NOT_ALLOWED, "The server at " + endpoint + " refuses the token. Check DUNLIN_TOKEN.");
+                Code.NOT_ALLOWED,
+                "The server at " + endpoint + " refuses the token: it is wrong, revoked or expired."
+                        + " Check DUNLIN_TOKEN, or log in or join again.");
     }
 }

@@ -2,39 +2,50 @@ package dev.dunlin.server.http;
 
 import dev.dunlin.api.Limits;
 import dev.dunlin.protocol.wire.IoErrors;
+import dev.dunlin.server.access.Caller;
+import dev.dunlin.server.access.Uploads;
 import dev.dunlin.server.engine.Engine;
-import dev.dunlin.store.BlobStore;
 import io.javalin.http.Context;
 import io.javalin.router.JavalinDefaultRoutingApi;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Files;
+import java.nio.file.Path;
 
 /** The jars of Java jobs, by content hash. */
 public final class BlobRoutes implements WebServer.Routes {
-    private final BlobStore blobs;
+    private final Uploads uploads;
     private final Engine engine;
 
-    public BlobRoutes(BlobStore blobs, Engine engine) {
+    public BlobRoutes(Uploads uploads, Engine engine) {
         this.engine = engine;
-        this.blobs = blobs;
+        this.uploads = uploads;
     }
 
     @Override
     public void addTo(JavalinDefaultRoutingApi routes) {
-        routes.get("/api/blobs/{hash}/exists", context -> Replies.value(context, blobs.has(context.pathParam("hash"))));
-        routes.get("/api/blobs/{hash}", this::download);
-        routes.put("/api/blobs/{hash}", context -> {
-            upload(context.pathParam("hash"), Requests.body(context, "The file", Limits.CLASS_PATH_ENTRY_BYTES));
-            context.status(204);
-        });
+        routes.get(
+                "/api/blobs/{hash}/exists",
+                Replies.with(context -> uploads.has(Gate.caller(context), context.pathParam("hash"))),
+                Access.USER);
+        routes.get("/api/blobs/{hash}", this::download, Access.USER_OR_AGENT);
+        routes.put(
+                "/api/blobs/{hash}",
+                context -> {
+                    upload(
+                            Gate.caller(context),
+                            context.pathParam("hash"),
+                            Requests.body(context, "The file", Limits.CLASS_PATH_ENTRY_BYTES));
+                    context.status(204);
+                },
+                Access.USER);
     }
 
-    private void upload(String hash, InputStream body) throws IOException {
+    private void upload(Caller caller, String hash, InputStream body) throws IOException {
         try {
             if (!engine.full()) {
-                blobs.put(hash, body);
+                uploads.put(caller, hash, body);
                 return;
             }
         } catch (IOException e) {
@@ -48,7 +59,7 @@ public final class BlobRoutes implements WebServer.Routes {
     }
 
     private void download(Context context) throws IOException {
-        context.contentType("application/octet-stream")
-                .result(Files.newInputStream(blobs.file(context.pathParam("hash"))));
+        Path file = uploads.file(Gate.caller(context), context.pathParam("hash"));
+        Files.copy(file, context.contentType("application/octet-stream").res().getOutputStream());
     }
 }

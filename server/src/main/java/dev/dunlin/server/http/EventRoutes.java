@@ -34,11 +34,14 @@ public final class EventRoutes implements WebServer.Routes {
 
     @Override
     public void addTo(JavalinDefaultRoutingApi routes) {
-        routes.get("/api/jobs/{job}/events", context -> {
-            try (Places.Place _ = places.take(context)) {
-                stream(context);
-            }
-        });
+        routes.get(
+                "/api/jobs/{job}/events",
+                context -> {
+                    try (Places.Place _ = places.take(context)) {
+                        stream(context);
+                    }
+                },
+                Access.JOB_OWNER);
     }
 
     private void stream(Context context) throws IOException, InterruptedException {

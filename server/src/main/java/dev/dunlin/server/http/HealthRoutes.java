@@ -28,7 +28,8 @@ public final class HealthRoutes implements WebServer.Routes {
                 Dialer.HEALTH_PATH,
                 context -> Replies.value(
                         context.status(engine.active() ? 200 : 503),
-                        Map.of("state", engine.active() ? "active" : "standby")));
+                        Map.of("state", engine.active() ? "active" : "standby")),
+                Access.ANYONE);
         routes.before(context -> {
             if (!context.path().equals(Dialer.HEALTH_PATH)) {
                 if (!servers.get().isEmpty()) {

@@ -26,45 +26,65 @@ public final class JobRoutes implements WebServer.Routes {
 
     @Override
     public void addTo(JavalinDefaultRoutingApi routes) {
-        routes.post("/api/jobs", this::submit);
+        routes.post("/api/jobs", this::submit, Access.USER);
         routes.get(
                 "/api/jobs",
-                Replies.with(context -> queries.jobs(
-                        Requests.number(context, "before", Long.MAX_VALUE, 0, Long.MAX_VALUE), limit(context))));
-        routes.get("/api/jobs/{job}", Replies.with(context -> queries.status(Requests.jobId(context))));
-        routes.get("/api/jobs/{job}/definition", Replies.with(context -> queries.definition(Requests.jobId(context))));
+                Replies.with(context ->
+                        queries.jobs(Gate.caller(context), Requests.before(context), Requests.limit(context))),
+                Access.USER);
+        routes.get(
+                "/api/jobs/{job}", Replies.with(context -> queries.status(Requests.jobId(context))), Access.JOB_OWNER);
+        routes.get(
+                "/api/jobs/{job}/definition",
+                Replies.with(context -> queries.definition(Requests.jobId(context))),
+                Access.JOB_OWNER);
         routes.get(
                 "/api/jobs/{job}/tasks",
                 Replies.with(context -> queries.tasks(
                         Requests.jobId(context),
                         first(context),
-                        limit(context),
-                        Requests.choice(context, "state", TaskState.values()).orElse(null))));
+                        Requests.limit(context),
+                        Requests.choice(context, "state", TaskState.values()).orElse(null))),
+                Access.JOB_OWNER);
         routes.get(
                 "/api/jobs/{job}/tasks/{task}/attempts",
                 Replies.with(context -> queries.task(Requests.jobId(context), Requests.task(context))
-                        .attempts()));
+                        .attempts()),
+                Access.JOB_OWNER);
         routes.get(
                 "/api/jobs/{job}/outcomes",
                 Replies.with(context -> queries.outcomes(
                         Requests.jobId(context),
                         first(context),
                         Requests.number(context, "after", 0, 0, Long.MAX_VALUE),
-                        Requests.flag(context, "stopAtUnfinished", false))));
-        routes.post("/api/jobs/{job}/cancel", Replies.with(context -> control.cancel(Requests.jobId(context), null)));
-        routes.post("/api/jobs/{job}/retry", Replies.with(context -> control.retry(Requests.jobId(context), null)));
+                        Requests.flag(context, "stopAtUnfinished", false))),
+                Access.JOB_OWNER);
+        routes.post(
+                "/api/jobs/{job}/cancel",
+                Replies.with(context -> control.cancel(Requests.jobId(context), null)),
+                Access.JOB_OWNER);
+        routes.post(
+                "/api/jobs/{job}/retry",
+                Replies.with(context -> control.retry(Requests.jobId(context), null)),
+                Access.JOB_OWNER);
         routes.post(
                 "/api/jobs/{job}/tasks/{task}/cancel",
-                Replies.with(context -> control.cancel(Requests.jobId(context), Requests.task(context))));
+                Replies.with(context -> control.cancel(Requests.jobId(context), Requests.task(context))),
+                Access.JOB_OWNER);
         routes.post(
                 "/api/jobs/{job}/tasks/{task}/retry",
-                Replies.with(context -> control.retry(Requests.jobId(context), Requests.task(context))));
-        routes.get("/api/jobs/{job}/explanation", Replies.with(context -> queries.explain(Requests.jobId(context))));
+                Replies.with(context -> control.retry(Requests.jobId(context), Requests.task(context))),
+                Access.JOB_OWNER);
+        routes.get(
+                "/api/jobs/{job}/explanation",
+                Replies.with(context -> queries.explain(Requests.jobId(context))),
+                Access.JOB_OWNER);
         routes.post(
                 "/api/jobs/{job}/update",
                 Replies.with(context ->
-                        control.update(Requests.jobId(context), Requests.read(context, "change", JobChange.class))));
-        routes.get("/api/agents", Replies.with(_ -> queries.agents()));
+                        control.update(Requests.jobId(context), Requests.read(context, "change", JobChange.class))),
+                Access.JOB_OWNER);
+        routes.get("/api/agents", Replies.with(context -> queries.agents(Gate.caller(context))), Access.USER);
     }
 
     private void submit(Context context) throws IOException {
@@ -74,14 +94,11 @@ public final class JobRoutes implements WebServer.Routes {
         }
         Replies.value(
                 context.status(201),
-                control.submit(Requests.read(context, "job", JobSpec.class, Limits.REQUEST_BYTES), key));
+                control.submit(
+                        Gate.caller(context), Requests.read(context, "job", JobSpec.class, Limits.REQUEST_BYTES), key));
     }
 
     private static int first(Context context) {
         return (int) Requests.number(context, "first", 0, 0, Integer.MAX_VALUE);
-    }
-
-    private static int limit(Context context) {
-        return (int) Requests.number(context, "limit", 1000, 1, Limits.PAGE_SIZE);
     }
 }

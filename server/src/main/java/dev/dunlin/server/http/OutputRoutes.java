@@ -31,7 +31,7 @@ public final class OutputRoutes implements WebServer.Routes {
 
     @Override
     public void addTo(JavalinDefaultRoutingApi routes) {
-        routes.get("/api/jobs/{job}/tasks/{task}/output", this::output);
+        routes.get("/api/jobs/{job}/tasks/{task}/output", this::output, Access.JOB_OWNER);
     }
 
     private void output(Context context) throws IOException, InterruptedException {

@@ -14,9 +14,9 @@ public final class PoolRoutes implements WebServer.Routes {
 
     @Override
     public void addTo(JavalinDefaultRoutingApi routes) {
-        routes.get("/api/pool", Replies.with(_ -> control.state()));
+        routes.get("/api/pool", Replies.with(_ -> control.state()), Access.USER);
         for (PoolAction action : PoolAction.values()) {
-            routes.post("/api/pool/" + action, Replies.with(_ -> control.act(action)));
+            routes.post("/api/pool/" + action, Replies.with(_ -> control.act(action)), Access.ADMIN);
         }
     }
 }

@@ -10,6 +10,8 @@ import dev.dunlin.store.StoreException;
 import io.javalin.http.Context;
 import io.javalin.http.Handler;
 import java.io.IOException;
+import org.eclipse.jetty.ee10.servlet.ServletContextRequest;
+import org.eclipse.jetty.io.EndPoint;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -40,14 +42,17 @@ final class Replies {
         context.contentType(Json.TYPE).result(Json.MAPPER.writeValueAsBytes(value));
     }
 
+    static EndPoint connection(Context context) {
+        return ServletContextRequest.getServletContextRequest(context.req())
+                .getServletChannel()
+                .getEndPoint();
+    }
+
     static void failure(Exception failure, Context context) {
         if (context.res().isCommitted()) {
             // Only a broken connection can still tell the caller that what it got is not the whole.
             // Aborting the request instead would make Javalin take it for an asynchronous one, and log an error.
-            org.eclipse.jetty.ee10.servlet.ServletContextRequest.getServletContextRequest(context.req())
-                    .getServletChannel()
-                    .getEndPoint()
-                    .close(failure);
+            connection(context).close(failure);
             return;
         }
         Problem problem = switch (failure) {
@@ -66,7 +71,7 @@ final class Replies {
         context.status(
                 switch (problem.code()) {
                     case BAD_INPUT -> 400;
-                    case NOT_ALLOWED -> 401;
+                    case NOT_ALLOWED -> Gate.stranger(context) ? 401 : 403;
                     case NOT_FOUND -> 404;
                     case CLOSED -> 409;
                     case TOO_LARGE -> 413;

@@ -28,6 +28,9 @@ import tools.jackson.databind.exc.UnrecognizedPropertyException;
 
 /** Reads what callers send, and refuses with a message that names the mistake. */
 final class Requests {
+    /** The attribute under which the audit log finds what was read. */
+    static final String BODY = "dunlin.body";
+
     /** A misspelt field must not pass silently as a default. */
     private static final class Strict {
         static final ObjectMapper JSON = strict(Json.MAPPER.rebuild());
@@ -63,6 +66,7 @@ final class Requests {
             if (value == null) {
                 throw badInput("The request holds no " + what + ".");
             }
+            context.attribute(BODY, value);
             return value;
         } catch (StreamConstraintsException e) {
             throw new DunlinException(
@@ -108,6 +112,14 @@ final class Requests {
 
     static long jobId(Context context) {
         return parse("job", context.pathParam("job"), 0, Long.MAX_VALUE);
+    }
+
+    static long before(Context context) {
+        return number(context, "before", Long.MAX_VALUE, 0, Long.MAX_VALUE);
+    }
+
+    static int limit(Context context) {
+        return (int) number(context, "limit", 1000, 1, Limits.PAGE_SIZE);
     }
 
     static int task(Context context) {

@@ -24,9 +24,12 @@ public final class RetentionRoutes implements WebServer.Routes {
 
     @Override
     public void addTo(JavalinDefaultRoutingApi routes) {
-        routes.get("/api/retention", Replies.with(_ -> purger.retention()));
-        routes.put("/api/retention", Replies.with(context -> purger.setRetention(read(context))));
-        routes.post("/api/purge", Replies.with(context -> purger.purge(hasBody(context) ? read(context) : null)));
+        routes.get("/api/retention", Replies.with(_ -> purger.retention()), Access.USER);
+        routes.put("/api/retention", Replies.with(context -> purger.setRetention(read(context))), Access.ADMIN);
+        routes.post(
+                "/api/purge",
+                Replies.with(context -> purger.purge(hasBody(context) ? read(context) : null)),
+                Access.ADMIN);
     }
 
     private static boolean hasBody(Context context) {

@@ -1,10 +1,6 @@
 package dev.dunlin.server.http;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNullElse;
-
 import dev.dunlin.api.DunlinException;
-import dev.dunlin.protocol.wire.Dialer;
 import dev.dunlin.protocol.wire.Link;
 import dev.dunlin.protocol.wire.ProtocolVersion;
 import dev.dunlin.server.tls.ServerTls;
@@ -17,7 +13,6 @@ import io.javalin.router.JavalinDefaultRoutingApi;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.channels.ServerSocketChannel;
-import java.security.MessageDigest;
 import java.time.Duration;
 import java.util.List;
 import org.eclipse.jetty.server.HttpConnectionFactory;
@@ -26,7 +21,7 @@ import org.eclipse.jetty.server.ServerConnector;
 import org.eclipse.jetty.util.thread.QueuedThreadPool;
 import org.jspecify.annotations.Nullable;
 
-/** One port for the API, the event stream and the links. Nothing on it but its health answers without the token. */
+/** One port for the API, the event stream and the links. The gate stands before all of it. */
 public final class WebServer implements AutoCloseable {
     /** Each open event stream keeps one. */
     private static final int MAX_THREADS = 2000;
@@ -40,18 +35,12 @@ public final class WebServer implements AutoCloseable {
     private final Javalin javalin;
 
     /** @param socket bound already, so that a port in use is found before anything else is started */
-    public WebServer(ServerSocketChannel socket, @Nullable ServerTls tls, String token, List<Routes> routes) {
-        byte[] authorization = ("Bearer " + token).getBytes(UTF_8);
+    public WebServer(ServerSocketChannel socket, @Nullable ServerTls tls, Gate gate, List<Routes> routes) {
         javalin = Javalin.start(config -> {
             tune(config, socket, tls);
             config.routes.before(WebServer::checkVersion);
             config.routes.wsBeforeUpgrade(WebServer::checkVersion);
-            config.routes.before(context -> {
-                if (!context.path().equals(Dialer.HEALTH_PATH)) {
-                    authenticate(context, authorization);
-                }
-            });
-            config.routes.wsBeforeUpgrade(context -> authenticate(context, authorization));
+            gate.install(config);
             config.routes.exception(Exception.class, Replies::failure);
             config.routes.exception(
                     HttpResponseException.class,
@@ -98,14 +87,6 @@ public final class WebServer implements AutoCloseable {
             sockets.setMaxBinaryMessageSize(Link.MAX_FRAME_BYTES);
             sockets.setInputBufferSize(SOCKET_BUFFER_BYTES);
         });
-    }
-
-    private static void authenticate(Context context, byte[] expected) {
-        byte[] given = requireNonNullElse(context.header("Authorization"), "").getBytes(UTF_8);
-        if (!MessageDigest.isEqual(given, expected)) {
-            throw new DunlinException(
-                    DunlinException.Code.NOT_ALLOWED, "Send the token, as 'Authorization: Bearer TOKEN'.");
-        }
     }
 
     @Override

@@ -1,9 +1,12 @@
 package dev.dunlin.server.jobs;
 
 import static dev.dunlin.api.DunlinException.badInput;
+import static dev.dunlin.api.DunlinException.notAllowed;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.dunlin.api.Accepted;
 import dev.dunlin.api.Affected;
+import dev.dunlin.api.Credential;
 import dev.dunlin.api.DunlinException;
 import dev.dunlin.api.IndexRanges;
 import dev.dunlin.api.JavaCode;
@@ -22,7 +25,8 @@ import dev.dunlin.protocol.FromClient;
 import dev.dunlin.protocol.ShellSyntax;
 import dev.dunlin.protocol.Submissions;
 import dev.dunlin.protocol.Sweep;
-import dev.dunlin.protocol.Users;
+import dev.dunlin.server.access.Caller;
+import dev.dunlin.server.access.Uploads;
 import dev.dunlin.server.engine.Engine;
 import dev.dunlin.server.engine.Round;
 import dev.dunlin.store.BlobStore;
@@ -36,25 +40,33 @@ import org.jspecify.annotations.Nullable;
 
 /** Submits, extends, cancels and retries jobs. Whatever takes time is done before taking the engine's turn. */
 public final class JobControl {
-    private static final String OWNER = Users.ofThisProcess();
 
     private final Engine engine;
     private final BlobStore blobs;
+    private final Uploads uploads;
 
-    public JobControl(Engine engine, BlobStore blobs) {
-        this.engine = engine;
+    public JobControl(Engine engine, BlobStore blobs, Uploads uploads) {
         this.blobs = blobs;
+        this.engine = engine;
+        this.uploads = uploads;
     }
 
-    /** @param requestKey a submission with a key that was seen before gets the first one's job */
-    public Accepted submit(JobSpec given, @Nullable String requestKey) {
-        JobSpec spec = given.options().user() != null
-                ? given
-                : given.options(given.options().toBuilder().user(OWNER).build());
+    /** @param givenKey a submission with a key that the caller has used before gets the first one's job */
+    public Accepted submit(Caller caller, JobSpec given, @Nullable String givenKey) {
+        String user = requireNonNullElse(given.options().user(), caller.user());
+        caller.checkActsFor(user);
+        if (given.embedded() && !caller.is(Credential.Kind.HOME)) {
+            throw notAllowed("Only the server's owner may submit an embedded job.");
+        }
+        String requestKey = givenKey == null ? null : caller.user() + ":" + givenKey;
+        JobSpec spec = given.options(given.options().toBuilder().user(user).build());
         Submissions.check(spec);
         checkExpressions(spec.options());
         long blobRemovals = blobs.removals();
-        checkClassPath(spec.java());
+        checkClassPath(spec.java(), hash -> uploads.has(caller, hash));
+        if (spec.java() != null && !user.equals(caller.user())) {
+            uploads.grant(user, spec.java().classPath());
+        }
         Sweep sweep = new Sweep(spec);
         IndexRanges tasks = sweep.tasks();
         List<byte[]> inputs = sweep.inputs();
@@ -68,7 +80,7 @@ public final class JobControl {
             long job = known.orElseGet(() -> {
                 round.checkOpen();
                 if (blobs.removals() != blobRemovals) {
-                    checkClassPath(spec.java());
+                    checkClassPath(spec.java(), blobs::has);
                 }
                 long id = round.store().addJob(requestKey, name, spec.definition(), round.now());
                 round.inputs().add(id, chunks);
@@ -86,9 +98,9 @@ public final class JobControl {
         }
     }
 
-    private void checkClassPath(@Nullable JavaCode code) {
+    private static void checkClassPath(@Nullable JavaCode code, Predicate<String> usable) {
         for (String hash : code == null ? List.<String>of() : code.classPath()) {
-            if (!blobs.has(hash)) {
+            if (!usable.test(hash)) {
                 throw badInput("The class path entry " + hash + " has not been uploaded.");
             }
         }
@@ -117,13 +129,14 @@ public final class JobControl {
     }
 
     /** Those who watch the job learn of success from its counts. */
-    public void append(FromClient.Append append, long frameBytes, Consumer<DunlinException> refused) {
-        engine.post(frameBytes, round -> append(round, append), refused);
+    public void append(Caller caller, FromClient.Append append, long frameBytes, Consumer<DunlinException> refused) {
+        engine.post(frameBytes, round -> append(round, caller, append), refused);
     }
 
-    private static void append(Round round, FromClient.Append append) {
+    private static void append(Round round, Caller caller, FromClient.Append append) {
         long job = append.job();
         JobView view = round.view(job);
+        caller.checkOwns(job, view.job().terms().task().user());
         long next = view.counts().total() + 1;
         if (!view.job().terms().appendable() || append.firstTask() < 1 || append.firstTask() > next) {
             throw badInput("Job " + job + " cannot take task " + append.firstTask() + ".");

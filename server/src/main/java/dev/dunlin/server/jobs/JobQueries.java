@@ -11,6 +11,7 @@ import dev.dunlin.api.TaskStatus;
 import dev.dunlin.core.JobListing;
 import dev.dunlin.core.JobView;
 import dev.dunlin.protocol.Sweep;
+import dev.dunlin.server.access.Caller;
 import dev.dunlin.server.engine.Engine;
 import dev.dunlin.server.engine.Round;
 import dev.dunlin.store.History;
@@ -56,13 +57,25 @@ public final class JobQueries {
         return engine.query(round -> round.inputs().definition(round.row(job).id()));
     }
 
-    public List<JobStatus> jobs(long before, int limit) {
-        return engine.query(round ->
-                round.store().jobs(before, limit).stream().map(round::status).toList());
+    public String owner(long job) {
+        return engine.query(round -> round.row(job).user());
     }
 
-    public List<AgentStatus> agents() {
-        return engine.query(round -> round.pool().agentStatuses());
+    /** The caller's own; for an administrator, everyone's. A job's name may be its command. */
+    public List<JobStatus> jobs(Caller caller, long before, int limit) {
+        return engine.query(round -> (caller.admin()
+                        ? round.store().jobs(before, limit)
+                        : round.store().jobsOf(caller.user(), before, limit))
+                .stream().map(round::status).toList());
+    }
+
+    /** Why an agent is set aside may quote someone's task, so only administrators are told. */
+    public List<AgentStatus> agents(Caller caller) {
+        return engine.query(round -> round.pool().agentStatuses()).stream()
+                .map(agent -> caller.admin() || agent.reason() == null
+                        ? agent
+                        : agent.withReason("Tasks failed on it at once."))
+                .toList();
     }
 
     public Explanation explain(long job) {

@@ -21,6 +21,8 @@ import dev.dunlin.server.engine.Round;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 
@@ -98,6 +100,40 @@ public final class SchedulingControl {
         return change(old -> {
             checkKnown("pool resource", name, old.resources().keySet());
             return old.withResource(name, null);
+        });
+    }
+
+    public Scheduling allow(String group, String user) {
+        return changeGroup(group, user, true);
+    }
+
+    public Scheduling deny(String group, String user) {
+        return changeGroup(group, user, false);
+    }
+
+    private Scheduling changeGroup(String group, String user, boolean allowed) {
+        Options.checkGroup(group);
+        Options.checkUser(user);
+        return change(old -> {
+            if (!allowed && !old.groups().containsKey(group)) {
+                throw badInput("The group '" + group
+                        + "' is open to all. Name those who may use it with 'dunlin groups allow'.");
+            }
+            Set<String> users = new TreeSet<>(old.groups().getOrDefault(group, List.of()));
+            if (allowed) {
+                users.add(user);
+            } else {
+                checkKnown("allowed user", user, users);
+                users.remove(user);
+            }
+            return old.withGroup(group, List.copyOf(users));
+        });
+    }
+
+    public Scheduling openGroup(String group) {
+        return change(old -> {
+            checkKnown("restricted group", group, old.groups().keySet());
+            return old.withGroup(group, null);
         });
     }
 

@@ -15,6 +15,7 @@ import dev.dunlin.protocol.ToAgent;
 import dev.dunlin.protocol.wire.Frames;
 import dev.dunlin.server.engine.Engine;
 import dev.dunlin.server.engine.Round;
+import dev.dunlin.server.http.Gate;
 import io.javalin.websocket.WsConfig;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -25,6 +26,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -59,14 +61,18 @@ public final class AgentLinks implements Engine.Listener {
         this.engine = engine;
     }
 
-    public void serve(WsConfig sockets) {
-        peers.serve(sockets, this::open);
+    public void serve(WsConfig sockets, Gate gate) {
+        peers.serve(sockets, gate, (peer, caller) -> open(peer, new AgentIdentity(caller)));
     }
 
     /** Call it as each link opens. Their order tells which of an agent's links is its newest. */
     public Inlet open(Outlet peer) {
+        return open(peer, UnaryOperator.identity());
+    }
+
+    private Inlet open(Outlet peer, UnaryOperator<FromAgent.Frame> identity) {
         long number = opened.incrementAndGet();
-        return new AgentLink(peer, engine.active() ? number : 0);
+        return new AgentLink(peer, engine.active() ? number : 0, identity);
     }
 
     /** An embedded agent runs on this machine, so there is no need to wait out its lease to know that it died. */
@@ -166,13 +172,15 @@ public final class AgentLinks implements Engine.Listener {
         private final Outlet peer;
         private final long number;
         private final List<ToAgent> outgoing = new ArrayList<>();
+        private final UnaryOperator<FromAgent.Frame> identity;
         private String name = "";
         private FromAgent.@Nullable Hello unanswered;
         private int framesBeforeAnswer;
         private long received;
         private boolean owed;
 
-        AgentLink(Outlet peer, long number) {
+        AgentLink(Outlet peer, long number, UnaryOperator<FromAgent.Frame> identity) {
+            this.identity = identity;
             this.number = number;
             this.peer = peer;
         }
@@ -183,7 +191,7 @@ public final class AgentLinks implements Engine.Listener {
 
         @Override
         public void received(byte[] bytes) {
-            FromAgent.Frame frame = Frames.readFromAgent(bytes);
+            FromAgent.Frame frame = identity.apply(Frames.readFromAgent(bytes));
             if (frame.messages().size() == 1 && frame.messages().getFirst() instanceof FromAgent.Hello hello) {
                 Expression.checkAgent(hello.profile().accept(), hello.profile().prefer());
             }

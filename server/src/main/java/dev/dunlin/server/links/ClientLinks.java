@@ -7,7 +7,10 @@ import dev.dunlin.protocol.FromClient;
 import dev.dunlin.protocol.Problem;
 import dev.dunlin.protocol.ToClient;
 import dev.dunlin.protocol.wire.Frames;
+import dev.dunlin.server.access.Caller;
+import dev.dunlin.server.http.Gate;
 import dev.dunlin.server.jobs.JobControl;
+import dev.dunlin.server.jobs.JobQueries;
 import dev.dunlin.server.jobs.Watch;
 import dev.dunlin.server.jobs.Watches;
 import io.javalin.websocket.WsConfig;
@@ -22,25 +25,29 @@ public final class ClientLinks {
     private static final long UNSENT_BYTES = 4 << 20;
 
     private final JobControl control;
+    private final JobQueries queries;
     private final Watches watches;
     private final Peers peers;
 
-    public ClientLinks(JobControl control, Watches watches, Peers peers) {
+    public ClientLinks(JobControl control, JobQueries queries, Watches watches, Peers peers) {
+        this.queries = queries;
         this.peers = peers;
         this.control = control;
         this.watches = watches;
     }
 
-    public void serve(WsConfig sockets) {
-        peers.serve(sockets, ClientLink::new);
+    public void serve(WsConfig sockets, Gate gate) {
+        peers.serve(sockets, gate, ClientLink::new);
     }
 
     private final class ClientLink implements Inlet {
         private final Peer peer;
+        private final Caller caller;
         private final Map<Integer, Watch> watching = new ConcurrentHashMap<>();
         private volatile boolean closed;
 
-        ClientLink(Peer peer) {
+        ClientLink(Peer peer, Caller caller) {
+            this.caller = caller;
             this.peer = peer;
         }
 
@@ -48,7 +55,7 @@ public final class ClientLinks {
         public void received(byte[] frame) {
             switch (Frames.readFromClient(frame)) {
                 case FromClient.Append append ->
-                    control.append(append, frame.length, reason -> refuse(append.watch(), reason));
+                    control.append(caller, append, frame.length, reason -> refuse(append.watch(), reason));
                 case FromClient.Watch(int watch, long job, long cursor) -> {
                     unwatch(watch);
                     if (watching.size() >= Limits.WATCHES_PER_LINK) {
@@ -63,6 +70,9 @@ public final class ClientLinks {
                                                 job)));
                         return;
                     }
+                    if (!mayWatch(watch, job)) {
+                        return;
+                    }
                     watching.put(watch, watches.watch(job, cursor, new UpdateSink(watch)));
                     if (closed) {
                         unwatch(watch);
@@ -70,6 +80,18 @@ public final class ClientLinks {
                 }
                 case FromClient.Unwatch(int watch) -> unwatch(watch);
                 case FromClient.Heartbeat _ -> peer.tell(Frames.write(new ToClient.Heartbeat()));
+            }
+        }
+
+        private boolean mayWatch(int watch, long job) {
+            try {
+                if (!caller.admin()) {
+                    caller.checkOwns(job, queries.owner(job));
+                }
+                return true;
+            } catch (DunlinException reason) {
+                refuse(watch, reason);
+                return false;
             }
         }
 

@@ -2,9 +2,14 @@ package dev.dunlin.server.links;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.dunlin.api.DunlinException;
 import dev.dunlin.api.Limits;
 import dev.dunlin.protocol.wire.Endpoint;
+import dev.dunlin.server.access.Caller;
+import dev.dunlin.server.access.Callers;
+import dev.dunlin.server.http.Gate;
 import dev.dunlin.server.http.Quotas;
+import dev.dunlin.store.StoreException;
 import io.javalin.http.Context;
 import io.javalin.websocket.WsConfig;
 import java.net.URI;
@@ -12,7 +17,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Function;
+import java.util.function.BiFunction;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -22,7 +27,7 @@ public final class Peers {
     private static final Logger LOG = LoggerFactory.getLogger(Peers.class);
     private static final String ATTRIBUTE = Open.class.getName();
 
-    private record Open(Peer peer, Inlet handler) {}
+    private record Open(Peer peer, Inlet handler, Callers.Visit visit) {}
 
     private final Supplier<List<URI>> servers;
     private final Set<Peer> open = ConcurrentHashMap.newKeySet();
@@ -39,10 +44,17 @@ public final class Peers {
     }
 
     /** Gives each new socket a handler of its own. */
-    void serve(WsConfig sockets, Function<Peer, Inlet> handlers) {
+    void serve(WsConfig sockets, Gate gate, BiFunction<Peer, Caller, Inlet> handlers) {
         sockets.onConnect(context -> {
+            Callers.Visit visit;
+            try {
+                visit = gate.visit(context);
+            } catch (DunlinException | StoreException e) {
+                context.session.disconnect();
+                return;
+            }
             Peer peer = new Peer(context.session);
-            context.attribute(ATTRIBUTE, new Open(peer, handlers.apply(peer)));
+            context.attribute(ATTRIBUTE, new Open(peer, handlers.apply(peer, Gate.caller(context)), visit));
             open.add(peer);
             tellServers(peer);
         });
@@ -52,13 +64,14 @@ public final class Peers {
             try {
                 requireNonNull(context.<Open>attribute(ATTRIBUTE)).handler().received(frame);
             } catch (RuntimeException e) {
-                LOG.warn("Closing a link that sent an unreadable frame: {}", e.toString());
+                LOG.warn("Closing a link that sent an unreadable or forbidden frame: {}", e.toString());
                 context.session.disconnect();
             }
         });
         sockets.onClose(context -> Optional.ofNullable(context.<Open>attribute(ATTRIBUTE))
                 .ifPresent(closed -> {
                     open.remove(closed.peer());
+                    closed.visit().close();
                     closed.handler().closed();
                 }));
         sockets.onError(context -> LOG.debug("A link broke", context.error()));

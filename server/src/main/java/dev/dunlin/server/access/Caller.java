@@ -1,0 +1,43 @@
+package dev.dunlin.server.access;
+
+import static dev.dunlin.api.DunlinException.notAllowed;
+
+import dev.dunlin.api.Credential;
+import dev.dunlin.api.Role;
+
+/** Who has sent a request, or opened a link. For an agent, the user and role are its owner's. */
+public record Caller(Credential credential, Role role) {
+    public String user() {
+        return credential.user();
+    }
+
+    public boolean is(Credential.Kind kind) {
+        return credential.kind() == kind;
+    }
+
+    /** Whether it may act as its user, which an agent or an invitation may not. */
+    public boolean person() {
+        return !is(Credential.Kind.AGENT) && !is(Credential.Kind.INVITATION);
+    }
+
+    public boolean admin() {
+        return person() && role == Role.ADMIN;
+    }
+
+    public boolean actsFor(String owner) {
+        return admin() || (person() && user().equals(owner));
+    }
+
+    public void checkOwns(long job, String owner) {
+        if (!actsFor(owner)) {
+            throw notAllowed(
+                    "Job " + job + " is another user's. Only its owner and administrators may see or control it.");
+        }
+    }
+
+    public void checkActsFor(String user) {
+        if (!actsFor(user)) {
+            throw notAllowed("Only administrators may act for another user.");
+        }
+    }
+}

@@ -1,0 +1,45 @@
+package dev.dunlin.server.http;
+
+import dev.dunlin.api.Credential;
+import dev.dunlin.server.access.Caller;
+import io.javalin.security.RouteRole;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Who may use a route. Each route names one of these when it is added; one that does not is refused to everyone. */
+public enum Access implements RouteRole {
+    /** Needs no token. */
+    ANYONE,
+    /** Any user. What it shows or changes must be narrowed to the caller by the route itself. */
+    USER,
+    /** As {@link #USER}, for acts on credentials, which go to the audit log. */
+    USER_AUDITED,
+    /** The owner of the job that the path names, and administrators, whose changes to another's job are audited. */
+    JOB_OWNER,
+    /** Administrators. Each request goes to the audit log. */
+    ADMIN,
+    /** Administrators, for a list that changes nothing. */
+    ADMIN_LIST,
+    /** Any user or agent. The route itself decides which files each of them has. */
+    USER_OR_AGENT,
+    /** An agent's credential, or the token in a server's home. */
+    AGENT,
+    /** The holder of an invitation. Audited. */
+    INVITED;
+
+    /** Null unless there is exactly one. */
+    static @Nullable Access among(Set<RouteRole> roles) {
+        return roles.size() == 1 && roles.iterator().next() instanceof Access access ? access : null;
+    }
+
+    boolean admits(Caller caller) {
+        return switch (this) {
+            case ANYONE -> true;
+            case USER, USER_AUDITED, JOB_OWNER -> caller.person();
+            case ADMIN, ADMIN_LIST -> caller.admin();
+            case USER_OR_AGENT -> !caller.is(Credential.Kind.INVITATION);
+            case AGENT -> caller.is(Credential.Kind.AGENT) || caller.is(Credential.Kind.HOME);
+            case INVITED -> caller.is(Credential.Kind.INVITATION);
+        };
+    }
+}
