@@ -4,6 +4,7 @@ import dev.dunlin.agent.facts.Observer;
 import dev.dunlin.agent.process.Leftovers;
 import dev.dunlin.agent.run.Jars;
 import dev.dunlin.agent.run.Runners;
+import dev.dunlin.agent.run.Supplies;
 import dev.dunlin.api.DunlinException;
 import dev.dunlin.expression.Expression;
 import dev.dunlin.protocol.AgentFacts;
@@ -33,8 +34,9 @@ public final class Agent implements AutoCloseable {
     public Agent(AgentSettings settings) {
         locator = settings.locator();
         Dialer dialer = new Dialer(this::locate);
-        Jars jars = new Jars(new Blobs(settings.home().folder("cache")), new Http(dialer, Duration.ZERO));
-        runners = new Runners(settings.name(), settings.resources(), jars, settings.tenants());
+        Http server = new Http(dialer, Duration.ZERO);
+        Jars jars = new Jars(new Blobs(settings.home().folder("cache")), server);
+        runners = new Runners(settings.name(), settings.resources(), jars, new Supplies(server), settings.tenants());
         session = new ServerSession(settings);
         if (settings.embeddedJob() == 0) {
             ResultFile results = new ResultFile(

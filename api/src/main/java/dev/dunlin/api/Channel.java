@@ -7,7 +7,7 @@ import java.util.Locale;
 public enum Channel {
     STDOUT,
     STDERR,
-    /** What a Java function returned or threw, serialised. */
+    /** What a Java function returned or threw, serialised. For other tasks, their values and files, as JSON. */
     RESULT;
 
     @JsonValue

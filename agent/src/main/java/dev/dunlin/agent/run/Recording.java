@@ -13,6 +13,7 @@ import dev.dunlin.api.Output;
 import dev.dunlin.api.TaskState;
 import dev.dunlin.api.Units;
 import dev.dunlin.protocol.FromAgent;
+import dev.dunlin.protocol.Products;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.concurrent.TimeUnit;
@@ -79,6 +80,14 @@ final class Recording implements Child.Sink {
             captures[channel.ordinal()] = capture;
         }
         capture.write(bytes);
+    }
+
+    /** Call it at most once, before the attempt is finished. */
+    void yields(Products products) {
+        byte[] bytes = products.encode();
+        if (bytes.length > 0) {
+            write(Channel.RESULT, ByteBuffer.wrap(bytes));
+        }
     }
 
     /** What was measured of an attempt. */

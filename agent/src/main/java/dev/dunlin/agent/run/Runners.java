@@ -32,6 +32,7 @@ public final class Runners implements AutoCloseable {
     private final String agent;
     private final Resources resources;
     private final Tenants tenants;
+    private final Supplies supplies;
     private final Launcher launcher = Launcher.forThisMachine();
     private final Lease lease = new Lease(launcher);
     private final Workers workers;
@@ -39,7 +40,8 @@ public final class Runners implements AutoCloseable {
     private final Semaphore descriptors;
     private final AtomicBoolean warned = new AtomicBoolean();
 
-    public Runners(String agent, Resources resources, Jars jars, Tenants tenants) {
+    public Runners(String agent, Resources resources, Jars jars, Supplies supplies, Tenants tenants) {
+        this.supplies = supplies;
         this.tenants = tenants;
         this.agent = agent;
         this.resources = resources;
@@ -63,9 +65,9 @@ public final class Runners implements AutoCloseable {
         try {
             Account account =
                     tenants.accountOf(requireNonNullElse(definition.options().user(), ""));
-            return occupant(new RunningJob(job, definition, agent, lease, account));
+            return occupant(new RunningJob(job, definition, agent, lease, supplies, account));
         } catch (LaunchException e) {
-            RunningJob refused = new RunningJob(job, definition, agent, lease, null);
+            RunningJob refused = new RunningJob(job, definition, agent, lease, supplies, null);
             return slot -> {
                 for (List<Ticket> next = slot.take(1); !next.isEmpty(); next = slot.take(1)) {
                     slot.ended(List.of(

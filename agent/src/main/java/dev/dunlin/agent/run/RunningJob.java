@@ -7,8 +7,10 @@ import dev.dunlin.agent.process.LaunchException;
 import dev.dunlin.agent.work.Ticket;
 import dev.dunlin.api.JobSpec;
 import dev.dunlin.api.Options;
+import dev.dunlin.protocol.Provisions;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
@@ -26,6 +28,7 @@ record RunningJob(
         JobSpec definition,
         String agent,
         Lease lease,
+        Supplies supplies,
         @Nullable Account account) {
     private static final Logger LOG = LoggerFactory.getLogger(RunningJob.class);
     private static final Duration SHORTAGE_PAUSE = Duration.ofMillis(200);
@@ -42,6 +45,11 @@ record RunningJob(
     Path directory() {
         return (account == null ? Path.of(System.getProperty("user.home")) : account.home())
                 .resolve(requireNonNullElse(options().directory(), ""));
+    }
+
+    /** @param steps those of the steps that the task waits for whose products are wanted */
+    Provisions provisions(Ticket ticket, Collection<String> steps) throws LaunchException {
+        return supplies.fetch(this, ticket, steps);
     }
 
     /** A shortage on this machine is no fault of the task, which waits it out unless it is stopped. */

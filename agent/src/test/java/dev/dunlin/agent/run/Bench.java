@@ -50,6 +50,7 @@ final class Bench implements AutoCloseable {
                     "bench",
                     Resources.of(4, 1L << 30, Map.of()),
                     new Jars(new Blobs(folder), nowhere),
+                    new Supplies(nowhere),
                     Tenants.embedded());
         } finally {
             System.clearProperty("dunlin.launcher");

@@ -1,0 +1,59 @@
+package dev.dunlin.server.jobs;
+
+import dev.dunlin.api.Attempt;
+import dev.dunlin.api.Channel;
+import dev.dunlin.api.Output;
+import dev.dunlin.protocol.Products;
+import dev.dunlin.protocol.Provisions;
+import dev.dunlin.store.History;
+import java.io.ByteArrayOutputStream;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+
+/** Reads the {@link Products} of ended attempts from the history. It never takes the engine's turn. */
+public final class Yields {
+    private static final int TASKS_PER_READ = 1024;
+
+    private final History history;
+
+    public Yields(History history) {
+        this.history = history;
+    }
+
+    /** @param attempt of work that {@link Products#yieldedBy yields products} */
+    public Products of(long job, Attempt attempt) {
+        return attempt.result().size() == 0 ? Products.NONE : Products.decode(read(job, attempt, Channel.RESULT));
+    }
+
+    /** All that the attempt wrote to the channel. */
+    byte[] read(long job, Attempt attempt, Channel channel) {
+        Output output = attempt.output(channel);
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        while (bytes.size() < output.size() - output.tail().length) {
+            byte[] page = history.output(job, attempt.task(), attempt.attempt(), 0, channel, bytes.size());
+            if (page.length == 0) {
+                break; // the job was purged meanwhile
+            }
+            bytes.writeBytes(page);
+        }
+        bytes.writeBytes(output.tail());
+        return bytes.toByteArray();
+    }
+
+    /** Gives the products of the latest attempt, as of the cursor, of each of these neighbouring tasks. */
+    public void each(long job, int firstTask, int count, long cursor, Consumer<Provisions.Source> sink) {
+        for (int from = firstTask; from < firstTask + count; from += TASKS_PER_READ) {
+            List<Integer> tasks = IntStream.range(from, Math.min(from + TASKS_PER_READ, firstTask + count))
+                    .boxed()
+                    .toList();
+            Map<Integer, List<Attempt>> ended = history.attempts(job, tasks, 0, cursor);
+            for (int task : tasks) {
+                List<Attempt> attempts = ended.getOrDefault(task, List.of());
+                sink.accept(
+                        new Provisions.Source(task, attempts.isEmpty() ? Products.NONE : of(job, attempts.getLast())));
+            }
+        }
+    }
+}
