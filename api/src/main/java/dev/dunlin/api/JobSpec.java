@@ -8,6 +8,8 @@ import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -108,7 +110,7 @@ public record JobSpec(
     }
 
     /** The same work, as a step of a workflow. */
-    public JobSpec as(Step place) {
+    public JobSpec as(@Nullable Step place) {
         return new JobSpec(command, shell, java, array, params, columns, rows, inputs, options, embedded, place, steps);
     }
 
@@ -146,6 +148,38 @@ public record JobSpec(
     public JobSpec definition() {
         return new JobSpec(
                 command, shell, java, array, params, columns, List.of(), List.of(), options, embedded, step, List.of());
+    }
+
+    /** The steps of a workflow, or else the job itself. */
+    public List<JobSpec> work() {
+        return steps.isEmpty() ? List.of(this) : steps;
+    }
+
+    /** The same job, with the options of the whole and of each step changed alike. */
+    public JobSpec changeOptions(UnaryOperator<Options> change) {
+        return new JobSpec(
+                command,
+                shell,
+                java,
+                array,
+                params,
+                columns,
+                rows,
+                inputs,
+                change.apply(options),
+                embedded,
+                step,
+                steps.stream().map(each -> each.changeOptions(change)).toList());
+    }
+
+    /** The hashes of the uploaded files that it uses. */
+    public List<String> blobs() {
+        return work().stream()
+                .map(JobSpec::java)
+                .filter(Objects::nonNull)
+                .flatMap(code -> code.classPath().stream())
+                .distinct()
+                .toList();
     }
 
     /** Whether tasks can be added after submission. */

@@ -19,6 +19,9 @@ import java.util.stream.Stream;
  */
 @JsonInclude(JsonInclude.Include.NON_EMPTY)
 public record Step(String name, List<String> after, List<String> afterEach, When when, int firstTask) {
+    /** The one reason for a skip that is nobody's failure. */
+    public static final String NOT_NEEDED = "It was not needed, because nothing before it has failed.";
+
     private static final Pattern NAME = Pattern.compile("[A-Za-z_][\\w-]{0,99}");
 
     /** What must have become of all that a task waits for. Otherwise it is skipped. */

@@ -4,6 +4,7 @@ import static dev.dunlin.api.DunlinException.badInput;
 
 import dev.dunlin.api.Channel;
 import dev.dunlin.api.DunlinException;
+import dev.dunlin.api.IndexRanges;
 import dev.dunlin.cli.show.OutputPrinter;
 import dev.dunlin.cli.show.Terminal;
 import dev.dunlin.client.http.Api;
@@ -20,9 +21,13 @@ final class LogsCommand implements Callable<Integer> {
     @Mixin
     JobArgument job;
 
-    @Parameters(index = "1", arity = "0..1", paramLabel = "TASK", description = "The task's number.")
+    @Parameters(
+            index = "1",
+            arity = "0..1",
+            paramLabel = "TASK",
+            description = "The task's number, or the name of a workflow's step.")
     @Nullable
-    Integer task;
+    String task;
 
     @Option(names = "--stderr", description = "Standard error instead of standard output.")
     boolean stderr;
@@ -44,10 +49,13 @@ final class LogsCommand implements Callable<Integer> {
         Channel channel = stderr ? Channel.STDERR : Channel.STDOUT;
         try (PoolAccess pool = PoolAccess.open()) {
             Api api = pool.api();
-            Integer only = task != null ? task : onlyTask(api);
-            if (only != null) {
-                checkAttempt(api, only);
-                api.copyOutput(job.id, only, attempt, rank, channel, follow, Terminal.live(Channel.STDOUT));
+            IndexRanges.Range chosen = task != null ? tasksNamed(api, task) : onlyTask(api);
+            if (chosen != null) {
+                for (long next = chosen.first(); next <= chosen.last(); next++) {
+                    int only = (int) next;
+                    checkAttempt(api, only);
+                    api.copyOutput(job.id, only, attempt, rank, channel, follow, Terminal.live(Channel.STDOUT));
+                }
             } else if (attempt != null || rank != 0) {
                 throw badInput((attempt != null ? "--attempt" : "--rank") + " needs a TASK.");
             } else {
@@ -62,10 +70,27 @@ final class LogsCommand implements Callable<Integer> {
         return Main.SUCCESS;
     }
 
-    private @Nullable Integer onlyTask(Api api) {
+    private IndexRanges.@Nullable Range onlyTask(Api api) {
         return api.status(job.id).counts().total() == 1
-                ? api.tasks(job.id, null, 2).findFirst().orElseThrow().task()
+                ? tasksNamed(
+                        api,
+                        Integer.toString(api.tasks(job.id, null, 2)
+                                .findFirst()
+                                .orElseThrow()
+                                .task()))
                 : null;
+    }
+
+    private IndexRanges.Range tasksNamed(Api api, String name) {
+        if (name.matches("\\d+")) {
+            return IndexRanges.parse(name).ranges().getFirst();
+        }
+        return api.steps(job.id)
+                .filter(step -> step.name().equals(name))
+                .findFirst()
+                .map(step -> step.tasks())
+                .orElseThrow(() -> DunlinException.notFound(
+                        "'" + name + "' is neither a task's number nor a step of job " + job.id + "."));
     }
 
     private void checkAttempt(Api api, int number) {

@@ -66,6 +66,7 @@ public final class Main {
         commands.put("jobs", JobsCommand::new);
         commands.put("status", StatusCommand::new);
         commands.put("tasks", TasksCommand::new);
+        commands.put("steps", StepsCommand::new);
         commands.put("logs", LogsCommand::new);
         commands.put("explain", ExplainCommand::new);
         commands.put("update", UpdateCommand::new);

@@ -1,6 +1,7 @@
 package dev.dunlin.cli;
 
 import dev.dunlin.api.Affected;
+import dev.dunlin.cli.show.Summary;
 import dev.dunlin.cli.show.Terminal;
 import dev.dunlin.cli.show.Words;
 import dev.dunlin.client.http.Api;
@@ -38,6 +39,9 @@ final class RetryCommand implements Callable<Integer> {
             boolean runHere = local != null && !api.status(job.id).counts().finished();
             if (revived.tasks() > 0) {
                 Terminal.say("Retrying " + Words.tasks(revived.tasks()) + " of job " + job.id + ".");
+            } else if (!runHere && !Summary.skipReasons(api, job.id).isEmpty()) {
+                Terminal.say("Nothing to retry while the cause of a skip remains. "
+                        + String.join(" ", Summary.skipReasons(api, job.id)) + " Retry that instead.");
             } else if (!runHere) {
                 Terminal.say("Nothing to retry: "
                         + (task == null ? "no task of job " + job.id + " has" : "task " + task + " has not")

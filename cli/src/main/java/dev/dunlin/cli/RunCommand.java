@@ -7,6 +7,8 @@ import dev.dunlin.api.Options;
 import dev.dunlin.cli.show.Terminal;
 import dev.dunlin.protocol.Resources;
 import dev.dunlin.protocol.Sweep;
+import java.util.HashSet;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -38,7 +40,16 @@ final class RunCommand implements Callable<Integer> {
 
     private int submit(JobSpec spec) {
         try (PoolAccess pool = PoolAccess.open()) {
-            Resources local = pool.locate().embedded() ? LocalAgent.offer(pool.api(), run.slots, spec.options()) : null;
+            Resources local = null;
+            if (pool.locate().embedded()) {
+                Set<Resources> checked = new HashSet<>();
+                for (JobSpec work : spec.work()) {
+                    if (checked.add(Resources.neededBy(work.options()))
+                            || work.options().nodes() > 1) {
+                        local = LocalAgent.offer(pool.api(), run.slots, work.options());
+                    }
+                }
+            }
             if (local == null && run.slots != null) {
                 Terminal.say("--slots has no effect, because a server is running and its agents set the slots.");
             }

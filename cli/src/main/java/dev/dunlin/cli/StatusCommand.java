@@ -1,6 +1,7 @@
 package dev.dunlin.cli;
 
 import dev.dunlin.api.JobStatus;
+import dev.dunlin.api.StepStatus;
 import dev.dunlin.cli.show.Summary;
 import dev.dunlin.cli.show.Terminal;
 import dev.dunlin.cli.show.Words;
@@ -11,6 +12,8 @@ import picocli.CommandLine.Mixin;
 
 @Command(name = "status", header = "Show how far a job is, and why tasks failed.")
 final class StatusCommand implements Callable<Integer> {
+    private static final int STEPS_SHOWN = 20;
+
     @Mixin
     JobArgument job;
 
@@ -33,6 +36,15 @@ final class StatusCommand implements Callable<Integer> {
             Terminal.print("Tasks      " + Words.counts(status.counts()));
             Terminal.print("Submitted  " + Words.time(status.submittedAtMillis()));
             Terminal.print((status.counts().finished() ? "Took       " : "So far     ") + Words.elapsed(status));
+            List<StepStatus> steps =
+                    pool.api().steps(job.id).limit(STEPS_SHOWN + 1).toList();
+            if (!steps.isEmpty()) {
+                Terminal.print("");
+                StepsCommand.table().print(steps.stream().limit(STEPS_SHOWN));
+            }
+            if (steps.size() > STEPS_SHOWN) {
+                Terminal.print("… and more; see 'dunlin steps " + job.id + "'.");
+            }
             List<String> failures = Summary.failures(pool.api(), status);
             if (!failures.isEmpty()) {
                 Terminal.print("");

@@ -1,5 +1,7 @@
 package dev.dunlin.cli;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.dunlin.api.Attempt;
 import dev.dunlin.api.TaskState;
 import dev.dunlin.api.TaskStatus;
@@ -73,8 +75,9 @@ final class TasksCommand implements Callable<Integer> {
                         row -> row.peakMemoryBytes() == null ? null : Units.formatBytes(row.peakMemoryBytes()))
                 .text(
                         "DETAIL",
-                        row -> (Words.values(row) + " "
-                                        + (row.cause() == null ? "" : row.cause() + ": " + row.message()))
+                        row -> ((row.step() == null ? "" : "[" + row.step() + "] ") + Words.values(row) + " "
+                                        + (row.cause() == null ? "" : row.cause() + ": ")
+                                        + requireNonNullElse(row.message(), ""))
                                 .strip());
     }
 }

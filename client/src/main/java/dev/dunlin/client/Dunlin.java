@@ -98,7 +98,7 @@ public final class Dunlin implements AutoCloseable {
 
     /** Runs a command, or a sweep of one, with the options in the spec. This returns once the job is stored. */
     public Job submit(JobSpec spec) {
-        return new Job(session, session.submitJob(spec.options(inThisDirectory(spec.options()))));
+        return new Job(session, session.submitJob(spec.changeOptions(Dunlin::inThisDirectory)));
     }
 
     /** A view for code that expects an executor. Shutting it down leaves this connection open. */
@@ -124,7 +124,7 @@ public final class Dunlin implements AutoCloseable {
         return new Administration(session.api());
     }
 
-    private static Options inThisDirectory(Options options) {
+    static Options inThisDirectory(Options options) {
         String directory = Path.of(requireNonNullElse(options.directory(), ""))
                 .toAbsolutePath()
                 .toString();

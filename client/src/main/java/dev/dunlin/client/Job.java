@@ -5,7 +5,9 @@ import dev.dunlin.api.Channel;
 import dev.dunlin.api.Counts;
 import dev.dunlin.api.Explanation;
 import dev.dunlin.api.JobChange;
+import dev.dunlin.api.JobSpec;
 import dev.dunlin.api.JobStatus;
+import dev.dunlin.api.StepStatus;
 import dev.dunlin.api.TaskState;
 import dev.dunlin.api.TaskStatus;
 import java.io.ByteArrayOutputStream;
@@ -83,6 +85,16 @@ public final class Job {
     /** Like the other {@code copyOutput}, for one rank of a task on several nodes. The others all read rank 0. */
     public void copyOutput(int task, int attempt, int rank, Channel channel, OutputStream target) {
         session.api().copyOutput(id, task, attempt, rank, channel, true, target);
+    }
+
+    /** The steps of a workflow; none for any other job. */
+    public Stream<StepStatus> steps() {
+        return session.api().steps(id);
+    }
+
+    /** Adds a step, or a workflow's steps, to a job that was submitted as open. They may wait for any step that it has. */
+    public void add(JobSpec work) {
+        session.api().add(id, work.changeOptions(Dunlin::inThisDirectory));
     }
 
     /** Why its tasks wait. */

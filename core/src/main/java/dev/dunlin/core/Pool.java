@@ -259,7 +259,7 @@ public final class Pool {
                 ? job(id).map(JobListing::of)
                 : Optional.of(new JobListing(
                         id,
-                        workflow.counts(),
+                        workflows.counts(workflow, shares::running),
                         task -> workflow.stepsFrom(task).stream()
                                 .map(this::view)
                                 .iterator()));

@@ -2,11 +2,11 @@ package dev.dunlin.store;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.dunlin.api.JavaCode;
 import dev.dunlin.protocol.wire.Blobs;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -15,11 +15,11 @@ final class ClassPaths {
     private ClassPaths() {}
 
     /** Returns the digest for the job's row; null if it has no jars. */
-    static @Nullable String add(Store store, @Nullable JavaCode code) {
-        if (code == null || code.classPath().isEmpty()) {
+    static @Nullable String add(Store store, List<String> blobs) {
+        if (blobs.isEmpty()) {
             return null;
         }
-        String hashes = String.join(" ", code.classPath());
+        String hashes = String.join(" ", blobs);
         String digest = HexFormat.of().formatHex(Blobs.newDigest().digest(hashes.getBytes(UTF_8)));
         store.write("INSERT INTO class_paths (digest, hashes) VALUES (?, ?) ON CONFLICT DO NOTHING", digest, hashes);
         return digest;
@@ -30,6 +30,14 @@ final class ClassPaths {
                 "DELETE FROM class_paths WHERE digest = ? AND NOT EXISTS (SELECT 1 FROM jobs WHERE class_path = ?)",
                 digest,
                 digest);
+    }
+
+    static List<String> of(Sql sql, String digest) {
+        return sql.first(
+                        "SELECT hashes FROM class_paths WHERE digest = ?",
+                        row -> List.of(row.getString(1).split(" ", -1)),
+                        digest)
+                .orElseThrow();
     }
 
     static Set<String> hashes(Sql sql) {

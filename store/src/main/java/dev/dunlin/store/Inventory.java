@@ -15,8 +15,8 @@ public final class Inventory implements AutoCloseable {
     private static final int ROW_BYTES = 64;
 
     private static final String JOB_BYTES = Purge.PARTS.stream()
-            .map(part -> "(SELECT COALESCE(SUM(LENGTH(%s) + %d), 0) FROM %s WHERE job = jobs.id)"
-                    .formatted(part.packed(), ROW_BYTES, part.table()))
+            .map(part -> "(SELECT COALESCE(SUM(LENGTH(%s) + %d), 0) FROM %s WHERE %s)"
+                    .formatted(part.packed(), ROW_BYTES, part.table(), part.rowsOf("jobs.id")))
             .collect(Collectors.joining(" + ", "LENGTH(definition) + " + ROW_BYTES + " + ", ""));
 
     public record Finished(long job, long atMillis, long bytes) {}

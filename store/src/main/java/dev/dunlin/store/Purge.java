@@ -1,5 +1,6 @@
 package dev.dunlin.store;
 
+import dev.dunlin.protocol.StepIds;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -11,14 +12,29 @@ import org.jspecify.annotations.Nullable;
  * rest of it is erased afterwards, by this server or the next.
  */
 public final class Purge {
-    /** @param key orders a job's rows in the table */
-    record Part(String table, String key, String packed) {}
+    /**
+     * @param key orders a job's rows in the table
+     * @param ofSteps whether the rows are under the ids of the job's steps
+     */
+    record Part(String table, String key, String packed, boolean ofSteps) {
+        /** The condition for the rows of the job whose id this SQL gives. It holds that SQL twice. */
+        String rowsOf(String job) {
+            return ofSteps
+                    ? "job BETWEEN %1$d + %2$s * %3$d AND %4$d + %2$s * %3$d"
+                            .formatted(StepIds.of(0, 0), job, StepIds.of(1, 0) - StepIds.of(0, 0), StepIds.last(0))
+                    : "job = %1$s AND job = %1$s".formatted(job);
+        }
+    }
 
     static final List<Part> PARTS = List.of(
-            new Part("output", "task, attempt, node_rank, channel, start_offset", "bytes"),
-            new Part("history", "sequence", "packed"),
-            new Part("inputs", "first_input", "packed"),
-            new Part("changes", "sequence", "packed"));
+            new Part("output", "task, attempt, node_rank, channel, start_offset", "bytes", false),
+            new Part("history", "sequence", "packed", false),
+            new Part("inputs", "first_input", "packed", false),
+            new Part("inputs", "job, first_input", "packed", true),
+            new Part("changes", "sequence", "packed", false),
+            new Part("changes", "job, sequence", "packed", true),
+            new Part("steps", "first_task", "packed", false),
+            new Part("waiters", "waiter", "CAST(waiter AS TEXT)", false));
 
     private static final int STEP_BYTES = 4 << 20;
     private static final int STEP_ROWS = 512;
@@ -91,8 +107,8 @@ public final class Purge {
         boolean erase(Part part, long job) {
             List<Object> last = new ArrayList<>();
             sql.visit(
-                    "SELECT LENGTH(%s), %s FROM %s WHERE job = ? ORDER BY %2$s LIMIT %d"
-                            .formatted(part.packed(), part.key(), part.table(), STEP_ROWS),
+                    "SELECT LENGTH(%s), %s FROM %s WHERE %s ORDER BY %2$s LIMIT %d"
+                            .formatted(part.packed(), part.key(), part.table(), part.rowsOf("?"), STEP_ROWS),
                     row -> {
                         bytes += row.getLong(1);
                         rows++;
@@ -102,11 +118,12 @@ public final class Purge {
                         }
                         return hasRoom();
                     },
+                    job,
                     job);
             if (!last.isEmpty()) {
-                String upTo = "DELETE FROM %s WHERE job = ? AND (%s) <= (%s)"
-                        .formatted(part.table(), part.key(), Sql.placeholders(last.size()));
-                last.addFirst(job);
+                String upTo = "DELETE FROM %s WHERE %s AND (%s) <= (%s)"
+                        .formatted(part.table(), part.rowsOf("?"), part.key(), Sql.placeholders(last.size()));
+                last.addAll(0, List.of(job, job));
                 store.write(upTo, last.toArray());
             }
             return hasRoom();

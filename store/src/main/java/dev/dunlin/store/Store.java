@@ -14,15 +14,18 @@ import dev.dunlin.core.job.JobDelta;
 import dev.dunlin.core.sharing.Usage;
 import dev.dunlin.protocol.AgentProfile;
 import dev.dunlin.protocol.FromAgent;
+import dev.dunlin.protocol.StepIds;
 import dev.dunlin.protocol.wire.Decoder;
 import dev.dunlin.protocol.wire.Encoder;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -112,7 +115,7 @@ public final class Store implements AutoCloseable {
     }
 
     /** Returns the new job's id. */
-    public long addJob(@Nullable String requestKey, String name, JobSpec definition, long now) {
+    public long addJob(@Nullable String requestKey, String name, JobSpec definition, List<String> blobs, long now) {
         byte[] packed = Packing.pack(definition);
         Limits.checkBytes("The job, without its rows and inputs,", packed.length, Limits.DEFINITION_BYTES);
         write(
@@ -124,12 +127,32 @@ public final class Store implements AutoCloseable {
                 definition.options().priority(),
                 definition.embedded(),
                 now,
-                ClassPaths.add(this, definition.java()),
+                ClassPaths.add(this, blobs),
                 packed);
         return lastJob;
     }
 
+    /** Keeps these blobs too for as long as the job is kept. */
+    public void useBlobs(long job, List<String> blobs) {
+        Optional<String> digest = sql.first(
+                "SELECT class_path FROM jobs WHERE id = ? AND class_path IS NOT NULL", row -> row.getString(1), job);
+        Set<String> all = new LinkedHashSet<>(
+                digest.map(known -> ClassPaths.of(sql, known)).orElse(List.of()));
+        if (all.addAll(blobs)) {
+            write("UPDATE jobs SET class_path = ? WHERE id = ?", ClassPaths.add(this, List.copyOf(all)), job);
+            digest.ifPresent(old -> ClassPaths.dropIfUnused(this, old));
+        }
+    }
+
+    public StepStore steps() {
+        return new StepStore(this, sql);
+    }
+
     public void updateJob(long job, JobSpec definition) {
+        if (StepIds.isStep(job)) {
+            steps().redefine(job, definition);
+            return;
+        }
         write(
                 "UPDATE jobs SET priority = ?, definition = ? WHERE id = ?",
                 definition.options().priority(),
@@ -204,7 +227,7 @@ public final class Store implements AutoCloseable {
         write(
                 "INSERT INTO output (job, task, attempt, node_rank, channel, start_offset, bytes) VALUES (?, ?, ?, ?, ?, ?, ?)"
                         + " ON CONFLICT DO NOTHING",
-                chunk.job(),
+                StepIds.job(chunk.job()),
                 chunk.task(),
                 chunk.attempt(),
                 rank,
@@ -273,7 +296,7 @@ public final class Store implements AutoCloseable {
     }
 
     private void archive(JobDelta delta) {
-        if (delta.archived()) {
+        if (delta.archived() && !StepIds.isStep(delta.job())) {
             Counts counts = delta.counts();
             write(
                     "UPDATE jobs SET finished_at = ?, succeeded = ?, failed = ?, cancelled = ?, skipped = ?, expired = ? WHERE id = ?",
@@ -356,6 +379,9 @@ public final class Store implements AutoCloseable {
     }
 
     public JobSpec definition(long job) {
+        if (StepIds.isStep(job)) {
+            return steps().definition(job);
+        }
         return sql.first(
                         "SELECT definition FROM jobs WHERE id = ?",
                         row -> Packing.unpack(row.getBytes(1), JobSpec.class),

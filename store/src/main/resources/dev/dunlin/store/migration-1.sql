@@ -184,3 +184,24 @@ CREATE TABLE blob_pieces (
     bytes BLOB NOT NULL,
     PRIMARY KEY (hash, piece)
 );
+
+-- The steps of workflows. Their changes and inputs are under these ids; their history and output under the job's.
+CREATE TABLE steps (
+    id          INTEGER PRIMARY KEY,
+    job         BIGINT NOT NULL,
+    name        TEXT NOT NULL,
+    first_task  INTEGER NOT NULL,
+    tasks       INTEGER NOT NULL,
+    request_key TEXT,
+    packed      BLOB NOT NULL
+);
+CREATE INDEX steps_by_task ON steps (job, first_task);
+CREATE INDEX steps_by_name ON steps (job, name);
+CREATE INDEX steps_by_request ON steps (job, request_key) WHERE request_key IS NOT NULL;
+
+-- Jobs that were submitted to run after another, for when that one is retried.
+CREATE TABLE waiters (
+    job    BIGINT NOT NULL,
+    waiter BIGINT NOT NULL,
+    PRIMARY KEY (job, waiter)
+) WITHOUT ROWID;

@@ -25,12 +25,15 @@ import dev.dunlin.core.Decisions;
 import dev.dunlin.core.Event;
 import dev.dunlin.core.Pool;
 import dev.dunlin.core.PoolSetup;
+import dev.dunlin.core.job.Change;
+import dev.dunlin.core.job.JobDelta;
 import dev.dunlin.core.job.JobTerms;
 import dev.dunlin.core.policy.Policies;
 import dev.dunlin.core.sharing.Usage;
 import dev.dunlin.protocol.AgentProfile;
 import dev.dunlin.protocol.FromAgent;
 import dev.dunlin.protocol.Resources;
+import dev.dunlin.protocol.StepIds;
 import dev.dunlin.protocol.Sweep;
 import dev.dunlin.protocol.wire.Blobs;
 import java.io.ByteArrayInputStream;
@@ -104,7 +107,7 @@ abstract class StoreContract {
     /** Submits a job of three tasks, of which an agent gets two. */
     static Pool start(Store store) {
         Pool pool = new Pool(PoolSetup.simulated(Policies.builtIn()));
-        long job = store.addJob("key", "it's ☃", SPEC.definition(), 1000);
+        long job = store.addJob("key", "it's ☃", SPEC.definition(), SPEC.blobs(), 1000);
         InputChunk.split(1, new Sweep(SPEC).inputs()).forEach(chunk -> store.addInputs(job, chunk));
         pool.handle(new Event.Submitted(job, JobTerms.of(SPEC), IndexRanges.parse("1-3"), 1), 1000);
         pool.handle(new Event.AgentJoined(new FromAgent.Hello(AGENT, Map.of(), List.of())), 1000);
@@ -131,7 +134,7 @@ abstract class StoreContract {
             assertThat(store.inputs(1, 3).get(3)).asString(UTF_8).isEqualTo("c");
             assertThat(store.agents()).containsExactly(AGENT);
             assertThat(store.load(1).tasks().held("a")).containsExactly(1, 3);
-            assertThat(store.addJob(null, "next", SPEC, 0)).isEqualTo(2);
+            assertThat(store.addJob(null, "next", SPEC, SPEC.blobs(), 0)).isEqualTo(2);
         }
     }
 
@@ -316,6 +319,7 @@ abstract class StoreContract {
                     "java",
                     JobSpec.java(new JavaCode(hashes, null), List.of(), SPEC.options())
                             .embedded(true),
+                    hashes,
                     5);
             for (int i = 0; i < 100; i++) {
                 store.addOutput(new FromAgent.Chunk(1, i, 1, Channel.STDOUT, 1L << 40, new byte[i]), 0);
@@ -323,7 +327,7 @@ abstract class StoreContract {
             store.saveRetention(Retention.DEFAULT.withMaxAge(null));
             store.save(new Decisions(List.of(), Map.of(), Map.of("ann", new Usage(0.1, 7)), List.of()));
             store.commit();
-            store.addJob(null, "not committed", SPEC, 6);
+            store.addJob(null, "not committed", SPEC, SPEC.blobs(), 6);
             assertThat(store.liveJobs()).hasSize(3);
 
             assertThat(Backup.write(database, blobs("own"), file).jobs()).isEqualTo(2);
@@ -335,7 +339,7 @@ abstract class StoreContract {
         try (Store store = new Store(target, 0);
                 BlobStore blobs = new BlobStore(target, blobs("other"))) {
             assertThat(store.retention()).isEqualTo(Retention.DEFAULT.withMaxAge(null));
-            assertThat(store.addJob(null, "next", SPEC, 0)).isEqualTo(3);
+            assertThat(store.addJob(null, "next", SPEC, SPEC.blobs(), 0)).isEqualTo(3);
             for (String hash : hashes) {
                 assertThat(blobs.file(hash)).hasSameBinaryContentAs(blobs("own").path(hash));
             }
@@ -368,7 +372,7 @@ abstract class StoreContract {
         Restore.read(folder.resolve("backup"), database, blobs("own"), false);
         try (Store store = open()) {
             assertThat(store.cursor()).isGreaterThan(laterCursor);
-            assertThat(store.addJob(null, "next", SPEC, 0)).isGreaterThan(1_000_000);
+            assertThat(store.addJob(null, "next", SPEC, SPEC.blobs(), 0)).isGreaterThan(1_000_000);
             assertThat(store.missing(2)).hasMessageContaining("backup");
             assertThat(store.agents())
                     .singleElement()
@@ -493,7 +497,7 @@ abstract class StoreContract {
             assertThat(store.missing(1)).hasMessageContaining("purged");
             assertThat(store.missing(2)).hasMessage("There is no job 2.");
             assertThat(store.cursor()).isEqualTo(cursor);
-            assertThat(store.addJob(null, "next", SPEC, 0)).isEqualTo(2);
+            assertThat(store.addJob(null, "next", SPEC, SPEC.blobs(), 0)).isEqualTo(2);
         }
     }
 
@@ -505,7 +509,9 @@ abstract class StoreContract {
             String kept = addBlob(10);
             String hash = addBlob(2_500_000);
             JobSpec spec = JobSpec.java(new JavaCode(List.of(hash), null), List.of(), SPEC.options());
-            for (long job : List.of(store.addJob(null, "one", spec, 0), store.addJob(null, "two", spec, 0))) {
+            for (long job : List.of(
+                    store.addJob(null, "one", spec, spec.blobs(), 0),
+                    store.addJob(null, "two", spec, spec.blobs(), 0))) {
                 assertThat(store.purge().usedBlobs()).containsExactly(hash);
                 store.write("UPDATE jobs SET finished_at = 1, wanted_at = 1 WHERE id = ?", job);
                 assertThat(store.purge().remove(job, 1)).isTrue();
@@ -585,6 +591,57 @@ abstract class StoreContract {
                     .containsExactly(
                             new AuditEntry(2, 6, "ann", "a", "here", "POST /two", null, null),
                             new AuditEntry(1, 5, "ann", "a", "here", "POST /one", "detail", 200));
+        }
+    }
+
+    @Test
+    void purgeErasesAWorkflowsStepsAndNoOtherJobs() {
+        try (Store store = open();
+                Sql sql = new Sql(database)) {
+            for (long job = 1; job <= 2; job++) {
+                store.addJob(null, "flow", SPEC.definition(), List.of(), 1);
+                store.steps().addWaiter(job, 9);
+                for (int position = 0; position < 2; position++) {
+                    long step = StepIds.of(job, position);
+                    store.steps()
+                            .add(
+                                    new StepStore.Row(step, "s" + position, 1 + 3 * position, 3),
+                                    StepStore.pack(SPEC.definition()),
+                                    null);
+                    store.addInputs(step, new InputChunk(1, List.of(new byte[1])));
+                    store.save(new Decisions(
+                            List.of(new JobDelta(
+                                    step,
+                                    List.of(new Change.Appended(1, 3, 0)),
+                                    List.of(),
+                                    List.of(),
+                                    Counts.NONE,
+                                    0,
+                                    false,
+                                    false)),
+                            Map.of(),
+                            Map.of(),
+                            List.of()));
+                }
+            }
+            assertThat(store.steps().at(1, 5).orElseThrow().name()).isEqualTo("s1");
+            store.save(new Decisions(
+                    List.of(new JobDelta(1, List.of(), List.of(), List.of(), Counts.NONE, 7, false, true)),
+                    Map.of(),
+                    Map.of(),
+                    List.of()));
+            store.commit();
+            try (Inventory inventory = new Inventory(database)) {
+                store.purge().unattended(inventory.measure(1).orElseThrow(), 8);
+            }
+            assertThat(store.purge().remove(1, 9)).isTrue();
+            assertThat(store.purge().erase()).isTrue();
+            store.commit();
+
+            assertThat(Stream.of("steps", "inputs", "changes", "waiters")
+                            .map(table -> sql.number("SELECT COUNT(*) FROM " + table)))
+                    .containsExactly(2L, 2L, 2L, 1L);
+            assertThat(store.steps().ids(2)).hasSize(2);
         }
     }
 }

@@ -11,11 +11,13 @@ import dev.dunlin.agent.work.Ticket;
 import dev.dunlin.api.Attempt;
 import dev.dunlin.api.Cause;
 import dev.dunlin.protocol.CommandTemplate;
+import dev.dunlin.protocol.StepIds;
 import dev.dunlin.protocol.Sweep;
 import dev.dunlin.protocol.ToAgent;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** Runs each task as a process, and watches it from the slot's own thread. */
 final class CommandRunner implements Runner {
@@ -52,7 +54,8 @@ final class CommandRunner implements Runner {
     @Override
     public void run(Slot slot, Map<String, String> shared) {
         Map<String, String> environment = new HashMap<>(shared);
-        environment.put("DUNLIN_JOB", Long.toString(job.id()));
+        environment.put("DUNLIN_JOB", Long.toString(StepIds.job(job.id())));
+        Optional.ofNullable(job.definition().step()).ifPresent(step -> environment.put("DUNLIN_STEP", step.name()));
         for (List<Ticket> batch = slot.take(1); !batch.isEmpty(); batch = slot.take(1)) {
             Ticket ticket = batch.getFirst();
             environment.put("DUNLIN_TASK", Integer.toString(ticket.task()));

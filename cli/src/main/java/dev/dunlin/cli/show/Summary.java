@@ -8,6 +8,7 @@ import dev.dunlin.api.Channel;
 import dev.dunlin.api.Counts;
 import dev.dunlin.api.JobState;
 import dev.dunlin.api.JobStatus;
+import dev.dunlin.api.Step;
 import dev.dunlin.api.TaskState;
 import dev.dunlin.api.TaskStatus;
 import dev.dunlin.client.http.Api;
@@ -39,10 +40,13 @@ public final class Summary {
         boolean succeeded = status.state() == JobState.SUCCEEDED;
         Terminal.say("Job " + job + (status.state() == JobState.CANCELLED ? " was " : " ") + status.state()
                 + (succeeded
-                        ? ": " + Words.tasks(counts.total()) + " in " + Words.elapsed(status)
+                        ? ": " + Words.tasks(counts.succeeded()) + " in " + Words.elapsed(status)
                         : " after " + Words.elapsed(status) + ": " + Words.counts(counts))
                 + ".");
         failures(api, status).forEach(Terminal::say);
+        if (!succeeded && counts.skipped() > 0) {
+            skipReasons(api, job).forEach(reason -> Terminal.say("  Skipped: " + reason));
+        }
         if (counts.expired() > 0) {
             Terminal.say("  " + Words.tasks(counts.expired()) + " did not start within the time to live.");
         }
@@ -53,6 +57,16 @@ public final class Summary {
         return succeeded ? 0 : 1;
     }
 
+    public static List<String> skipReasons(Api api, long job) {
+        return api.tasks(job, TaskState.SKIPPED, FAILURES_READ)
+                .limit(FAILURES_READ)
+                .map(task -> String.valueOf(task.message()))
+                .filter(reason -> !reason.equals(Step.NOT_NEEDED))
+                .distinct()
+                .limit(REASONS_SHOWN)
+                .toList();
+    }
+
     /** Failures grouped by reason, each with the last words of one task. */
     public static List<String> failures(Api api, JobStatus status) {
         if (status.counts().failed() == 0) {
@@ -61,7 +75,10 @@ public final class Summary {
         Map<String, List<TaskStatus>> reasons = api.tasks(status.id(), TaskState.FAILED, FAILURES_READ)
                 .limit(FAILURES_READ)
                 .collect(Collectors.groupingBy(
-                        task -> task.cause() + ": " + task.message(), LinkedHashMap::new, Collectors.toList()));
+                        task -> (task.step() == null ? "" : "step " + task.step() + ", ") + task.cause() + ": "
+                                + task.message(),
+                        LinkedHashMap::new,
+                        Collectors.toList()));
         List<String> lines = new ArrayList<>();
         long shown = 0;
         for (var reason : reasons.entrySet().stream()

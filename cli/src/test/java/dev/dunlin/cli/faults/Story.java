@@ -155,7 +155,7 @@ final class Story implements AutoCloseable {
         JobSpec spec = behaviour.spec(tasks);
         insist(
                 round -> round.store().jobWithKey(key).orElseGet(() -> {
-                    long job = round.store().addJob(key, key, spec.definition(), round.now());
+                    long job = round.store().addJob(key, key, spec.definition(), List.of(), round.now());
                     round.handle(new Event.Submitted(job, JobTerms.of(spec), new Sweep(spec).tasks(), 0));
                     return job;
                 }),

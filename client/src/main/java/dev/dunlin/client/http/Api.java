@@ -19,6 +19,7 @@ import dev.dunlin.api.Outcomes;
 import dev.dunlin.api.Output;
 import dev.dunlin.api.PoolAction;
 import dev.dunlin.api.PoolState;
+import dev.dunlin.api.StepStatus;
 import dev.dunlin.api.TaskState;
 import dev.dunlin.api.TaskStatus;
 import dev.dunlin.protocol.Submissions;
@@ -38,6 +39,7 @@ import java.util.UUID;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.IntFunction;
+import java.util.function.LongFunction;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -54,13 +56,35 @@ public final class Api {
 
     public Accepted submit(JobSpec spec) {
         Submissions.check(spec);
+        return submit("/api/jobs", spec);
+    }
+
+    /** Adds a step, or a workflow's steps, to an open job. */
+    public Accepted add(long job, JobSpec work) {
+        Submissions.checkWithoutLinks(work);
+        return submit(path(job) + "/steps", work);
+    }
+
+    /** In the order of their tasks, and fetched a page at a time as the stream is read. None if the job is no workflow. */
+    public Stream<StepStatus> steps(long job) {
+        LongFunction<List<StepStatus>> page =
+                first -> List.of(get(path(job) + "/steps?first=" + first, StepStatus[].class));
+        return Stream.iterate(
+                        page.apply(0),
+                        steps -> !steps.isEmpty(),
+                        steps -> page.apply(steps.get(steps.size() - 1).firstTask()
+                                + steps.get(steps.size() - 1).counts().total()))
+                .flatMap(List::stream);
+    }
+
+    private Accepted submit(String path, JobSpec spec) {
         byte[] body = Cbor.MAPPER.writeValueAsBytes(spec);
         Limits.checkBytes("The job", body.length, Limits.REQUEST_BYTES);
         // If the reply is lost and the request is sent again, the key makes it the same job.
         String key = UUID.randomUUID().toString();
         return http.call(
                 "POST",
-                "/api/jobs",
+                path,
                 connection -> {
                     connection.setRequestProperty("Idempotency-Key", key);
                     Calls.request(body).send(connection);

@@ -1,5 +1,6 @@
 package dev.dunlin.core.workflow;
 
+import static dev.dunlin.api.Step.NOT_NEEDED;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -34,9 +35,6 @@ import org.roaringbitmap.RoaringBitmap;
  * nothing here is stored, and a retry merely blocks the skipped tasks again.
  */
 public final class Dependencies {
-    /** The one reason for a skip that is nobody's failure. */
-    public static final String NOT_NEEDED = "It was not needed, because nothing before it has failed.";
-
     private final Jobs jobs;
     private final Workflows workflows;
     private final ToLongFunction<Job> running;

@@ -2,6 +2,7 @@ package dev.dunlin.core.workflow;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.dunlin.api.Counts;
 import dev.dunlin.core.job.Job;
 import dev.dunlin.core.job.JobDelta;
 import dev.dunlin.core.job.Jobs;
@@ -13,6 +14,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /** The workflows in memory. To the rest of the core each step is a job; to those who watch, the whole is one. */
@@ -60,6 +62,12 @@ public final class Workflows {
         if (workflow != null) {
             workflow.recount(job, job.counts(running));
         }
+    }
+
+    /** As of now, even in the middle of a round. */
+    public Counts counts(Workflow workflow, ToLongFunction<Job> running) {
+        jobs.touched().forEach(job -> recount(job, running.applyAsLong(job)));
+        return workflow.counts();
     }
 
     /**

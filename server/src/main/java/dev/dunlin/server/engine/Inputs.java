@@ -45,6 +45,10 @@ public final class Inputs {
         return entry(job).definition;
     }
 
+    public Sweep sweep(long job) {
+        return entry(job).sweep;
+    }
+
     public void redefine(long job, JobSpec definition) {
         store.updateJob(job, definition);
         Entry old = recent.remove(job);

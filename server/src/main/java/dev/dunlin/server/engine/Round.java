@@ -1,5 +1,6 @@
 package dev.dunlin.server.engine;
 
+import static dev.dunlin.api.DunlinException.badInput;
 import static java.util.Objects.requireNonNull;
 
 import dev.dunlin.api.Counts;
@@ -12,6 +13,8 @@ import dev.dunlin.core.Event;
 import dev.dunlin.core.JobListing;
 import dev.dunlin.core.JobView;
 import dev.dunlin.core.Pool;
+import dev.dunlin.core.job.Job;
+import dev.dunlin.protocol.StepIds;
 import dev.dunlin.store.Gates;
 import dev.dunlin.store.JobRow;
 import dev.dunlin.store.Store;
@@ -19,6 +22,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.slf4j.LoggerFactory;
 
 /** What a request may use while it has the engine's turn. None of it may be kept for later. */
@@ -50,7 +54,7 @@ public final class Round {
         if (storedLeaseMillis > pool.longestLeaseMillis(storedLeaseMillis, now)) {
             handle(new Event.LeasesInherited(storedLeaseMillis));
         }
-        store.liveJobs().forEach(job -> handle(new Event.Restored(store.load(job))));
+        store.liveJobs().forEach(job -> restore(job, 0));
     }
 
     void advance(SteadyClock clock) {
@@ -132,7 +136,8 @@ public final class Round {
     /** The job's definition, with the memory that the core has come to allow its tasks. */
     public JobSpec definition(long job) {
         JobSpec stored = inputs.definition(job);
-        if (stored.options().maxMemoryBytes() == 0) {
+        if (stored.options().maxMemoryBytes() == 0
+                || (!StepIds.isStep(job) && store.steps().at(job, 1).isPresent())) {
             return stored;
         }
         long memoryBytes = view(job).job().terms().task().needs().memoryBytes();
@@ -144,9 +149,23 @@ public final class Round {
         return store.job(job).orElseThrow(() -> store.missing(job));
     }
 
-    /** A job to read, be it live or archived. */
-    public JobView view(long job) {
-        return pool.job(job).orElseGet(() -> new JobView(store.load(want(job).id())));
+    private void restore(long job, long finishedAtMillis) {
+        List<Long> steps = store.steps().ids(job);
+        for (long part : steps.isEmpty() ? List.of(job) : steps) {
+            Job loaded = store.load(part);
+            loaded.finishedAt(finishedAtMillis);
+            handle(new Event.Restored(loaded));
+        }
+    }
+
+    /** One step, or a job that has none, be it live or archived. */
+    public JobView view(long part) {
+        return pool.job(part).orElseGet(() -> {
+            if (!StepIds.isStep(part) && store.steps().at(want(part).id(), 1).isPresent()) {
+                throw badInput("Job " + part + " is a workflow.");
+            }
+            return new JobView(store.load(part));
+        });
     }
 
     /** Like {@link #row}, for a client that reads the job's results. It keeps a finished job from being purged for a while. */
@@ -165,26 +184,45 @@ public final class Round {
         return jobs;
     }
 
+    /** A job's tasks to read. Of an archived workflow, only the steps that are asked for are loaded. */
     public JobListing listing(long job) {
-        return JobListing.of(view(job));
-    }
-
-    /** A job to change. An archived one comes back into the core's memory. */
-    public JobView reopen(long job) {
-        return pool.job(job).orElseGet(() -> {
-            JobRow row = row(job);
-            JobView archived = view(job);
-            store.reopen(job);
-            archived.job().finishedAt(row.finishedAtMillis());
-            handle(new Event.Restored(archived.job()));
-            return archived;
+        return pool.listing(job).orElseGet(() -> {
+            Counts counts = requireNonNull(want(job).archivedCounts());
+            return store.steps().at(job, 1).isEmpty()
+                    ? JobListing.of(new JobView(store.load(job)))
+                    : new JobListing(
+                            job,
+                            counts,
+                            task -> Stream.iterate(
+                                            store.steps().at(job, task),
+                                            Optional::isPresent,
+                                            step -> store.steps().after(step.orElseThrow()))
+                                    .map(step -> view(step.orElseThrow().id()))
+                                    .iterator());
         });
     }
 
+    public int partCount(long job) {
+        return pool.listing(job).isPresent()
+                ? pool.parts(job).size()
+                : store.steps().ids(job).size();
+    }
+
+    /** Brings an archived job back into the core's memory, to change it. */
+    public void reopen(long job) {
+        if (pool.listing(job).isEmpty()) {
+            long finishedAtMillis = want(job).finishedAtMillis();
+            store.reopen(job);
+            restore(job, finishedAtMillis);
+        }
+    }
+
     public JobStatus status(JobRow row) {
-        Optional<JobView> live = pool.job(row.id());
-        Counts counts = live.map(JobView::counts).orElseGet(() -> requireNonNull(row.archivedCounts()));
-        long finishedAt = live.map(view -> view.job().finishedAtMillis()).orElse(row.finishedAtMillis());
+        Counts counts =
+                pool.listing(row.id()).map(JobListing::counts).orElseGet(() -> requireNonNull(row.archivedCounts()));
+        long finishedAt = pool.job(row.id())
+                .map(view -> view.job().finishedAtMillis())
+                .orElse(row.archivedCounts() == null ? now : row.finishedAtMillis());
         return new JobStatus(
                 row.id(),
                 row.name(),

@@ -11,6 +11,7 @@ import dev.dunlin.server.jobs.JobQueries;
 import io.javalin.http.Context;
 import io.javalin.router.JavalinDefaultRoutingApi;
 import java.io.IOException;
+import org.jspecify.annotations.Nullable;
 
 /** Submitting, listing and controlling jobs. */
 public final class JobRoutes implements WebServer.Routes {
@@ -84,18 +85,33 @@ public final class JobRoutes implements WebServer.Routes {
                 Replies.with(context ->
                         control.update(Requests.jobId(context), Requests.read(context, "change", JobChange.class))),
                 Access.JOB_OWNER);
+        routes.get(
+                "/api/jobs/{job}/steps",
+                Replies.with(
+                        context -> queries.steps(Requests.jobId(context), first(context), Requests.limit(context))),
+                Access.JOB_OWNER);
+        routes.post(
+                "/api/jobs/{job}/steps",
+                Replies.with(context -> control.extend(
+                        Gate.caller(context), Requests.jobId(context), job(context), requestKey(context))),
+                Access.JOB_OWNER);
         routes.get("/api/agents", Replies.with(context -> queries.agents(Gate.caller(context))), Access.USER);
     }
 
-    private void submit(Context context) throws IOException {
+    private static @Nullable String requestKey(Context context) {
         String key = context.header("Idempotency-Key");
         if (key != null && (key.isEmpty() || key.length() > KEY_CHARS)) {
             throw badInput("The Idempotency-Key must have 1 to " + KEY_CHARS + " characters.");
         }
-        Replies.value(
-                context.status(201),
-                control.submit(
-                        Gate.caller(context), Requests.read(context, "job", JobSpec.class, Limits.REQUEST_BYTES), key));
+        return key;
+    }
+
+    private static JobSpec job(Context context) throws IOException {
+        return Requests.read(context, "job", JobSpec.class, Limits.REQUEST_BYTES);
+    }
+
+    private void submit(Context context) throws IOException {
+        Replies.value(context.status(201), control.submit(Gate.caller(context), job(context), requestKey(context)));
     }
 
     private static int first(Context context) {

@@ -40,7 +40,7 @@ public final class OutputRoutes implements WebServer.Routes {
         Channel channel = Requests.choice(context, "channel", Channel.values()).orElse(Channel.STDOUT);
         long offset = Requests.number(context, "offset", 0, 0, Long.MAX_VALUE);
         int rank = (int) Requests.number(context, "rank", 0, 0, Limits.NODES);
-        if (rank > 0 && rank >= queries.definition(job).options().nodes()) {
+        if (rank > 0 && rank >= queries.definition(job, task).options().nodes()) {
             throw DunlinException.notFound("The tasks of job " + job + " have no rank " + rank + ".");
         }
         long giveUpAt = System.nanoTime() + (Requests.flag(context, "wait", false) ? LONGEST_WAIT.toNanos() : 0);

@@ -8,23 +8,18 @@ import dev.dunlin.api.Accepted;
 import dev.dunlin.api.Affected;
 import dev.dunlin.api.Credential;
 import dev.dunlin.api.DunlinException;
-import dev.dunlin.api.IndexRanges;
-import dev.dunlin.api.JavaCode;
 import dev.dunlin.api.JobChange;
 import dev.dunlin.api.JobSpec;
 import dev.dunlin.api.JobStatus;
 import dev.dunlin.api.Limits;
-import dev.dunlin.api.Options;
-import dev.dunlin.api.TaskState;
 import dev.dunlin.core.Event;
 import dev.dunlin.core.JobListing;
 import dev.dunlin.core.JobView;
+import dev.dunlin.core.job.Job;
 import dev.dunlin.core.job.JobTerms;
 import dev.dunlin.expression.Expression;
 import dev.dunlin.protocol.FromClient;
-import dev.dunlin.protocol.ShellSyntax;
 import dev.dunlin.protocol.Submissions;
-import dev.dunlin.protocol.Sweep;
 import dev.dunlin.server.access.Caller;
 import dev.dunlin.server.access.Uploads;
 import dev.dunlin.server.engine.Engine;
@@ -35,7 +30,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Submits, extends, cancels and retries jobs. Whatever takes time is done before taking the engine's turn. */
@@ -61,71 +55,69 @@ public final class JobControl {
         String requestKey = givenKey == null ? null : caller.user() + ":" + givenKey;
         JobSpec spec = given.options(given.options().toBuilder().user(user).build());
         Submissions.check(spec);
-        checkExpressions(spec.options());
-        long blobRemovals = blobs.removals();
-        checkClassPath(spec.java(), hash -> uploads.has(caller, hash));
-        if (spec.java() != null && !user.equals(caller.user())) {
-            uploads.grant(user, spec.java().classPath());
-        }
-        Sweep sweep = new Sweep(spec);
-        IndexRanges tasks = sweep.tasks();
-        List<byte[]> inputs = sweep.inputs();
-        int inputBytes = usualBytes(inputs);
-        List<InputChunk> chunks = InputChunk.split(1, inputs);
-        JobTerms terms = JobTerms.of(spec);
-        String name = name(spec);
-        return engine.change((long) inputBytes * inputs.size(), round -> {
+        long blobRemovals = checkCode(caller, spec, user);
+        Submission submission = new Submission(spec);
+        return engine.change(submission.bytes(), round -> {
             Optional<Long> known =
                     requestKey == null ? Optional.empty() : round.store().jobWithKey(requestKey);
             long job = known.orElseGet(() -> {
                 round.checkOpen();
-                if (blobs.removals() != blobRemovals) {
-                    checkClassPath(spec.java(), blobs::has);
-                }
-                long id = round.store().addJob(requestKey, name, spec.definition(), round.now());
-                round.inputs().add(id, chunks);
-                round.handle(new Event.Submitted(id, terms, tasks, inputBytes));
-                return id;
+                spec.options()
+                        .after()
+                        .forEach(upstream ->
+                                caller.checkOwns(upstream, round.row(upstream).user()));
+                checkStillStored(spec, blobRemovals);
+                return submission.store(round, requestKey);
             });
             return new Accepted(job, round.pool().warnings(job, round.now()));
         });
     }
 
-    private static void checkExpressions(Options options) {
-        options.require().forEach(requirement -> Expression.checkCondition("The requirement", requirement));
-        if (options.prefer() != null) {
-            Expression.checkPreference("The preference", options.prefer());
+    /** Adds a step, or a workflow's steps, to an open job of which the caller is known to be in charge. */
+    public Accepted extend(Caller caller, long job, JobSpec work, @Nullable String requestKey) {
+        Submissions.checkWithoutLinks(work);
+        if (!work.options().after().isEmpty()) {
+            throw badInput(
+                    "Only a job as a whole can wait for other jobs. A step that is added can wait for its other steps.");
+        }
+        long blobRemovals =
+                checkCode(caller, work, engine.query(round -> round.row(job).user()));
+        return engine.change(0, round -> {
+            checkStillStored(work, blobRemovals);
+            Submission.extend(round, job, work, requestKey);
+            return new Accepted(job, round.pool().warnings(job, round.now()));
+        });
+    }
+
+    /** Returns what {@link #checkStillStored} needs. */
+    private long checkCode(Caller caller, JobSpec spec, String user) {
+        for (JobSpec step : spec.work()) {
+            step.options().require().forEach(requirement -> Expression.checkCondition("The requirement", requirement));
+            if (step.options().prefer() != null) {
+                Expression.checkPreference("The preference", step.options().prefer());
+            }
+        }
+        long blobRemovals = blobs.removals();
+        checkUploaded(spec, hash -> uploads.has(caller, hash));
+        if (!spec.blobs().isEmpty() && !user.equals(caller.user())) {
+            uploads.grant(user, spec.blobs());
+        }
+        return blobRemovals;
+    }
+
+    /** A purge may have come between the check and the engine's turn. */
+    private void checkStillStored(JobSpec spec, long blobRemovals) {
+        if (blobs.removals() != blobRemovals) {
+            checkUploaded(spec, blobs::has);
         }
     }
 
-    private static void checkClassPath(@Nullable JavaCode code, Predicate<String> usable) {
-        for (String hash : code == null ? List.<String>of() : code.classPath()) {
+    private static void checkUploaded(JobSpec spec, Predicate<String> usable) {
+        for (String hash : spec.blobs()) {
             if (!usable.test(hash)) {
                 throw badInput("The class path entry " + hash + " has not been uploaded.");
             }
         }
-    }
-
-    private static String name(JobSpec spec) {
-        String name = spec.options().name();
-        if (name != null) {
-            return name;
-        }
-        name = spec.java() != null
-                ? "java"
-                : spec.shell() ? String.join(" ", spec.command()) : ShellSyntax.display(spec.command());
-        return name.codePointCount(0, name.length()) <= Limits.NAME_CHARS
-                ? name
-                : name.substring(0, name.offsetByCodePoints(0, Limits.NAME_CHARS - 1)) + "…";
-    }
-
-    private static int usualBytes(List<byte[]> inputs) {
-        long total = 0;
-        for (byte[] input : inputs) {
-            Limits.checkBytes("A task's input", input.length, Limits.INPUT_BYTES);
-            total += input.length;
-        }
-        return (int) (total / Math.max(inputs.size(), 1));
     }
 
     /** Those who watch the job learn of success from its counts. */
@@ -144,7 +136,7 @@ public final class JobControl {
         int known = (int) Math.min(next - append.firstTask(), append.inputs().size());
         List<byte[]> fresh = append.inputs().subList(known, append.inputs().size());
         Limits.checkTasks("Job " + job, next - 1 + fresh.size(), Limits.TASKS_PER_JOB);
-        int inputBytes = usualBytes(fresh);
+        int inputBytes = Submission.usualBytes(fresh);
         if (!fresh.isEmpty()) {
             round.checkOpen();
             round.reopen(job);
@@ -161,14 +153,31 @@ public final class JobControl {
 
             round.reopen(job);
             round.inputs().redefine(job, changed);
-            round.handle(new Event.Updated(job, JobTerms.of(changed)));
+            long raised = (long) changed.options().priority() - old.options().priority();
+            for (long part : round.pool().parts(job).stream().map(Job::id).toList()) {
+                JobSpec now = part == job ? changed : changeStep(round, part, change, raised);
+                round.handle(new Event.Updated(part, JobTerms.of(now)));
+            }
             return round.status(round.row(job));
         });
     }
 
+    /** Steps keep their priorities relative to the job's. */
+    private static JobSpec changeStep(Round round, long step, JobChange change, long raised) {
+        JobSpec old = round.definition(step);
+        int priority = Math.clamp(old.options().priority() + raised, Integer.MIN_VALUE, Integer.MAX_VALUE);
+        JobSpec changed = old.options(
+                change.applyTo(old.options()).toBuilder().priority(priority).build());
+        round.inputs().redefine(step, changed);
+        return changed;
+    }
+
     public Affected cancel(long job, @Nullable Integer task) {
         return engine.change(0, round -> {
-            long count = count(round.listing(job), task, state -> !state.ended());
+            JobListing listing = round.listing(job);
+            long count = task == null
+                    ? listing.counts().total() - listing.counts().ended()
+                    : listing.task(task).state().ended() ? 0 : 1;
             if (count > 0) {
                 round.handle(new Event.Cancelled(job, task));
             }
@@ -177,23 +186,9 @@ public final class JobControl {
     }
 
     public Affected retry(long job, @Nullable Integer task) {
-        return engine.change(0, round -> {
-            long count = count(round.listing(job), task, state -> state.ended() && state != TaskState.SUCCEEDED);
-            if (count > 0) {
-                round.reopen(job);
-                round.handle(new Event.Retried(job, task));
-            }
-            return new Affected(count, round.store().cursor());
-        });
-    }
-
-    private static long count(JobListing view, @Nullable Integer task, Predicate<TaskState> affected) {
-        if (task != null) {
-            return affected.test(view.task(task).state()) ? 1 : 0;
-        }
-        return Stream.of(TaskState.values())
-                .filter(affected)
-                .mapToLong(view.counts()::of)
-                .sum();
+        return engine.change(
+                0,
+                round -> new Affected(
+                        Retries.retry(round, job, task), round.store().cursor()));
     }
 }

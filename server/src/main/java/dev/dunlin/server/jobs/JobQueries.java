@@ -6,6 +6,8 @@ import dev.dunlin.api.Explanation;
 import dev.dunlin.api.JobSpec;
 import dev.dunlin.api.JobStatus;
 import dev.dunlin.api.Outcomes;
+import dev.dunlin.api.Step;
+import dev.dunlin.api.StepStatus;
 import dev.dunlin.api.TaskState;
 import dev.dunlin.api.TaskStatus;
 import dev.dunlin.core.JobListing;
@@ -35,7 +37,7 @@ public final class JobQueries {
 
     private record AsOf<T>(long cursor, T value) {}
 
-    private record Listed(List<JobView.TaskView> tasks, Sweep sweep, List<byte[]> rows) {}
+    private record Listed(JobView.TaskView task, JobSpec definition, Sweep sweep, byte[] row) {}
 
     private final Engine engine;
     private final History history;
@@ -79,36 +81,72 @@ public final class JobQueries {
     }
 
     public Explanation explain(long job) {
-        return engine.query(round -> round.pool().explain(round.view(job).job(), round.now()));
+        return engine.query(round -> round.pool()
+                .explain(job, round.now())
+                .orElseGet(() -> round.pool()
+                        .explain(round.listing(job).parts().from(0).next().job(), round.now())));
+    }
+
+    /** In the order of their tasks, from the step that has this task. */
+    public List<StepStatus> steps(long job, int first, int limit) {
+        return engine.query(round -> {
+            List<StepStatus> page = new ArrayList<>();
+            JobListing listing = round.listing(job);
+            for (Iterator<JobView> each = listing.parts().from(first);
+                    first <= listing.counts().total() && page.size() < limit && each.hasNext(); ) {
+                JobView part = each.next();
+                Step step = round.inputs().definition(part.job().id()).step();
+                if (step != null) {
+                    page.add(new StepStatus(
+                            step.name(), step.firstTask(), part.counts(), step.after(), step.afterEach(), step.when()));
+                }
+            }
+            return page;
+        });
+    }
+
+    /** The definition of the job, or of the step that has this task. */
+    public JobSpec definition(long job, int task) {
+        return engine.query(
+                round -> round.inputs().definition(round.listing(job).task(task).part()));
     }
 
     public List<TaskStatus> tasks(long job, int first, int limit, @Nullable TaskState state) {
-        AsOf<Listed> listed = ask(round -> {
-            List<JobView.TaskView> tasks = round.listing(job).tasks(first, limit, state);
-            JobSpec definition = round.inputs().definition(job);
-            int[] numbers = tasks.stream().mapToInt(JobView.TaskView::task).toArray();
-            return new Listed(
-                    tasks,
-                    new Sweep(definition),
-                    definition.java() == null ? round.inputs().of(job, numbers) : List.of());
-        });
-        List<JobView.TaskView> tasks = listed.value().tasks();
-        Map<Integer, List<Attempt>> ended =
-                history.attempts(job, tasks.stream().map(JobView.TaskView::task).toList(), 0, listed.cursor());
-        List<TaskStatus> page = new ArrayList<>();
-        for (JobView.TaskView task : tasks) {
-            List<Attempt> attempts = withRunning(ended, task);
-            Attempt latest = attempts.isEmpty() ? null : attempts.getLast();
-            page.add(TaskStatus.of(task.task(), task.state(), latest, values(listed.value(), page.size())));
-        }
-        return page;
+        AsOf<List<Listed>> listed = ask(round -> round.listing(job).tasks(first, limit, state).stream()
+                .map(task -> {
+                    JobSpec definition = round.inputs().definition(task.part());
+                    List<byte[]> rows = definition.java() == null
+                            ? round.inputs().of(task.part(), new int[] {task.task()})
+                            : List.of();
+                    return new Listed(
+                            task,
+                            definition,
+                            round.inputs().sweep(task.part()),
+                            rows.isEmpty() ? new byte[0] : rows.getFirst());
+                })
+                .toList());
+        Map<Integer, List<Attempt>> ended = history.attempts(
+                job, listed.value().stream().map(each -> each.task().task()).toList(), 0, listed.cursor());
+        return listed.value().stream()
+                .map(each -> {
+                    List<Attempt> attempts = withRunning(ended, each.task());
+                    Step step = each.definition().step();
+                    return TaskStatus.of(
+                                    each.task().task(),
+                                    each.task().state(),
+                                    attempts.isEmpty() ? null : attempts.getLast(),
+                                    values(each))
+                            .inStep(
+                                    step == null ? null : step.name(),
+                                    each.task().skipReason());
+                })
+                .toList();
     }
 
-    private static Map<String, String> values(Listed listed, int position) {
-        byte[] row = listed.rows().isEmpty() ? new byte[0] : listed.rows().get(position);
+    private static Map<String, String> values(Listed listed) {
         Iterator<String> names = listed.sweep().names().iterator();
         Map<String, String> named = new LinkedHashMap<>();
-        for (String value : listed.sweep().values(listed.tasks().get(position).task(), row)) {
+        for (String value : listed.sweep().values(listed.task().task(), listed.row())) {
             named.put(
                     names.next(),
                     value.length() <= SHOWN_VALUE_CHARS ? value : value.substring(0, SHOWN_VALUE_CHARS) + "…");

@@ -95,7 +95,9 @@ final class Pass {
     private long noteClients(Round round) {
         Purge purge = round.store().purge();
         round.takeWanted().forEach(job -> purge.wanted(job, round.now()));
-        watches.jobs().stream().filter(job -> round.pool().job(job).isEmpty()).forEach(job -> purge.wanted(job, null));
+        watches.jobs().stream()
+                .filter(job -> round.pool().listing(job).isEmpty())
+                .forEach(job -> purge.wanted(job, null));
         return round.now();
     }
 

@@ -1,0 +1,213 @@
+package dev.dunlin.server.jobs;
+
+import static dev.dunlin.api.DunlinException.badInput;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.Objects.requireNonNullElseGet;
+
+import dev.dunlin.api.DunlinException;
+import dev.dunlin.api.IndexRanges;
+import dev.dunlin.api.JobSpec;
+import dev.dunlin.api.JobState;
+import dev.dunlin.api.Limits;
+import dev.dunlin.api.Step;
+import dev.dunlin.core.Event;
+import dev.dunlin.core.job.JobTerms;
+import dev.dunlin.core.job.Links;
+import dev.dunlin.protocol.ShellSyntax;
+import dev.dunlin.protocol.StepGraph;
+import dev.dunlin.protocol.StepIds;
+import dev.dunlin.protocol.Sweep;
+import dev.dunlin.server.engine.Round;
+import dev.dunlin.store.InputChunk;
+import dev.dunlin.store.StepStore;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.ToLongFunction;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** A checked job, or more steps for an open one, worked out as far as it can be without the store. */
+final class Submission {
+    /** The name of the one step of an open job that was submitted as a plain one. */
+    private static final String FIRST_STEP = "main";
+
+    /** The job itself, or one of its steps. */
+    private record Part(
+            JobSpec definition,
+            byte[] packed,
+            JobTerms terms,
+            IndexRanges tasks,
+            List<InputChunk> chunks,
+            int inputBytes) {
+        static Part of(JobSpec spec) {
+            Sweep sweep = new Sweep(spec);
+            List<byte[]> inputs = sweep.inputs();
+            return new Part(
+                    spec.definition(),
+                    spec.step() == null ? new byte[0] : StepStore.pack(spec.definition()),
+                    JobTerms.of(spec),
+                    sweep.tasks(),
+                    InputChunk.split(1, inputs),
+                    usualBytes(inputs));
+        }
+
+        void submit(Round round, long id) {
+            round.inputs().add(id, chunks);
+            round.handle(new Event.Submitted(id, terms, tasks, inputBytes));
+        }
+    }
+
+    private final JobSpec spec;
+    private final List<Part> parts;
+
+    /** @param spec with its user */
+    Submission(JobSpec spec) {
+        this.spec = spec;
+        parts = spec.steps().isEmpty() && !spec.options().open()
+                ? List.of(Part.of(spec.as(null)))
+                : steps(spec, spec, FIRST_STEP, _ -> 0, 1);
+    }
+
+    private static List<Part> steps(
+            JobSpec job, JobSpec work, String otherwiseNamed, ToLongFunction<String> earlier, int firstTask) {
+        List<JobSpec> steps = work.work().stream()
+                .map(step -> step.as(requireNonNullElse(step.step(), Step.named(otherwiseNamed))))
+                .map(step -> {
+                    // A plain job's priority is that of its one step already.
+                    long priority = (job.equals(work) && work.steps().isEmpty()
+                                    ? 0L
+                                    : job.options().priority())
+                            + step.options().priority();
+                    return step.embedded(job.embedded())
+                            .options(step.options().toBuilder()
+                                    .user(requireNonNull(job.options().user()))
+                                    .priority(Math.clamp(priority, Integer.MIN_VALUE, Integer.MAX_VALUE))
+                                    .build());
+                })
+                .toList();
+        return new StepGraph(steps, earlier)
+                .byCriticalPath(firstTask).stream().map(Part::of).toList();
+    }
+
+    static int usualBytes(List<byte[]> inputs) {
+        long total = 0;
+        for (byte[] input : inputs) {
+            Limits.checkBytes("A task's input", input.length, Limits.INPUT_BYTES);
+            total += input.length;
+        }
+        return (int) (total / Math.max(inputs.size(), 1));
+    }
+
+    /** Roughly what it holds on the heap. */
+    long bytes() {
+        return parts.stream()
+                .mapToLong(part -> part.packed().length
+                        + part.chunks().stream().mapToLong(InputChunk::weight).sum())
+                .sum();
+    }
+
+    private String name() {
+        if (spec.options().name() != null) {
+            return spec.options().name();
+        }
+        String name = !spec.steps().isEmpty()
+                ? spec.steps().stream()
+                        .limit(Limits.NAME_CHARS)
+                        .map(step -> requireNonNull(step.step()).name())
+                        .collect(Collectors.joining(", "))
+                : spec.java() != null
+                        ? "java"
+                        : spec.shell() ? String.join(" ", spec.command()) : ShellSyntax.display(spec.command());
+        return name.codePointCount(0, name.length()) <= Limits.NAME_CHARS
+                ? name
+                : name.substring(0, name.offsetByCodePoints(0, Limits.NAME_CHARS - 1)) + "…";
+    }
+
+    /** Returns the new job's id. */
+    long store(Round round, @Nullable String requestKey) {
+        List<Long> awaited = awaited(round, spec);
+        long job = round.store().addJob(requestKey, name(), spec.definition(), spec.blobs(), round.now());
+        awaited.forEach(upstream -> round.store().steps().addWaiter(upstream, job));
+        if (parts.getFirst().definition().step() != null) {
+            storeSteps(round, job, parts, awaited, null);
+        } else {
+            parts.getFirst().submit(round, job);
+            if (!awaited.isEmpty()) {
+                round.handle(new Event.Linked(job, Links.toJobs(awaited)));
+            }
+        }
+        return job;
+    }
+
+    /** The jobs that it must wait for, without those that have succeeded. */
+    private static List<Long> awaited(Round round, JobSpec job) {
+        return job.options().after().stream()
+                .filter(upstream -> round.status(round.row(upstream)).state() != JobState.SUCCEEDED)
+                .toList();
+    }
+
+    /** Adds steps to an open job. They may wait for any step that it has. */
+    static void extend(Round round, long job, JobSpec work, @Nullable String requestKey) {
+        JobSpec open = round.definition(round.row(job).id());
+        StepStore stored = round.store().steps();
+        if (requestKey != null && stored.hasRequest(job, requestKey)) {
+            return;
+        }
+        if (!open.options().open()) {
+            throw badInput("Job " + job + " takes no more tasks, because it was not submitted with --open.");
+        }
+        round.checkOpen();
+        int firstTask = (int) round.listing(job).counts().total() + 1;
+        List<Part> parts = steps(
+                open,
+                work,
+                "step-" + firstTask,
+                name -> stored.named(job, name).map(StepStore.Row::tasks).orElse(0),
+                firstTask);
+        if (round.partCount(job) + parts.size() > Limits.STEPS) {
+            throw new DunlinException(
+                    DunlinException.Code.TOO_LARGE, "A job may have at most " + Limits.STEPS + " steps.");
+        }
+        round.reopen(job);
+        round.store().useBlobs(job, work.blobs());
+        // The earlier steps know which of the awaited jobs have succeeded, even if those have been purged since.
+        storeSteps(
+                round,
+                job,
+                parts,
+                round.pool().parts(job).iterator().next().links().jobs(),
+                requestKey);
+    }
+
+    private static void storeSteps(
+            Round round, long job, List<Part> parts, List<Long> awaited, @Nullable String requestKey) {
+        StepStore stored = round.store().steps();
+        int first = round.pool().parts(job).size();
+        Map<String, Long> ids = new HashMap<>();
+        for (Part part : parts) {
+            Step step = requireNonNull(part.definition().step());
+            long id = StepIds.of(job, first + ids.size());
+            stored.add(
+                    new StepStore.Row(id, step.name(), step.firstTask(), (int)
+                            part.tasks().size()),
+                    part.packed(),
+                    ids.isEmpty() ? requestKey : null);
+            ids.put(step.name(), id);
+        }
+        for (Part part : parts) {
+            Step step = requireNonNull(part.definition().step());
+            long id = requireNonNull(ids.get(step.name()));
+            part.submit(round, id);
+            round.handle(new Event.Linked(
+                    id,
+                    Links.of(
+                            step,
+                            name -> requireNonNullElseGet(
+                                    ids.get(name),
+                                    () -> stored.named(job, name).orElseThrow().id()),
+                            awaited)));
+        }
+    }
+}
