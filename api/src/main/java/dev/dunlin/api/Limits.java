@@ -58,6 +58,9 @@ public final class Limits {
     /** Of agents and Java clients together. */
     public static final int LINKS = 20_000;
 
+    /** Of the pool's recent activity, in the server's memory. */
+    public static final int ACTIVITY_SAMPLES = 1800;
+
     public static final int WATCHES_PER_LINK = 100_000;
 
     /** Each keeps one of the server's threads. */

@@ -63,6 +63,8 @@ class AccessTest {
             "POST /api/jobs",
             "GET /api/agents",
             "GET /api/pool",
+            "GET /api/activity",
+            "GET /metrics",
             "GET /api/retention",
             "GET /api/scheduling",
             "GET /api/policies",
@@ -77,7 +79,8 @@ class AccessTest {
             "POST /api/invitations",
             "WS " + Link.CLIENT_PATH);
 
-    private static final Set<String> FOR_ANYONE = Set.of("GET /api/health", "POST /api/login");
+    private static final Set<String> FOR_ANYONE =
+            Set.of("GET /api/health", "GET /api/health/live", "GET /api/health/ready", "POST /api/login");
 
     /** These hide that the thing exists. */
     private static final Set<String> NOT_FOUND =

@@ -4,8 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.dunlin.api.JobSpec;
+import dev.dunlin.api.Role;
 import dev.dunlin.client.Dunlin;
 import dev.dunlin.client.Job;
+import dev.dunlin.protocol.wire.Endpoint;
+import dev.dunlin.protocol.wire.Home;
 import dev.dunlin.store.TestPostgres;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -55,6 +58,19 @@ class FailoverTest {
                 .succeeded();
     }
 
+    private void checkStandby(Endpoint standby) {
+        sandbox.api().accounts().addUser("prometheus", Role.USER, null);
+        String token = sandbox.api().accounts().createToken("", "prometheus").secret();
+        assertThat(MetricsTest.get(standby, "/api/health/live", "").statusCode())
+                .isEqualTo(200);
+        assertThat(MetricsTest.get(standby, "/api/health/ready", "").statusCode())
+                .isEqualTo(503);
+        assertThat(MetricsTest.get(standby, "/metrics", "wrong").statusCode()).isEqualTo(401);
+        assertThat(MetricsTest.parse(MetricsTest.get(standby, "/metrics", token).body()))
+                .containsEntry("dunlin_server_active", 0.0)
+                .doesNotContainKey("dunlin_cpus");
+    }
+
     @Test
     void standbyTakesOverWithTasksOutputAndClassesWhenTheActiveServerAndItsDiskAreLost() throws Exception {
         String database = TestPostgres.shared().newDatabase();
@@ -63,6 +79,7 @@ class FailoverTest {
         Running second = server("second", database).awaitErr("Standing by");
         assertThat(Files.readString(Path.of("/proc/" + second.process().pid() + "/cmdline")) + second.err())
                 .doesNotContain("sesame");
+        checkStandby(new Home(sandbox.work().resolve("second")).server());
         Path ran = sandbox.write("ran", "");
         try (Dunlin dunlin = sandbox.connect()) {
             Job job = dunlin.submit(JobSpec.shell(

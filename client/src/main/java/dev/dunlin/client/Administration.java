@@ -1,5 +1,6 @@
 package dev.dunlin.client;
 
+import dev.dunlin.api.Activity;
 import dev.dunlin.api.Allowance;
 import dev.dunlin.api.AuditEntry;
 import dev.dunlin.api.Credential;
@@ -38,6 +39,11 @@ public final class Administration {
 
     public PoolState state() {
         return pool.poolState();
+    }
+
+    /** The samples of the last hour that were taken after this time; 0 for all. */
+    public Activity activity(long afterMillis) {
+        return pool.activity(afterMillis);
     }
 
     public PoolState act(PoolAction action) {

@@ -290,6 +290,10 @@ public final class Pool {
                 jobs.all().stream().mapToLong(job -> job.counts(0).waiting()).sum() - held, held);
     }
 
+    public Census census(long now) {
+        return Census.of(jobs.all(), shares::running, fleet.all(), now);
+    }
+
     /** Whether no agent holds any task. */
     public boolean idle() {
         return shares.none();

@@ -28,6 +28,7 @@ import dev.dunlin.server.http.EventRoutes;
 import dev.dunlin.server.http.Gate;
 import dev.dunlin.server.http.HealthRoutes;
 import dev.dunlin.server.http.JobRoutes;
+import dev.dunlin.server.http.MetricRoutes;
 import dev.dunlin.server.http.OutputRoutes;
 import dev.dunlin.server.http.PoolRoutes;
 import dev.dunlin.server.http.Quotas;
@@ -43,6 +44,7 @@ import dev.dunlin.server.jobs.Watches;
 import dev.dunlin.server.links.AgentLinks;
 import dev.dunlin.server.links.ClientLinks;
 import dev.dunlin.server.links.Peers;
+import dev.dunlin.server.metrics.Monitor;
 import dev.dunlin.server.upkeep.Purger;
 import dev.dunlin.store.BlobStore;
 import dev.dunlin.store.Database;
@@ -164,6 +166,7 @@ public final class Server implements AutoCloseable {
         ClientLinks clients = new ClientLinks(control, queries, watches, peers);
         Gate gate = new Gate(callers, audit, queries::owner);
         PoolControl pool = new PoolControl(engine, this::shutDownPool);
+        WebServer.Routes lasting = settings.embedded() ? _ -> {} : lastingParts(engine);
         engine.start(callers, agents, watches, pool);
         Purger purger = own(new Purger(engine, watches, own(new Inventory(database)), blobs, settings.embedded()));
         purger.start();
@@ -182,10 +185,18 @@ public final class Server implements AutoCloseable {
                         new AccountRoutes(users, invitations, audit),
                         new RetentionRoutes(purger),
                         new PoolRoutes(pool),
+                        lasting,
                         new SchedulingRoutes(new SchedulingControl(engine, policies)),
                         routes -> routes.ws(Link.AGENT_PATH, sockets -> agents.serve(sockets, gate), Access.AGENT)
                                 .ws(Link.CLIENT_PATH, sockets -> clients.serve(sockets, gate), Access.USER))));
         return new Serving(engine, gate, callers.owner(), invitations);
+    }
+
+    /** What a server inside a short command has no use for, and must not wait for. Returns its routes. */
+    private WebServer.Routes lastingParts(Engine engine) {
+        Monitor monitor = own(new Monitor(engine));
+        monitor.start(endpoint.address());
+        return new MetricRoutes(monitor);
     }
 
     /** A moment later, so that whoever asked for it gets an answer. */

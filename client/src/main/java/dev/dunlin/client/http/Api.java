@@ -3,6 +3,7 @@ package dev.dunlin.client.http;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.dunlin.api.Accepted;
+import dev.dunlin.api.Activity;
 import dev.dunlin.api.Affected;
 import dev.dunlin.api.AgentStatus;
 import dev.dunlin.api.Attempt;
@@ -102,6 +103,10 @@ public final class Api {
 
     public PoolState poolState() {
         return get("/api/pool", PoolState.class);
+    }
+
+    public Activity activity(long afterMillis) {
+        return get("/api/activity?after=" + afterMillis, Activity.class);
     }
 
     public PoolState act(PoolAction action) {

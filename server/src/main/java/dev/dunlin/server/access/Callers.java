@@ -91,13 +91,22 @@ public final class Callers implements Engine.Listener {
         engine.checkActive();
         Caller caller = cache.get(hash);
         if (caller == null) {
-            Optional<Caller> stored =
-                    keyring.use(accounts -> accounts.withHash(hash).flatMap(found -> holder(accounts, found)));
+            Optional<Caller> stored = stored(hash);
             // An invitation changes with use and with time, and is rare.
             stored.filter(found -> !found.is(Credential.Kind.INVITATION)).ifPresent(found -> cache.put(hash, found));
             return stored;
         }
         return Optional.of(caller);
+    }
+
+    /** A server that stands by hears of no revocation, so it asks the store each time. */
+    public Optional<Caller> findEvenInStandby(String token) {
+        String hash = Secrets.hash(token);
+        return engine.active() || hash.equals(homeHash) ? find(token) : stored(hash);
+    }
+
+    private Optional<Caller> stored(String hash) {
+        return keyring.use(accounts -> accounts.withHash(hash).flatMap(found -> holder(accounts, found)));
     }
 
     private static Optional<Caller> holder(Accounts accounts, Credential credential) {

@@ -12,6 +12,8 @@ public enum Access implements RouteRole {
     ANYONE,
     /** Any user. What it shows or changes must be narrowed to the caller by the route itself. */
     USER,
+    /** As {@link #USER}, for a short answer that a server gives even while it stands by. */
+    MONITOR,
     /** As {@link #USER}, for acts on credentials, which go to the audit log. */
     USER_AUDITED,
     /** The owner of the job that the path names, and administrators, whose changes to another's job are audited. */
@@ -35,7 +37,7 @@ public enum Access implements RouteRole {
     boolean admits(Caller caller) {
         return switch (this) {
             case ANYONE -> true;
-            case USER, USER_AUDITED, JOB_OWNER -> caller.person();
+            case USER, MONITOR, USER_AUDITED, JOB_OWNER -> caller.person();
             case ADMIN, ADMIN_LIST -> caller.admin();
             case USER_OR_AGENT -> !caller.is(Credential.Kind.INVITATION);
             case AGENT -> caller.is(Credential.Kind.AGENT) || caller.is(Credential.Kind.HOME);

@@ -90,7 +90,9 @@ public final class Gate {
         }
         if (access != Access.ANYONE) {
             String token = token(context.header("Authorization"));
-            Optional<Caller> caller = token.isEmpty() ? Optional.empty() : callers.find(token);
+            Optional<Caller> caller = token.isEmpty()
+                    ? Optional.empty()
+                    : access == Access.MONITOR ? callers.findEvenInStandby(token) : callers.find(token);
             if (caller.isEmpty()) {
                 context.attribute(STRANGER, true);
                 throw notAllowed("Send a valid token, as 'Authorization: Bearer TOKEN'.");
@@ -109,7 +111,7 @@ public final class Gate {
 
     private void enter(Context context) {
         Access access = admit(context);
-        if (access == Access.ANYONE) {
+        if (access == Access.ANYONE || access == Access.MONITOR) {
             return;
         }
         Caller caller = caller(context);
@@ -131,7 +133,7 @@ public final class Gate {
                 caller.admin()
                         && !context.method().equals(HandlerType.GET)
                         && !caller.user().equals(jobOwners.apply(Requests.jobId(context)));
-            case ANYONE, USER, ADMIN_LIST, USER_OR_AGENT, AGENT -> false;
+            case ANYONE, USER, MONITOR, ADMIN_LIST, USER_OR_AGENT, AGENT -> false;
         };
     }
 

@@ -9,9 +9,10 @@ import io.javalin.router.JavalinDefaultRoutingApi;
 import java.net.URI;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 
-/** Lets callers find the active server. It needs no token, and says nothing else. */
+/** Lets callers find the active server, and probes check on one. It needs no token, and says nothing else. */
 public final class HealthRoutes implements WebServer.Routes {
     private final Engine engine;
     private final Supplier<List<URI>> servers;
@@ -24,14 +25,12 @@ public final class HealthRoutes implements WebServer.Routes {
 
     @Override
     public void addTo(JavalinDefaultRoutingApi routes) {
-        routes.get(
-                Dialer.HEALTH_PATH,
-                context -> Replies.value(
-                        context.status(engine.active() ? 200 : 503),
-                        Map.of("state", engine.active() ? "active" : "standby")),
-                Access.ANYONE);
+        check(routes, Dialer.HEALTH_PATH, engine::active);
+        check(routes, Dialer.HEALTH_PATH + "/live", () -> true);
+        check(routes, Dialer.HEALTH_PATH + "/ready", () -> engine.active() && !engine.full());
         routes.before(context -> {
-            if (!context.path().equals(Dialer.HEALTH_PATH)) {
+            if (!context.path().startsWith(Dialer.HEALTH_PATH)
+                    && !context.path().equals(MetricRoutes.PATH)) {
                 if (!servers.get().isEmpty()) {
                     context.header(Dialer.SERVERS_HEADER, Endpoint.format(servers.get()));
                 }
@@ -47,5 +46,14 @@ public final class HealthRoutes implements WebServer.Routes {
             }
         });
         routes.wsBeforeUpgrade(_ -> engine.checkActive());
+    }
+
+    private void check(JavalinDefaultRoutingApi routes, String path, BooleanSupplier well) {
+        routes.get(
+                path,
+                context -> Replies.value(
+                        context.status(well.getAsBoolean() ? 200 : 503),
+                        Map.of("state", !engine.active() ? "standby" : engine.full() ? "full" : "active")),
+                Access.ANYONE);
     }
 }
