@@ -18,6 +18,13 @@ public final class Limits {
     public static final int INPUT_BYTES = 32 << 20;
 
     public static final int RESULT_BYTES = 256 << 20;
+
+    /** All the values of one attempt, as key=value lines. */
+    public static final int VALUES_BYTES = 16 << 10;
+
+    /** Of an exported CSV table. A spreadsheet holds few more. */
+    public static final int COLUMNS = 16_000;
+
     public static final long DEFAULT_OUTPUT_BYTES = 256L << 20;
     public static final long CLASS_PATH_ENTRY_BYTES = 4L << 30;
     /** The body of any request that is neither a job nor a file. */

@@ -41,8 +41,10 @@ public record Provisions(
     }
 
     /** What JSON leaves out arrives as null. */
-    public Provisions {
-        steps = steps == null ? Map.of() : steps;
+    public Provisions(Map<String, List<Source>> steps, byte @Nullable [] checkpoint, @Nullable String token) {
+        this.steps = steps == null ? Map.of() : steps;
+        this.checkpoint = checkpoint;
+        this.token = token;
     }
 
     public List<Source> of(String step) {

@@ -107,10 +107,36 @@ public final class StepGraph {
                 found.add(other);
             }
         }
+        checkReferences(
+                position, name -> positions.containsKey(name) ? tasks[positions.get(name)] : earlier.applyAsLong(name));
         if (step.when() == Step.When.FAILURE && step.upstream().isEmpty()) {
             throw mistake(position, "runs on failure, but waits for no step that could fail.");
         }
         return found;
+    }
+
+    /** @param sizes how many tasks a step has; 0 if there is none of that name */
+    private void checkReferences(int position, ToLongFunction<String> sizes) {
+        Step step = step(position);
+        CommandTemplate template = new CommandTemplate(specs.get(position), name -> sizes.applyAsLong(name) > 0);
+        Set<String> whole = Set.copyOf(step.after());
+        Set<String> paired = Set.copyOf(step.afterEach());
+        for (Reference reference : template.references()) {
+            if (paired.contains(reference.step())) {
+                continue;
+            }
+            if (!whole.contains(reference.step())) {
+                throw mistake(position, "uses " + reference + ", but does not wait for '" + reference.step() + "'.");
+            }
+            long values = sizes.applyAsLong(reference.step());
+            if (values > 1 && !reference.asFile() && template.embeds(reference)) {
+                throw mistake(
+                        position,
+                        "has " + reference + " within an argument, but it stands for " + values
+                                + " values. Make it an argument of its own, or write "
+                                + new Reference(reference.step(), reference.key(), true) + ".");
+            }
+        }
     }
 
     /** Each step comes before all that it waits for. */
