@@ -1,0 +1,112 @@
+package dev.dunlin.protocol;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.dunlin.api.DunlinException;
+import dev.dunlin.api.Limits;
+import dev.dunlin.api.ResultRow;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Writes a job's results as one table, in which a spreadsheet finds no formula. */
+public final class ResultsCsv {
+    public static final String TYPE = "text/csv; charset=utf-8";
+
+    private static final Pattern NUMBER = Pattern.compile("[-+]?(\\d+(\\.\\d*)?|\\.\\d+)([eE][-+]?\\d+)?");
+
+    /** Spreadsheets pass over blanks before a formula, and some take the full-width signs for the plain ones. */
+    private static final Pattern FORMULA =
+            Pattern.compile("[\\t\\r\\n]|[\\s\\p{Z}\\p{C}]*+[-+=@\uFF0D\uFF0B\uFF1D\uFF20]");
+
+    private static final Pattern NEEDS_QUOTES = Pattern.compile("[\",;\\t\\r\\n]|^\\s|\\s$");
+    private static final Set<String> FIXED = Set.of("task", "step", "state", "stdout");
+
+    private final Set<String> params = new LinkedHashSet<>();
+    private final Set<String> results = new LinkedHashSet<>();
+    private boolean steps;
+    private boolean stdout;
+
+    private ResultsCsv() {}
+
+    /** @param rows read twice, first for the columns, so that no more than a row is ever held */
+    public static void write(Supplier<Stream<ResultRow>> rows, OutputStream target) {
+        ResultsCsv table = new ResultsCsv();
+        rows.get().forEach(table::widen);
+        Map<String, Function<ResultRow, @Nullable String>> columns = table.columns();
+        writeLine(columns.keySet().stream().map(ResultsCsv::cell), target);
+        rows.get().forEach(row -> writeLine(columns.values().stream().map(column -> cell(column.apply(row))), target));
+    }
+
+    private void widen(ResultRow row) {
+        params.addAll(row.params().keySet());
+        results.addAll(row.results().keySet());
+        steps |= row.step() != null;
+        stdout |= row.stdout() != null;
+        if (params.size() + results.size() > Limits.COLUMNS) {
+            throw new DunlinException(
+                    DunlinException.Code.TOO_LARGE,
+                    "The table has more than " + Limits.COLUMNS + " columns. Ask for one step, or for JSON.");
+        }
+    }
+
+    private Map<String, Function<ResultRow, @Nullable String>> columns() {
+        Map<String, Function<ResultRow, @Nullable String>> columns = new LinkedHashMap<>();
+        columns.put("task", row -> Integer.toString(row.task()));
+        if (steps) {
+            columns.put("step", ResultRow::step);
+        }
+        columns.put("state", row -> row.state().toString());
+        for (String name : params) {
+            columns.put(
+                    unused(name.isEmpty() ? "line" : name, "param.", columns.keySet()),
+                    row -> row.params().get(name));
+        }
+        for (String key : results) {
+            columns.put(
+                    unused(key, "result.", columns.keySet()),
+                    row -> row.results().get(key));
+        }
+        if (stdout) {
+            columns.put("stdout", ResultRow::stdout);
+        }
+        return columns;
+    }
+
+    private static String unused(String wanted, String prefix, Set<String> taken) {
+        String name = wanted;
+        while (FIXED.contains(name) || taken.contains(name)) {
+            name = prefix + name;
+        }
+        return name;
+    }
+
+    static String cell(@Nullable String value) {
+        if (value == null) {
+            return "";
+        }
+        String text = FORMULA.matcher(value).lookingAt()
+                        && !NUMBER.matcher(value.strip()).matches()
+                ? "'" + value
+                : value;
+        return NEEDS_QUOTES.matcher(text).find() ? '"' + text.replace("\"", "\"\"") + '"' : text;
+    }
+
+    private static void writeLine(Stream<String> cells, OutputStream target) {
+        try {
+            target.write(cells.collect(Collectors.joining(",", "", "\n")).getBytes(UTF_8));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}
