@@ -5,6 +5,7 @@ import dev.dunlin.agent.process.Leftovers;
 import dev.dunlin.agent.run.Jars;
 import dev.dunlin.agent.run.Runners;
 import dev.dunlin.agent.run.Supplies;
+import dev.dunlin.agent.run.ValueFiles;
 import dev.dunlin.api.DunlinException;
 import dev.dunlin.expression.Expression;
 import dev.dunlin.protocol.AgentFacts;
@@ -36,7 +37,12 @@ public final class Agent implements AutoCloseable {
         Dialer dialer = new Dialer(this::locate);
         Http server = new Http(dialer, Duration.ZERO);
         Jars jars = new Jars(new Blobs(settings.home().folder("cache")), server);
-        runners = new Runners(settings.name(), settings.resources(), jars, new Supplies(server), settings.tenants());
+        runners = new Runners(
+                settings.name(),
+                settings.resources(),
+                jars,
+                new Supplies(server, locator, new ValueFiles(settings.home().folder("values"))),
+                settings.tenants());
         session = new ServerSession(settings);
         if (settings.embeddedJob() == 0) {
             ResultFile results = new ResultFile(

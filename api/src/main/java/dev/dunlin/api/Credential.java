@@ -31,7 +31,9 @@ public record Credential(
         TOKEN,
         /** Can only be traded for an agent's credential. */
         INVITATION,
-        AGENT;
+        AGENT,
+        /** Of one attempt in an open job. It is never stored. */
+        TASK;
 
         @JsonValue
         @Override

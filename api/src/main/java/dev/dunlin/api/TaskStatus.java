@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param step in a workflow, the name of its step
  * @param attempts how many have started
  * @param values what its placeholders stand for
+ * @param results the values that its latest attempt has yielded
  */
 public record TaskStatus(
         int task,
@@ -24,11 +25,13 @@ public record TaskStatus(
         @Nullable Long durationMicros,
         @Nullable Long cpuMicros,
         @Nullable Long peakMemoryBytes,
-        Map<String, String> values) {
+        Map<String, String> values,
+        Map<String, String> results) {
 
     public static TaskStatus of(int task, TaskState state, @Nullable Attempt latest, Map<String, String> values) {
         if (latest == null) {
-            return new TaskStatus(task, null, state, null, 0, null, null, null, null, null, null, null, values);
+            return new TaskStatus(
+                    task, null, state, null, 0, null, null, null, null, null, null, null, values, Map.of());
         }
         boolean measured = latest.taskState() != TaskState.RUNNING && latest.cause() != Cause.LOST;
         return new TaskStatus(
@@ -44,7 +47,8 @@ public record TaskStatus(
                 measured ? latest.durationMicros() : null,
                 measured ? latest.cpuMicros() : null,
                 latest.peakMemoryBytes(),
-                values);
+                values,
+                Map.of());
     }
 
     /** @param skipReason in place of its attempt's message, if it was skipped */
@@ -62,6 +66,25 @@ public record TaskStatus(
                 durationMicros,
                 cpuMicros,
                 peakMemoryBytes,
-                values);
+                values,
+                results);
+    }
+
+    public TaskStatus withResults(Map<String, String> yielded) {
+        return new TaskStatus(
+                task,
+                step,
+                state,
+                agent,
+                attempts,
+                exitCode,
+                cause,
+                message,
+                startedAtMillis,
+                durationMicros,
+                cpuMicros,
+                peakMemoryBytes,
+                values,
+                yielded);
     }
 }

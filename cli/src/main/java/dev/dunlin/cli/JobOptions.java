@@ -10,6 +10,7 @@ import dev.dunlin.cli.input.SweepTable;
 import dev.dunlin.cli.input.TextFile;
 import dev.dunlin.cli.jobfile.Flags;
 import dev.dunlin.protocol.CommandTemplate;
+import dev.dunlin.protocol.Reference;
 import dev.dunlin.protocol.Sweep;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -266,6 +267,7 @@ final class JobOptions implements Flags {
                                 + each + "' before the command instead."));
         Set<String> unknown = new LinkedHashSet<>(SweepTable.placeholders(spec.command()));
         names.forEach(unknown::remove);
+        unknown.removeIf(word -> Reference.parse(word).isPresent());
         // With a table, a missing column leaves nothing unused. Braces around a word may still be awk's.
         if (unused.isEmpty()) {
             unknown.removeIf(

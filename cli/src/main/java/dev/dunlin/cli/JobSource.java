@@ -9,6 +9,7 @@ import dev.dunlin.cli.show.Terminal;
 import dev.dunlin.protocol.Submissions;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
@@ -63,6 +64,11 @@ final class JobSource {
     }
 
     JobSpec toSpec() {
+        return toSpec(Submissions::check);
+    }
+
+    /** @param check refuses what the server would */
+    JobSpec toSpec(Consumer<JobSpec> check) {
         if (file != null) {
             if (!command.isEmpty() || options.shell) {
                 throw badInput("With -f, the commands are in the file. Give either a file or a command.");
@@ -71,6 +77,7 @@ final class JobSource {
                     file,
                     new JobOptions(),
                     requireNonNull(owner).commandLine().getParseResult().matchedOptions(),
+                    check,
                     Terminal::say);
         }
         if (command.isEmpty()) {
@@ -78,7 +85,7 @@ final class JobSource {
         }
         List<String> notes = new ArrayList<>();
         JobSpec spec = options.toSpec(command, options.shell, notes::add);
-        Submissions.check(spec);
+        check.accept(spec);
         notes.forEach(Terminal::say);
         return spec;
     }

@@ -68,6 +68,7 @@ public final class Main {
         commands.put("tasks", TasksCommand::new);
         commands.put("steps", StepsCommand::new);
         commands.put("logs", LogsCommand::new);
+        commands.put("results", ResultsCommand::new);
         commands.put("explain", ExplainCommand::new);
         commands.put("update", UpdateCommand::new);
         commands.put("cancel", CancelCommand::new);

@@ -3,6 +3,7 @@ package dev.dunlin.cli;
 import dev.dunlin.api.Accepted;
 import dev.dunlin.api.JobSpec;
 import dev.dunlin.cli.show.Terminal;
+import dev.dunlin.protocol.Submissions;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -18,14 +19,21 @@ final class SubmitCommand implements Callable<Integer> {
     @Mixin
     JobSource job;
 
+    @Mixin
+    Addition addition;
+
     @Override
     public Integer call() {
-        return job.submitWith(SubmitCommand::submit);
+        addition.check(job.dryRun);
+        return addition.job == null
+                ? job.submitWith(this::submit)
+                : submit(addition.place(job.toSpec(Submissions::checkWithoutLinks)));
     }
 
-    private static int submit(JobSpec spec) {
+    private int submit(JobSpec spec) {
         try (PoolAccess pool = PoolAccess.lastingOnly()) {
-            Accepted accepted = pool.api().submit(spec);
+            Accepted accepted =
+                    addition.job == null ? pool.api().submit(spec) : pool.api().add(addition.job, spec);
             accepted.warnings().forEach(Terminal::say);
             Terminal.print(Long.toString(accepted.id()));
         }

@@ -23,6 +23,7 @@ import dev.dunlin.client.http.AccountsApi;
 import dev.dunlin.protocol.AgentProfile;
 import dev.dunlin.protocol.FromAgent;
 import dev.dunlin.protocol.FromClient;
+import dev.dunlin.protocol.Provisions;
 import dev.dunlin.protocol.Resources;
 import dev.dunlin.protocol.ToAgent;
 import dev.dunlin.protocol.ToClient;
@@ -155,7 +156,12 @@ class AccessTest {
                     .isEqualTo(401);
             assertThat(pool.status(agent, route.method(), path))
                     .as("agent: " + name)
-                    .isEqualTo(path.equals(Link.AGENT_PATH) ? 101 : name.equals("GET /api/blobs/{hash}") ? 404 : 403);
+                    .isEqualTo(
+                            path.equals(Link.AGENT_PATH)
+                                    ? 101
+                                    : name.equals("GET /api/blobs/{hash}")
+                                            ? 404
+                                            : path.equals(Provisions.Request.PATH) ? 400 : 403);
             if (!name.equals("POST /api/join")) {
                 assertThat(pool.status(invitation, route.method(), path))
                         .as("invitation: " + name)

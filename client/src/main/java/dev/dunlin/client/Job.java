@@ -7,9 +7,11 @@ import dev.dunlin.api.Explanation;
 import dev.dunlin.api.JobChange;
 import dev.dunlin.api.JobSpec;
 import dev.dunlin.api.JobStatus;
+import dev.dunlin.api.ResultRow;
 import dev.dunlin.api.StepStatus;
 import dev.dunlin.api.TaskState;
 import dev.dunlin.api.TaskStatus;
+import dev.dunlin.protocol.ResultsCsv;
 import java.io.ByteArrayOutputStream;
 import java.io.OutputStream;
 import java.util.List;
@@ -55,6 +57,24 @@ public final class Job {
 
     public Stream<TaskStatus> tasks(TaskState state) {
         return session.api().tasks(id, state, TASKS_PER_PAGE);
+    }
+
+    /** Each task's parameters, state and values, in order, and fetched as the stream is read. */
+    public Stream<ResultRow> table() {
+        return session.api().results(id, null);
+    }
+
+    public Stream<ResultRow> table(String step) {
+        return session.api().results(id, step);
+    }
+
+    /** Writes {@link #table()} as CSV that is safe to open in a spreadsheet. */
+    public void writeCsv(OutputStream target) {
+        ResultsCsv.write(this::table, target);
+    }
+
+    public void writeCsv(String step, OutputStream target) {
+        ResultsCsv.write(() -> table(step), target);
     }
 
     /** Oldest first. */

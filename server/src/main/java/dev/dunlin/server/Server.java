@@ -16,6 +16,7 @@ import dev.dunlin.server.access.Audit;
 import dev.dunlin.server.access.Caller;
 import dev.dunlin.server.access.Callers;
 import dev.dunlin.server.access.Invitations;
+import dev.dunlin.server.access.TaskTokens;
 import dev.dunlin.server.access.Uploads;
 import dev.dunlin.server.access.UserControl;
 import dev.dunlin.server.engine.Engine;
@@ -32,6 +33,7 @@ import dev.dunlin.server.http.MetricRoutes;
 import dev.dunlin.server.http.OutputRoutes;
 import dev.dunlin.server.http.PoolRoutes;
 import dev.dunlin.server.http.Quotas;
+import dev.dunlin.server.http.ResultRoutes;
 import dev.dunlin.server.http.RetentionRoutes;
 import dev.dunlin.server.http.Route;
 import dev.dunlin.server.http.SchedulingRoutes;
@@ -39,6 +41,7 @@ import dev.dunlin.server.http.WebServer;
 import dev.dunlin.server.jobs.JobControl;
 import dev.dunlin.server.jobs.JobQueries;
 import dev.dunlin.server.jobs.PoolControl;
+import dev.dunlin.server.jobs.Provisioner;
 import dev.dunlin.server.jobs.SchedulingControl;
 import dev.dunlin.server.jobs.Watches;
 import dev.dunlin.server.links.AgentLinks;
@@ -150,8 +153,13 @@ public final class Server implements AutoCloseable {
         BlobStore blobs = own(new BlobStore(database, new Storage(home, settings.shared()).blobs()));
         Uploads uploads = new Uploads(engine, blobs);
         Keyring keyring = own(new Keyring(database));
+        TaskTokens taskTokens = new TaskTokens(engine, database);
         Callers callers = new Callers(
-                engine, keyring, endpoint.token(), endpoint.address().toString());
+                engine,
+                keyring,
+                taskTokens,
+                endpoint.token(),
+                endpoint.address().toString());
         if (sharedSeat != null) {
             callers.shareHomeToken();
         }
@@ -180,6 +188,7 @@ public final class Server implements AutoCloseable {
                         new HealthRoutes(engine, this::servers),
                         new JobRoutes(control, queries),
                         new OutputRoutes(queries, history),
+                        new ResultRoutes(queries, new Provisioner(engine, history, taskTokens)),
                         new EventRoutes(queries, watches),
                         new BlobRoutes(uploads, engine),
                         new AccountRoutes(users, invitations, audit),

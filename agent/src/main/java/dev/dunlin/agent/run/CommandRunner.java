@@ -10,7 +10,11 @@ import dev.dunlin.agent.process.Programs;
 import dev.dunlin.agent.work.Ticket;
 import dev.dunlin.api.Attempt;
 import dev.dunlin.api.Cause;
+import dev.dunlin.api.DunlinException;
 import dev.dunlin.protocol.CommandTemplate;
+import dev.dunlin.protocol.Products;
+import dev.dunlin.protocol.Provisions;
+import dev.dunlin.protocol.Reference;
 import dev.dunlin.protocol.StepIds;
 import dev.dunlin.protocol.Sweep;
 import dev.dunlin.protocol.ToAgent;
@@ -39,11 +43,15 @@ final class CommandRunner implements Runner {
     private final Sweep sweep;
     private final CommandTemplate template;
 
+    /** The steps whose products its tasks need. */
+    private final List<String> sources;
+
     CommandRunner(RunningJob job, Launcher launcher) {
         this.job = job;
         this.launcher = launcher;
         sweep = new Sweep(job.definition());
         template = new CommandTemplate(job.definition());
+        sources = template.references().stream().map(Reference::step).distinct().toList();
     }
 
     @Override
@@ -77,9 +85,48 @@ final class CommandRunner implements Runner {
                 String.join(",", nodes.stream().map(ToAgent.Node::host).toList()));
     }
 
-    private Attempt attempt(Recording recording, Slot slot, Map<String, String> environment) {
+    private Attempt attempt(Recording recording, Slot slot, Map<String, String> shared) {
         Ticket ticket = recording.ticket();
-        List<String> command = template.fill(sweep.values(ticket.task(), ticket.input()));
+        try (ValueFiles.Exchange values = job.supplies().valueFiles().open(job.account())) {
+            shared.put(ValueFiles.VARIABLE, values.file().toString());
+            Provisions provisions =
+                    sources.isEmpty() && !job.options().open() ? Provisions.NONE : job.provisions(ticket, sources);
+            String token = provisions.token();
+            Map<String, String> environment = token == null
+                    ? shared
+                    : job.startPatiently(ticket, () -> job.supplies().withAccess(shared, token));
+            return launch(recording, slot, command(ticket, provisions, values), environment, values);
+        } catch (LaunchException e) {
+            return recording.notLaunched(String.valueOf(e.getMessage()));
+        }
+    }
+
+    private List<String> command(Ticket ticket, Provisions provisions, ValueFiles.Exchange files)
+            throws LaunchException {
+        Map<Reference, List<String>> given = new HashMap<>();
+        for (Reference reference : template.references()) {
+            try {
+                List<String> values = reference.valuesIn(provisions);
+                given.put(
+                        reference,
+                        reference.asFile() ? List.of(files.list(values).toString()) : values);
+            } catch (DunlinException e) {
+                throw new LaunchException(
+                        String.valueOf(e.getMessage()).replaceFirst("^It", "it").replaceFirst("[.?]$", ""));
+            }
+        }
+        return template.fill(
+                sweep.values(ticket.task(), ticket.input()), reference -> requireNonNull(given.get(reference)));
+    }
+
+    private Attempt launch(
+            Recording recording,
+            Slot slot,
+            List<String> command,
+            Map<String, String> environment,
+            ValueFiles.Exchange values)
+            throws LaunchException {
+        Ticket ticket = recording.ticket();
         try (Child child = job.startPatiently(ticket, () -> {
                     long before = job.lease().nanos();
                     Child started = launcher.launch(
@@ -115,11 +162,17 @@ final class CommandRunner implements Runner {
             if (exit.code() == NOT_FOUND) {
                 Programs.checkLineEnds(command.getFirst(), job.directory(), environment, job.account());
             }
+            try {
+                recording.yields(Products.NONE.withValues(values.collect()));
+            } catch (DunlinException e) {
+                if (exit.code() == 0) {
+                    return recording.finish(
+                            Cause.EXIT, 0, "Its " + ValueFiles.VARIABLE + " cannot be used. " + e.getMessage(), usage);
+                }
+            }
             return exit.code() == 0
                     ? recording.finish(null, 0, null, usage)
                     : recording.finish(Cause.EXIT, exit.code(), "It " + exit.describe() + ".", usage);
-        } catch (LaunchException e) {
-            return recording.notLaunched(String.valueOf(e.getMessage()));
         }
     }
 

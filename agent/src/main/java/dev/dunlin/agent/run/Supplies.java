@@ -4,18 +4,50 @@ import dev.dunlin.agent.process.LaunchException;
 import dev.dunlin.agent.work.Ticket;
 import dev.dunlin.api.DunlinException;
 import dev.dunlin.protocol.Provisions;
+import dev.dunlin.protocol.wire.Endpoint;
 import dev.dunlin.protocol.wire.Http;
 import dev.dunlin.protocol.wire.Json;
+import java.io.File;
 import java.io.InputStream;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
-/** Fetches the {@link Provisions} of attempts from the server. */
+/** What attempts get from others: their {@link Provisions} from the server, and the means to pass values and to add steps. */
 public final class Supplies {
-    private final Http server;
+    /** The launcher names the folder that has a {@code dunlin} of this very build. */
+    private static final @Nullable String COMMAND_FOLDER = System.getProperty("dunlin.bin");
 
-    public Supplies(Http server) {
+    private final Http server;
+    private final Supplier<Endpoint> locator;
+    private final ValueFiles valueFiles;
+
+    public Supplies(Http server, Supplier<Endpoint> locator, ValueFiles valueFiles) {
         this.server = server;
+        this.locator = locator;
+        this.valueFiles = valueFiles;
+    }
+
+    ValueFiles valueFiles() {
+        return valueFiles;
+    }
+
+    /** The environment in which a task can call {@code dunlin} with its attempt's token. */
+    Map<String, String> withAccess(Map<String, String> environment, String token) throws LaunchException {
+        Map<String, String> more = new HashMap<>(environment);
+        try {
+            more.put("DUNLIN_SERVER", Endpoint.format(locator.get().addresses()));
+        } catch (DunlinException e) {
+            throw LaunchException.passing("the server's address is not known: " + e.getMessage());
+        }
+        more.put("DUNLIN_TOKEN", token);
+        if (COMMAND_FOLDER != null) {
+            more.merge("PATH", COMMAND_FOLDER, (path, folder) -> folder + File.pathSeparator + path);
+        }
+        return more;
     }
 
     /**

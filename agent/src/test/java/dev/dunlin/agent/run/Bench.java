@@ -50,7 +50,12 @@ final class Bench implements AutoCloseable {
                     "bench",
                     Resources.of(4, 1L << 30, Map.of()),
                     new Jars(new Blobs(folder), nowhere),
-                    new Supplies(nowhere),
+                    new Supplies(
+                            nowhere,
+                            () -> {
+                                throw new IllegalStateException("no job is open");
+                            },
+                            new ValueFiles(folder)),
                     Tenants.embedded());
         } finally {
             System.clearProperty("dunlin.launcher");

@@ -5,6 +5,7 @@ import static dev.dunlin.api.DunlinException.badInput;
 import dev.dunlin.api.DunlinException;
 import dev.dunlin.api.Limits;
 import dev.dunlin.cli.show.Words;
+import dev.dunlin.protocol.Reference;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -55,7 +56,9 @@ public record SweepTable(List<String> columns, List<List<String>> rows) {
         wanted.remove("");
         TableLayout layout = TableLayout.find(file.text(), wanted)
                 .orElseThrow(() -> badInput(file.name() + " has no header, or a quote in it is not closed."));
-        if (layout.matches() == 0 && !wanted.isEmpty()) {
+        // A name with a dot may be another step's value.
+        if (layout.matches() == 0
+                && wanted.stream().anyMatch(name -> Reference.parse(name).isEmpty())) {
             throw badInput(file.name() + " has no column for {" + String.join("} or {", wanted)
                     + "}. Its header seems to be: " + Words.shorten(String.join(", ", layout.header()), 200));
         }

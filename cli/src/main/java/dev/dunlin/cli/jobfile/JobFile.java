@@ -10,7 +10,6 @@ import dev.dunlin.api.Step;
 import dev.dunlin.cli.input.TextFile;
 import dev.dunlin.cli.show.Words;
 import dev.dunlin.protocol.StepGraph;
-import dev.dunlin.protocol.Submissions;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -36,10 +35,12 @@ public final class JobFile {
     private final Flags flags;
     private final Keys keys;
     private final Path folder;
+    private final Consumer<JobSpec> check;
     private final Map<String, Setting> given = new LinkedHashMap<>();
     private final Set<String> notes = new LinkedHashSet<>();
 
-    private JobFile(Flags flags, Path folder) {
+    private JobFile(Flags flags, Path folder, Consumer<JobSpec> check) {
+        this.check = check;
         this.flags = flags;
         this.folder = folder;
         keys = new Keys(flags);
@@ -49,10 +50,12 @@ public final class JobFile {
      * @param path {@code -} for standard input
      * @param blank with no option set. The reader overwrites it for each step.
      * @param commandLine the options that were typed. Those of a job override the file's defaults.
+     * @param check of the whole job. What it refuses is given its place in the file.
      */
-    public static JobSpec read(String path, Flags blank, List<OptionSpec> commandLine, Consumer<String> notes) {
+    public static JobSpec read(
+            String path, Flags blank, List<OptionSpec> commandLine, Consumer<JobSpec> check, Consumer<String> notes) {
         Node root = YamlReader.read(TextFile.read(path, Limits.JOB_FILE_BYTES));
-        JobFile file = new JobFile(blank, requireNonNullElse(Path.of(path).getParent(), Path.of("")));
+        JobFile file = new JobFile(blank, requireNonNullElse(Path.of(path).getParent(), Path.of("")), check);
         for (OptionSpec flag : commandLine) {
             Key key = file.keys.single.options().get(Key.nameOf(flag));
             if (key != null) {
@@ -69,7 +72,7 @@ public final class JobFile {
     private JobSpec single(Place place, Map<String, Node.Entry> top) {
         JobSpec spec = work(place, top, override(settings(top, keys.single), given));
         return located(place, () -> {
-            Submissions.check(spec);
+            check.accept(spec);
             return spec;
         });
     }
@@ -87,7 +90,7 @@ public final class JobFile {
         List<JobSpec> specs = steps(entries, defaults);
         JobSpec spec = located(steps.place(), () -> JobSpec.workflow(specs).options(options));
         try {
-            Submissions.check(spec);
+            check.accept(spec);
         } catch (StepGraph.Mistake e) {
             throw placeOf(e, entries.get(e.position())).locate(e);
         } catch (DunlinException e) {

@@ -92,7 +92,7 @@ public final class Terminal {
         return stream(channel, true);
     }
 
-    static OutputStream stream(Channel channel, boolean live) {
+    public static OutputStream stream(Channel channel, boolean live) {
         return new OutputStream() {
             @Override
             public void write(int one) {

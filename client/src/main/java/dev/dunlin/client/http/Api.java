@@ -20,9 +20,11 @@ import dev.dunlin.api.Outcomes;
 import dev.dunlin.api.Output;
 import dev.dunlin.api.PoolAction;
 import dev.dunlin.api.PoolState;
+import dev.dunlin.api.ResultRow;
 import dev.dunlin.api.StepStatus;
 import dev.dunlin.api.TaskState;
 import dev.dunlin.api.TaskStatus;
+import dev.dunlin.protocol.Pages;
 import dev.dunlin.protocol.Submissions;
 import dev.dunlin.protocol.wire.Cbor;
 import dev.dunlin.protocol.wire.Http;
@@ -39,7 +41,6 @@ import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
-import java.util.function.IntFunction;
 import java.util.function.LongFunction;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -47,6 +48,8 @@ import org.jspecify.annotations.Nullable;
 
 /** One method for each route. Each waits for a server that has gone away, as far as its {@link Http} allows. */
 public final class Api {
+    private static final int ROWS_PER_PAGE = 2048;
+
     private final Http http;
     private final Calls calls;
 
@@ -144,14 +147,31 @@ public final class Api {
 
     /** In order, and fetched a page at a time as the stream is read. */
     public Stream<TaskStatus> tasks(long job, @Nullable TaskState state, int pageSize) {
-        IntFunction<List<TaskStatus>> page = first -> List.of(get(
-                path(job) + "/tasks?first=" + first + "&limit=" + pageSize + (state == null ? "" : "&state=" + state),
-                TaskStatus[].class));
-        return Stream.iterate(page.apply(0), tasks -> !tasks.isEmpty(), tasks -> {
-                    int last = tasks.get(tasks.size() - 1).task();
-                    return tasks.size() < pageSize || last == Integer.MAX_VALUE ? List.of() : page.apply(last + 1);
-                })
-                .flatMap(List::stream);
+        return Pages.of(
+                0,
+                Long.MAX_VALUE,
+                pageSize,
+                TaskStatus::task,
+                (first, limit) -> List.of(get(
+                        path(job) + "/tasks?first=" + first + "&limit=" + limit
+                                + (state == null ? "" : "&state=" + state),
+                        TaskStatus[].class)));
+    }
+
+    /** As {@link #tasks}, for the table of results of the job, or of one step. */
+    public Stream<ResultRow> results(long job, @Nullable String step) {
+        String path = path(job) + "/results?" + (step == null ? "" : "step=" + Calls.segment(step) + "&");
+        return Pages.of(
+                0,
+                Long.MAX_VALUE,
+                ROWS_PER_PAGE,
+                ResultRow::task,
+                (first, limit) -> http.call(
+                        "GET", path + "first=" + first + "&limit=" + limit, Http.Request.EMPTY, connection -> {
+                            try (InputStream body = connection.getInputStream()) {
+                                return List.of(Json.MAPPER.readValue(body.readAllBytes(), ResultRow[].class));
+                            }
+                        }));
     }
 
     public List<Attempt> attempts(long job, int task) {

@@ -4,9 +4,27 @@ import static dev.dunlin.api.DunlinException.notAllowed;
 
 import dev.dunlin.api.Credential;
 import dev.dunlin.api.Role;
+import dev.dunlin.protocol.StepIds;
+import org.jspecify.annotations.Nullable;
 
-/** Who has sent a request, or opened a link. For an agent, the user and role are its owner's. */
-public record Caller(Credential credential, Role role) {
+/**
+ * Who has sent a request, or opened a link. For an agent, the user and role are its owner's.
+ *
+ * @param task set if the caller is a task of an open job
+ */
+public record Caller(
+        Credential credential, Role role, @Nullable Task task) {
+    /** @param part the step that it belongs to */
+    public record Task(long part, int task, int attempt) {
+        public long job() {
+            return StepIds.job(part);
+        }
+    }
+
+    public Caller(Credential credential, Role role) {
+        this(credential, role, null);
+    }
+
     public String user() {
         return credential.user();
     }
@@ -15,9 +33,9 @@ public record Caller(Credential credential, Role role) {
         return credential.kind() == kind;
     }
 
-    /** Whether it may act as its user, which an agent or an invitation may not. */
+    /** Whether it may act as its user, which an agent, an invitation or a task may not. */
     public boolean person() {
-        return !is(Credential.Kind.AGENT) && !is(Credential.Kind.INVITATION);
+        return !is(Credential.Kind.AGENT) && !is(Credential.Kind.INVITATION) && !is(Credential.Kind.TASK);
     }
 
     public boolean admin() {

@@ -41,6 +41,7 @@ public final class Callers implements Engine.Listener {
 
     private final Engine engine;
     private final Keyring keyring;
+    private final TaskTokens tasks;
     private final String homeHash;
     private final Caller owner;
     private final Set<Visit> visits = ConcurrentHashMap.newKeySet();
@@ -49,7 +50,8 @@ public final class Callers implements Engine.Listener {
     private volatile Map<String, Caller> known = new ConcurrentHashMap<>();
 
     /** @param address this server's, by which lists tell its token from those of other servers */
-    public Callers(Engine engine, Keyring keyring, String homeToken, String address) {
+    public Callers(Engine engine, Keyring keyring, TaskTokens tasks, String homeToken, String address) {
+        this.tasks = tasks;
         this.engine = engine;
         this.keyring = keyring;
         homeHash = Secrets.hash(homeToken);
@@ -89,6 +91,9 @@ public final class Callers implements Engine.Listener {
         }
         Map<String, Caller> cache = known;
         engine.checkActive();
+        if (TaskTokens.isOne(token)) {
+            return tasks.find(token);
+        }
         Caller caller = cache.get(hash);
         if (caller == null) {
             Optional<Caller> stored = stored(hash);

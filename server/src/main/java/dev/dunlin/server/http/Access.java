@@ -18,6 +18,8 @@ public enum Access implements RouteRole {
     USER_AUDITED,
     /** The owner of the job that the path names, and administrators, whose changes to another's job are audited. */
     JOB_OWNER,
+    /** As {@link #JOB_OWNER}, and also the running tasks of that job if it is open. */
+    JOB_OWNER_OR_TASK,
     /** Administrators. Each request goes to the audit log. */
     ADMIN,
     /** Administrators, for a list that changes nothing. */
@@ -39,7 +41,8 @@ public enum Access implements RouteRole {
             case ANYONE -> true;
             case USER, MONITOR, USER_AUDITED, JOB_OWNER -> caller.person();
             case ADMIN, ADMIN_LIST -> caller.admin();
-            case USER_OR_AGENT -> !caller.is(Credential.Kind.INVITATION);
+            case JOB_OWNER_OR_TASK -> caller.person() || caller.is(Credential.Kind.TASK);
+            case USER_OR_AGENT -> caller.person() || caller.is(Credential.Kind.AGENT);
             case AGENT -> caller.is(Credential.Kind.AGENT) || caller.is(Credential.Kind.HOME);
             case INVITED -> caller.is(Credential.Kind.INVITATION);
         };

@@ -115,7 +115,12 @@ public final class Gate {
             return;
         }
         Caller caller = caller(context);
-        if (access == Access.JOB_OWNER && !caller.admin()) {
+        Caller.Task task = caller.task();
+        if (task != null) {
+            if (task.job() != Requests.jobId(context)) {
+                throw notAllowed("The token is only for job " + task.job() + ".");
+            }
+        } else if ((access == Access.JOB_OWNER || access == Access.JOB_OWNER_OR_TASK) && !caller.admin()) {
             caller.checkOwns(Requests.jobId(context), jobOwners.apply(Requests.jobId(context)));
         }
         EndPoint connection = Replies.connection(context);
@@ -129,7 +134,7 @@ public final class Gate {
     private boolean audited(Access access, Caller caller, Context context) {
         return switch (access) {
             case ADMIN, USER_AUDITED, INVITED -> true;
-            case JOB_OWNER ->
+            case JOB_OWNER, JOB_OWNER_OR_TASK ->
                 caller.admin()
                         && !context.method().equals(HandlerType.GET)
                         && !caller.user().equals(jobOwners.apply(Requests.jobId(context)));

@@ -34,7 +34,9 @@ public final class JobRoutes implements WebServer.Routes {
                         queries.jobs(Gate.caller(context), Requests.before(context), Requests.limit(context))),
                 Access.USER);
         routes.get(
-                "/api/jobs/{job}", Replies.with(context -> queries.status(Requests.jobId(context))), Access.JOB_OWNER);
+                "/api/jobs/{job}",
+                Replies.with(context -> queries.status(Requests.jobId(context))),
+                Access.JOB_OWNER_OR_TASK);
         routes.get(
                 "/api/jobs/{job}/definition",
                 Replies.with(context -> queries.definition(Requests.jobId(context))),
@@ -46,7 +48,7 @@ public final class JobRoutes implements WebServer.Routes {
                         first(context),
                         Requests.limit(context),
                         Requests.choice(context, "state", TaskState.values()).orElse(null))),
-                Access.JOB_OWNER);
+                Access.JOB_OWNER_OR_TASK);
         routes.get(
                 "/api/jobs/{job}/tasks/{task}/attempts",
                 Replies.with(context -> queries.task(Requests.jobId(context), Requests.task(context))
@@ -89,12 +91,12 @@ public final class JobRoutes implements WebServer.Routes {
                 "/api/jobs/{job}/steps",
                 Replies.with(
                         context -> queries.steps(Requests.jobId(context), first(context), Requests.limit(context))),
-                Access.JOB_OWNER);
+                Access.JOB_OWNER_OR_TASK);
         routes.post(
                 "/api/jobs/{job}/steps",
                 Replies.with(context -> control.extend(
                         Gate.caller(context), Requests.jobId(context), job(context), requestKey(context))),
-                Access.JOB_OWNER);
+                Access.JOB_OWNER_OR_TASK);
         routes.get("/api/agents", Replies.with(context -> queries.agents(Gate.caller(context))), Access.USER);
     }
 

@@ -2,6 +2,7 @@ package dev.dunlin.server.jobs;
 
 import static dev.dunlin.api.DunlinException.badInput;
 import static dev.dunlin.api.DunlinException.notAllowed;
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.dunlin.api.Accepted;
@@ -20,7 +21,10 @@ import dev.dunlin.core.job.JobTerms;
 import dev.dunlin.expression.Expression;
 import dev.dunlin.protocol.FromClient;
 import dev.dunlin.protocol.Submissions;
+import dev.dunlin.protocol.wire.Json;
+import dev.dunlin.protocol.wire.Secrets;
 import dev.dunlin.server.access.Caller;
+import dev.dunlin.server.access.TaskTokens;
 import dev.dunlin.server.access.Uploads;
 import dev.dunlin.server.engine.Engine;
 import dev.dunlin.server.engine.Round;
@@ -82,11 +86,30 @@ public final class JobControl {
         }
         long blobRemovals =
                 checkCode(caller, work, engine.query(round -> round.row(job).user()));
+        Caller.Task task = caller.task();
+        String key = task == null ? requestKey : keyOf(task, work);
         return engine.change(0, round -> {
+            if (task != null && !TaskTokens.isLive(round, task)) {
+                throw notAllowed("The token's attempt is over.");
+            }
+            if (task != null && round.store().steps().hasRequest(job, requireNonNull(key))) {
+                return new Accepted(
+                        job, List.of("Task " + task.task() + " has added this before, so the job stays as it is."));
+            }
             checkStillStored(work, blobRemovals);
-            Submission.extend(round, job, work, requestKey);
+            Submission.extend(round, job, work, key);
             return new Accepted(job, round.pool().warnings(job, round.now()));
         });
+    }
+
+    /** The same for each attempt of the task, even if that runs in another folder or gives named steps other work. */
+    private static String keyOf(Caller.Task task, JobSpec work) {
+        JobSpec anywhere =
+                work.changeOptions(options -> options.toBuilder().directory("/").build());
+        List<Object> identity = anywhere.work().stream()
+                .<Object>map(step -> step.step() == null ? step : step.step().name())
+                .toList();
+        return "task " + task.task() + " " + Secrets.hash(Json.MAPPER.writeValueAsString(identity));
     }
 
     /** Returns what {@link #checkStillStored} needs. */

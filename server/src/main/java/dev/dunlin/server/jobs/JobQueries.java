@@ -2,32 +2,41 @@ package dev.dunlin.server.jobs;
 
 import dev.dunlin.api.AgentStatus;
 import dev.dunlin.api.Attempt;
+import dev.dunlin.api.DunlinException;
 import dev.dunlin.api.Explanation;
 import dev.dunlin.api.JobSpec;
 import dev.dunlin.api.JobStatus;
 import dev.dunlin.api.Outcomes;
+import dev.dunlin.api.ResultRow;
 import dev.dunlin.api.Step;
 import dev.dunlin.api.StepStatus;
 import dev.dunlin.api.TaskState;
 import dev.dunlin.api.TaskStatus;
 import dev.dunlin.core.JobListing;
 import dev.dunlin.core.JobView;
+import dev.dunlin.protocol.Pages;
+import dev.dunlin.protocol.Products;
 import dev.dunlin.protocol.Sweep;
 import dev.dunlin.server.access.Caller;
 import dev.dunlin.server.engine.Engine;
 import dev.dunlin.server.engine.Round;
 import dev.dunlin.store.History;
+import dev.dunlin.store.StepStore;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Joins what the core knows now with what the store remembers, as of one commit. */
 public final class JobQueries {
     private static final int OUTCOMES_PER_PAGE = 1024;
+    private static final int ROWS_PER_PAGE = 1024;
 
     /** Long values are for the task, not for lists. */
     private static final int SHOWN_VALUE_CHARS = 1000;
@@ -37,14 +46,32 @@ public final class JobQueries {
 
     private record AsOf<T>(long cursor, T value) {}
 
-    private record Listed(JobView.TaskView task, JobSpec definition, Sweep sweep, byte[] row) {}
+    private record Listed(JobView.TaskView task, JobSpec definition, Sweep sweep, byte[] row) {
+        @Nullable
+        String step() {
+            return definition.step() == null ? null : definition.step().name();
+        }
+
+        Map<String, String> values() {
+            Iterator<String> names = sweep.names().iterator();
+            Map<String, String> named = new LinkedHashMap<>();
+            sweep.values(task.task(), row).forEach(value -> named.put(names.next(), value));
+            return named;
+        }
+    }
+
+    private interface View<T> {
+        T of(Listed listed, @Nullable Attempt latest);
+    }
 
     private final Engine engine;
     private final History history;
+    private final Yields yields;
 
     public JobQueries(Engine engine, History history) {
         this.engine = engine;
         this.history = history;
+        yields = new Yields(history);
     }
 
     private <T> AsOf<T> ask(Function<Round, T> query) {
@@ -112,6 +139,62 @@ public final class JobQueries {
     }
 
     public List<TaskStatus> tasks(long job, int first, int limit, @Nullable TaskState state) {
+        return page(
+                job,
+                first,
+                limit,
+                state,
+                (each, latest) -> TaskStatus.of(
+                                each.task().task(), each.task().state(), latest, shortened(each.values()))
+                        .inStep(each.step(), each.task().skipReason())
+                        .withResults(yielded(job, each, latest)));
+    }
+
+    /**
+     * Each stream reads the rows anew, a page at a time.
+     *
+     * @param step null for all
+     */
+    public Supplier<Stream<ResultRow>> results(long job, @Nullable String step, int first, long limit) {
+        Optional<StepStore.Row> only = engine.query(round -> {
+            round.want(job);
+            return Optional.ofNullable(step)
+                    .map(name -> round.store()
+                            .steps()
+                            .named(job, name)
+                            .orElseThrow(
+                                    () -> DunlinException.notFound("Job " + job + " has no step '" + name + "'.")));
+        });
+        int from = Math.max(first, only.map(StepStore.Row::firstTask).orElse(0));
+        long most = Math.min(
+                limit,
+                only.map(row -> (long) row.firstTask() + row.tasks() - from).orElse(limit));
+        return () -> Pages.of(
+                from,
+                most,
+                ROWS_PER_PAGE,
+                ResultRow::task,
+                (next, size) -> page(
+                        job,
+                        next,
+                        size,
+                        null,
+                        (each, latest) -> new ResultRow(
+                                each.task().task(),
+                                each.step(),
+                                each.task().state(),
+                                each.values(),
+                                yielded(job, each, latest),
+                                latest == null ? null : yields.shortLine(job, latest))));
+    }
+
+    private Map<String, String> yielded(long job, Listed listed, @Nullable Attempt latest) {
+        return latest == null || !Products.yieldedBy(listed.definition())
+                ? Map.of()
+                : yields.of(job, latest).values();
+    }
+
+    private <T> List<T> page(long job, int first, int limit, @Nullable TaskState state, View<T> view) {
         AsOf<List<Listed>> listed = ask(round -> round.listing(job).tasks(first, limit, state).stream()
                 .map(task -> {
                     JobSpec definition = round.inputs().definition(task.part());
@@ -130,28 +213,15 @@ public final class JobQueries {
         return listed.value().stream()
                 .map(each -> {
                     List<Attempt> attempts = withRunning(ended, each.task());
-                    Step step = each.definition().step();
-                    return TaskStatus.of(
-                                    each.task().task(),
-                                    each.task().state(),
-                                    attempts.isEmpty() ? null : attempts.getLast(),
-                                    values(each))
-                            .inStep(
-                                    step == null ? null : step.name(),
-                                    each.task().skipReason());
+                    return view.of(each, attempts.isEmpty() ? null : attempts.getLast());
                 })
                 .toList();
     }
 
-    private static Map<String, String> values(Listed listed) {
-        Iterator<String> names = listed.sweep().names().iterator();
-        Map<String, String> named = new LinkedHashMap<>();
-        for (String value : listed.sweep().values(listed.task().task(), listed.row())) {
-            named.put(
-                    names.next(),
-                    value.length() <= SHOWN_VALUE_CHARS ? value : value.substring(0, SHOWN_VALUE_CHARS) + "…");
-        }
-        return named;
+    private static Map<String, String> shortened(Map<String, String> values) {
+        values.replaceAll((_, value) ->
+                value.length() <= SHOWN_VALUE_CHARS ? value : value.substring(0, SHOWN_VALUE_CHARS) + "…");
+        return values;
     }
 
     public TaskHistory task(long job, int task) {

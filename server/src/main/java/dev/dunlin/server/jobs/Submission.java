@@ -83,6 +83,7 @@ final class Submission {
                     return step.embedded(job.embedded())
                             .options(step.options().toBuilder()
                                     .user(requireNonNull(job.options().user()))
+                                    .open(job.options().open())
                                     .priority(Math.clamp(priority, Integer.MIN_VALUE, Integer.MAX_VALUE))
                                     .build());
                 })

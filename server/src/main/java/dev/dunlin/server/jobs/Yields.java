@@ -1,5 +1,7 @@
 package dev.dunlin.server.jobs;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.dunlin.api.Attempt;
 import dev.dunlin.api.Channel;
 import dev.dunlin.api.Output;
@@ -11,10 +13,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Reads the {@link Products} of ended attempts from the history. It never takes the engine's turn. */
 public final class Yields {
     private static final int TASKS_PER_READ = 1024;
+    private static final int SHORT_LINE_BYTES = 1000;
 
     private final History history;
 
@@ -25,6 +29,16 @@ public final class Yields {
     /** @param attempt of work that {@link Products#yieldedBy yields products} */
     public Products of(long job, Attempt attempt) {
         return attempt.result().size() == 0 ? Products.NONE : Products.decode(read(job, attempt, Channel.RESULT));
+    }
+
+    /** The attempt's standard output without its line end, if that is one short line of text. */
+    @Nullable
+    String shortLine(long job, Attempt attempt) {
+        if (attempt.stdout().size() == 0 || attempt.stdout().size() > SHORT_LINE_BYTES) {
+            return null;
+        }
+        String line = new String(read(job, attempt, Channel.STDOUT), UTF_8).replaceFirst("\\r?\\n\\z", "");
+        return line.chars().anyMatch(c -> c != '\t' && Character.isISOControl(c)) ? null : line;
     }
 
     /** All that the attempt wrote to the channel. */

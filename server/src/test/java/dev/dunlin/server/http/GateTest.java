@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.dunlin.api.DunlinException;
 import dev.dunlin.server.access.Audit;
 import dev.dunlin.server.access.Callers;
+import dev.dunlin.server.access.TaskTokens;
 import dev.dunlin.server.engine.Engine;
 import dev.dunlin.server.engine.Seat;
 import dev.dunlin.server.engine.SteadyClock;
@@ -31,8 +32,10 @@ class GateTest {
                     throw new DunlinException(DunlinException.Code.UNAVAILABLE, "The server stands by.");
                 },
                 SteadyClock.system());
-        Gate gate =
-                new Gate(new Callers(engine, new Keyring(database), "owner", "here"), new Audit(engine), _ -> "ann");
+        Gate gate = new Gate(
+                new Callers(engine, new Keyring(database), new TaskTokens(engine, database), "owner", "here"),
+                new Audit(engine),
+                _ -> "ann");
         engine.start();
         AtomicInteger served = new AtomicInteger();
         Javalin javalin = Javalin.start(config -> {
