@@ -17,7 +17,9 @@ public enum Cause {
     LOST,
     CANCELLED,
     /** It made way for work of a higher priority. This costs the task no retry. */
-    PREEMPTED;
+    PREEMPTED,
+    /** It was stopped to run again, on another agent if there is one. This costs the task no retry. */
+    RESCHEDULED;
 
     @JsonValue
     @Override

@@ -182,6 +182,11 @@ public record JobSpec(
                 .toList();
     }
 
+    /** Whether a task that has started can be paused. A process is suspended; a worker JVM is shared, and never is. */
+    public boolean pausable() {
+        return java == null;
+    }
+
     /** Whether tasks can be added after submission. */
     public boolean appendable() {
         return java != null && java.function() == null && step == null;

@@ -7,6 +7,8 @@ import java.util.Locale;
 public enum JobState {
     WAITING,
     RUNNING,
+    /** All of its remaining tasks are. */
+    PAUSED,
     SUCCEEDED,
     FAILED,
     CANCELLED;

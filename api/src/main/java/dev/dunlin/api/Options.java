@@ -36,6 +36,7 @@ import org.jspecify.annotations.Nullable;
  * @param estimateMillis how long a task is expected to run, which lets it fill gaps; 0 if unknown
  * @param neverRerun whether a task that may have started fails if its agent is lost, instead of running again
  * @param maxMemoryBytes a task that runs out of memory runs again with twice as much, up to this; 0 for never
+ * @param stay how many retries in a row run on the agent of the failure, before one moves to another; 0 for any agent
  * @param after the ids of jobs that must succeed first. If one does not, this job's tasks are skipped.
  * @param open whether steps may be added to the job later, by its user or by its own tasks
  */
@@ -62,6 +63,7 @@ public record Options(
         long estimateMillis,
         boolean neverRerun,
         long maxMemoryBytes,
+        int stay,
         List<Long> after,
         boolean open) {
 
@@ -80,6 +82,10 @@ public record Options(
         }
         checkResources(cpus, memoryBytes, resources);
         checkCount("Retries", retries, 0, Limits.RETRIES);
+        checkCount("--stay", stay, 0, Limits.RETRIES);
+        if (stay > 0 && nodes > 1) {
+            throw badInput("--stay is for tasks on one agent, and rules out --nodes.");
+        }
         checkMillis("time limit", timeLimitMillis);
         checkMillis("grace", graceMillis);
         checkMillis("time to live", ttlMillis);
@@ -182,6 +188,7 @@ public record Options(
         builder.resources.putAll(resources);
         builder.priority = priority;
         builder.retries = retries;
+        builder.stay = stay;
         builder.timeLimitMillis = timeLimitMillis;
         builder.graceMillis = graceMillis;
         builder.ttlMillis = ttlMillis;
@@ -219,6 +226,7 @@ public record Options(
         private Map<String, Long> resources = new TreeMap<>();
         private int priority;
         private int retries;
+        private int stay;
         private long timeLimitMillis;
         private long graceMillis = 5000;
         private long ttlMillis;
@@ -268,6 +276,11 @@ public record Options(
 
         public Builder retries(int retries) {
             this.retries = retries;
+            return this;
+        }
+
+        public Builder stay(int stay) {
+            this.stay = stay;
             return this;
         }
 
@@ -385,6 +398,7 @@ public record Options(
                     estimateMillis,
                     neverRerun,
                     maxMemoryBytes,
+                    stay,
                     after,
                     open);
         }

@@ -7,6 +7,8 @@ import java.util.Locale;
 public enum TaskState {
     WAITING,
     RUNNING,
+    /** Until it is resumed it does not start, or is suspended if it has. */
+    PAUSED,
     SUCCEEDED,
     FAILED,
     CANCELLED,
@@ -16,7 +18,7 @@ public enum TaskState {
     EXPIRED;
 
     public boolean ended() {
-        return this != WAITING && this != RUNNING;
+        return this != WAITING && this != RUNNING && this != PAUSED;
     }
 
     @JsonValue

@@ -134,6 +134,9 @@ final class JobOptions implements Flags {
             description = "Further attempts after a failure, with back-off (default: 0).")
     int retries;
 
+    @Option(names = "--stay", paramLabel = "N", description = "Retry N times on the same agent, then move to another.")
+    int stay;
+
     @Option(
             names = "--max-memory",
             paramLabel = "SIZE",
@@ -196,6 +199,7 @@ final class JobOptions implements Flags {
                 .estimate(estimate)
                 .priority(priority)
                 .retries(retries)
+                .stay(stay)
                 .neverRerun(neverRerun)
                 .maxMemoryBytes(maxMemoryBytes)
                 .timeLimit(timeLimit)

@@ -34,6 +34,14 @@ public sealed interface Event {
     /** @param task null for all that did not succeed */
     record Retried(long job, @Nullable Integer task) implements Event {}
 
+    /** @param task null for all that have not ended */
+    record TasksPaused(long job, @Nullable Integer task) implements Event {}
+
+    record TasksResumed(long job, @Nullable Integer task) implements Event {}
+
+    /** @param task null for all that have started */
+    record Rescheduled(long job, @Nullable Integer task) implements Event {}
+
     /** @param terms with the same user and needs as before */
     record Updated(long job, JobTerms terms) implements Event {}
 

@@ -79,6 +79,16 @@ final class Explainer {
         matchmaker.conditions(shape, true).forEach(this::check);
         checkSize();
         long waiting = job.counts(shares.running(job)).waiting();
+        if (job.anyPaused()) {
+            advice.add("Go on with 'dunlin resume " + job.publicId() + "'.");
+        }
+        if (waiting == 0 && job.anyPaused()) {
+            return conclude(
+                    Explanation.Verdict.LIMITED,
+                    shares.running(job) == 0
+                            ? "Its remaining tasks are paused."
+                            : "Its tasks that do not run are paused.");
+        }
         if (waiting == 0) {
             return conclude(Explanation.Verdict.NONE, "All of its remaining tasks are running.");
         }
@@ -89,6 +99,15 @@ final class Explainer {
         if (job.readyCount() == 0 && job.waits(Tasks.BLOCKED)) {
             return conclude(
                     Explanation.Verdict.BLOCKED, "It waits for " + Dependencies.describe(job, jobs::find) + ".");
+        }
+        if (job.readyCount() == 0 && job.waits(Tasks.STEERED) && !dispatcher.paused()) {
+            return limit().map(limit -> conclude(Explanation.Verdict.LIMITED, limit))
+                    .orElseGet(() -> conclude(
+                            Explanation.Verdict.BUSY,
+                            job.tasks().marks().staying().isEmpty()
+                                    ? "Its tasks that move wait for room on another agent."
+                                    : "Its retries wait for room where they failed: "
+                                            + few(job.tasks().marks().staying().keySet())));
         }
         if (job.readyCount() == 0 && job.waits(Tasks.SUSPECTED)) {
             return conclude(

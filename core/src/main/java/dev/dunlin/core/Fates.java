@@ -71,6 +71,23 @@ final class Fates {
                 dispatcher.workArrived(job);
             }
         });
+        if (!fates.isEmpty() && !job.terms().gang()) {
+            attempts.forEach(attempt -> steer(job, attempt, fates));
+        }
+    }
+
+    /** Says where the next attempt should run, if that matters. */
+    private void steer(Job job, Attempt attempt, Map<Fate, RoaringBitmap> fates) {
+        int stay = job.terms().stay();
+        boolean moves = attempt.cause() == Cause.RESCHEDULED;
+        if ((moves || stay > 0)
+                && fates.entrySet().stream()
+                        .anyMatch(fate -> !fate.getKey().state().ended()
+                                && (moves || fate.getKey().failed())
+                                && fate.getValue().contains(attempt.task()))) {
+            boolean stays = !moves && job.tasks().failures(attempt.task()) % (stay + 1) != 0;
+            jobs.record(job, new Change.Steered(RoaringBitmap.bitmapOf(attempt.task()), attempt.agent(), stays));
+        }
     }
 
     private static Fate fate(Job job, Attempt attempt, boolean excused, long now) {
@@ -91,7 +108,7 @@ final class Fates {
             }
             return losses >= LOSSES_TO_SUSPECT ? new Fate(TaskState.WAITING, false, Tasks.SUSPECTED) : Fate.FREE_RUN;
         }
-        if (excused) {
+        if (excused || cause == Cause.RESCHEDULED) {
             return Fate.FREE_RUN;
         }
         if (cause == Cause.MEMORY

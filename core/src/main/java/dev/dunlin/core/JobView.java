@@ -43,6 +43,7 @@ public record JobView(Job job, Collection<Share> shares, long runningCount) {
         Map<Integer, Attempt> running = running();
         PeekableIntIterator tasks = select(state, running.keySet()).getIntIterator();
         tasks.advanceIfNeeded(first);
+        RoaringBitmap paused = job.paused();
         List<TaskView> page = new ArrayList<>();
         while (tasks.hasNext() && page.size() < limit) {
             int task = tasks.next();
@@ -50,7 +51,7 @@ public record JobView(Job job, Collection<Share> shares, long runningCount) {
             page.add(new TaskView(
                     job.id(),
                     task,
-                    attempt == null ? restingState(task) : TaskState.RUNNING,
+                    paused.contains(task) ? TaskState.PAUSED : attempt == null ? restingState(task) : TaskState.RUNNING,
                     attempt,
                     job.tasks().skips().isEmpty() ? null : skipReason(task)));
         }
@@ -94,9 +95,20 @@ public record JobView(Job job, Collection<Share> shares, long runningCount) {
         }
         RoaringBitmap started = new RoaringBitmap();
         running.forEach(started::add);
-        return state == TaskState.RUNNING
-                ? started
-                : RoaringBitmap.andNot(job.tasks().unfinished(), started);
+        return state == TaskState.PAUSED
+                ? job.paused()
+                : RoaringBitmap.andNot(
+                        state == TaskState.RUNNING
+                                ? started
+                                : RoaringBitmap.andNot(job.tasks().unfinished(), started),
+                        job.paused());
+    }
+
+    /** The tasks that have started and were not cancelled: all, or just this one. */
+    public RoaringBitmap movable(@Nullable Integer task) {
+        RoaringBitmap started = new RoaringBitmap();
+        running().keySet().forEach(started::add);
+        return RoaringBitmap.andNot(Lifecycle.select(started, task), job.tasks().stopping());
     }
 
     private TaskState restingState(int task) {

@@ -198,7 +198,7 @@ final class Lifecycle {
         return tasks;
     }
 
-    private static RoaringBitmap select(RoaringBitmap tasks, @Nullable Integer task) {
+    static RoaringBitmap select(RoaringBitmap tasks, @Nullable Integer task) {
         return task == null ? tasks : RoaringBitmap.and(tasks, RoaringBitmap.bitmapOf(task));
     }
 

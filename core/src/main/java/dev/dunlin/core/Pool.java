@@ -33,6 +33,7 @@ import dev.dunlin.core.workflow.Workflow;
 import dev.dunlin.core.workflow.Workflows;
 import dev.dunlin.protocol.AgentProfile;
 import dev.dunlin.protocol.FromAgent;
+import dev.dunlin.protocol.StepIds;
 import dev.dunlin.protocol.ToAgent;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -69,6 +70,7 @@ public final class Pool {
     private final Dispatcher dispatcher;
     private final BlackHoles blackHoles;
     private final Lifecycle lifecycle;
+    private final Controls controls;
     private final Membership membership;
     private final SecondChances secondChances;
 
@@ -82,6 +84,7 @@ public final class Pool {
         lifecycle = new Lifecycle(jobs, shares, dispatcher, fates, blackHoles, effects::add);
         dependencies = new Dependencies(jobs, workflows, shares::running, dispatcher::workArrived);
         secondChances = new SecondChances(jobs, dispatcher);
+        controls = new Controls(jobs, shares, dispatcher, effects::add);
         membership = new Membership(jobs, fleet, shares, lifecycle, effects::add);
     }
 
@@ -114,8 +117,14 @@ public final class Pool {
                 workflows
                         .parts(job, task)
                         .forEach(part -> dependencies.block(part, lifecycle.revive(part, UNSUCCESSFUL, task, now)));
-                unskip(job, now);
+                unskip(StepIds.job(job), now);
             }
+            case Event.TasksPaused(long job, Integer task) ->
+                workflows.parts(job, task).forEach(part -> controls.pause(part, task));
+            case Event.TasksResumed(long job, Integer task) ->
+                workflows.parts(job, task).forEach(part -> controls.resume(part, task));
+            case Event.Rescheduled(long job, Integer task) ->
+                workflows.parts(job, task).forEach(part -> controls.reschedule(view(part), task));
             case Event.Unskipped(long job) -> unskip(job, now);
             case Event.Restored(Job job) -> {
                 jobs.restore(job);
@@ -127,7 +136,9 @@ public final class Pool {
             case Event.AgentRestored(AgentProfile profile) -> fleet.restore(profile, now);
             case Event.AgentJoined(FromAgent.Hello hello) -> {
                 membership.join(hello, now);
-                dispatcher.revisit(fleet.get(hello.profile().name()));
+                Agent agent = fleet.get(hello.profile().name());
+                agent.shares().forEach(controls::remind);
+                dispatcher.revisit(agent);
             }
             case Event.AgentSpoke(String name, List<FromAgent> messages) -> {
                 Agent agent = fleet.find(name);
@@ -287,7 +298,12 @@ public final class Pool {
     public Load load() {
         long held = jobs.all().stream().mapToLong(Job::heldCount).sum();
         return new Load(
-                jobs.all().stream().mapToLong(job -> job.counts(0).waiting()).sum() - held, held);
+                jobs.all().stream()
+                                .map(job -> job.counts(0))
+                                .mapToLong(counts -> counts.waiting() + counts.paused())
+                                .sum()
+                        - held,
+                held);
     }
 
     public Census census(long now) {
@@ -324,6 +340,7 @@ public final class Pool {
     public Optional<Explanation> explain(long id, long now) {
         Comparator<Job> interest = Comparator.comparing((Job part) -> part.finished())
                 .thenComparing(part -> part.readyCount() == 0)
+                .thenComparing(part -> !part.anyPaused())
                 .thenComparing(part -> !part.waits(Tasks.BLOCKED))
                 .thenComparingLong(Job::arrival);
         return impossibleParts(id)

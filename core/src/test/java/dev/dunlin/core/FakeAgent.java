@@ -34,6 +34,15 @@ final class FakeAgent {
         final Deque<Ticket> queue = new ArrayDeque<>();
         final Map<Integer, Run> running = new TreeMap<>();
         int slots;
+
+        /** How long each of the suspended still has to run. */
+        final Map<Integer, Long> paused = new TreeMap<>();
+
+        int[] unqueue(int[] tasks) {
+            return IntStream.of(tasks)
+                    .filter(task -> queue.removeIf(ticket -> ticket.task() == task))
+                    .toArray();
+        }
     }
 
     private final TestPool pool;
@@ -144,21 +153,41 @@ final class FakeAgent {
             case ToAgent.Stop(long job, int[] tasks, Cause cause)
             when lanes.containsKey(job) -> {
                 Lane lane = lanes.get(job);
-                giveBack(
-                        job,
-                        IntStream.of(tasks)
-                                .filter(task -> lane.queue.removeIf(ticket -> ticket.task() == task))
-                                .toArray());
+                giveBack(job, lane.unqueue(tasks));
                 IntStream.of(tasks)
                         .mapToObj(lane.running::get)
                         .filter(Objects::nonNull)
                         .forEach(run -> end(run, cause));
             }
+            case ToAgent.Pause(long job, int[] tasks) when lanes.containsKey(job) -> pause(job, lanes.get(job), tasks);
             case ToAgent.Reset _ -> reset();
             default -> {
                 // It is about a job of which nothing is left here.
             }
         }
+    }
+
+    private void pause(long job, Lane lane, int[] tasks) {
+        giveBack(job, lane.unqueue(tasks));
+        lane.running.replaceAll((task, run) -> {
+            boolean wanted = IntStream.of(tasks).anyMatch(each -> each == task);
+            if (wanted == lane.paused.containsKey(task)) {
+                return run;
+            }
+            long left = wanted ? TestPool.ENDLESS : lane.paused.remove(task);
+            if (wanted) {
+                lane.paused.put(task, run.endMillis() - pool.now());
+            }
+            return new Run(
+                    job,
+                    task,
+                    run.attempt(),
+                    name(),
+                    run.atMillis(),
+                    new Outcome(
+                            pool.now() + left - run.atMillis(), run.outcome().cause()),
+                    run.nodes());
+        });
     }
 
     private void giveBack(long job, int[] tasks) {
@@ -193,6 +222,7 @@ final class FakeAgent {
 
     private void end(Run run, Cause cause) {
         lanes.get(run.job()).running.remove(run.task());
+        lanes.get(run.job()).paused.remove(run.task());
         Attempt attempt = new Attempt(
                 run.task(),
                 run.attempt(),

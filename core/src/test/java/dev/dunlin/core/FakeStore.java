@@ -70,7 +70,8 @@ final class FakeStore {
                 all.links(),
                 copy(all.skips()),
                 all.gangs(),
-                all.reports());
+                all.reports(),
+                all.marks());
     }
 
     private static <K> Map<K, RoaringBitmap> copy(Map<K, RoaringBitmap> sets) {

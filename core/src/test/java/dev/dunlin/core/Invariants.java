@@ -24,6 +24,7 @@ import java.util.function.BiConsumer;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.roaringbitmap.RoaringBitmap;
 
 /** What must hold after every round, worked out without the core's own sums. */
 final class Invariants {
@@ -57,6 +58,11 @@ final class Invariants {
                 assertThat(matches(pool.terms(assign.job()), known(effect.agent())))
                         .as("job %d matches %s", assign.job(), effect.agent())
                         .isTrue();
+                assertThat(RoaringBitmap.intersects(
+                                RoaringBitmap.bitmapOf(assign.tasks()),
+                                pool.store().read(assign.job()).tasks().marks().paused()))
+                        .as("a paused task is handed over")
+                        .isFalse();
             }
         }
         for (JobDelta delta : decisions.jobs()) {
@@ -90,7 +96,8 @@ final class Invariants {
 
     private static List<Object> state(Job job) {
         Tasks tasks = job.tasks();
-        List<Object> state = new ArrayList<>(List.of(job.terms(), tasks.unassigned(), tasks.stopping(), tasks.tried()));
+        List<Object> state = new ArrayList<>(
+                List.of(job.terms(), tasks.unassigned(), tasks.stopping(), tasks.tried(), tasks.marks()));
         Stream.concat(job.holders().stream().sorted(), Stream.of(Tasks.PARKED))
                 .forEach(holder -> state.add(List.of(holder, tasks.held(holder))));
         tasks.held(Tasks.PARKED)

@@ -29,7 +29,12 @@ class RandomEventsTest {
 
     @Property(seed = "1", tries = 200)
     void nothingIsOvercommittedOrIdleAndAllWorkEnds(@ForAll long seed) {
-        new Story(new Random(seed)).tell();
+        new Story(new Random(seed), null).tell();
+    }
+
+    @Property(seed = "2", tries = 150)
+    void theSameHoldsWhileTasksArePausedAndMoved(@ForAll long seed) {
+        new Story(new Random(seed), new Random(~seed)).tell();
     }
 
     /** Stories in which the pool once stood still, kept room in vain, or preempted the same task without end. */
@@ -54,17 +59,20 @@ class RandomEventsTest {
                 21236
             })
     void storiesThatOnceWentWrong(long seed) {
-        new Story(new Random(seed)).tell();
+        new Story(new Random(seed), null).tell();
     }
 
     private static final class Story {
         private final Random random;
+        private final Random meddling;
         private final boolean live;
         private final TestPool pool;
         private final Map<Long, Options.Builder> options = new HashMap<>();
         private int joined;
 
-        Story(Random random) {
+        /** @param meddling null for none. It is apart, so that the stories above stay what they were. */
+        Story(Random random, Random meddling) {
+            this.meddling = meddling;
             this.random = random;
             live = random.nextBoolean();
             pool = live ? TestPool.live() : TestPool.simulated();
@@ -76,12 +84,16 @@ class RandomEventsTest {
             join();
             for (int step = 0; step < 40; step++) {
                 act();
+                if (meddling != null) {
+                    meddle();
+                }
                 if (random.nextInt(3) > 0) {
                     pool.run(pick(List.of(0, 10, 100, 1000, 6000)));
                     checkNoneIdle();
                 }
             }
             pool.agents().stream().filter(agent -> agent.stalled).forEach(FakeAgent::connect);
+            pool.jobs().forEach(job -> pool.handle(new Event.TasksResumed(job, null)));
             pool.settle();
             for (long job : pool.jobs()) {
                 if (couldRun(pool.terms(job))) {
@@ -150,6 +162,17 @@ class RandomEventsTest {
             }
         }
 
+        private void meddle() {
+            long job = 1L + meddling.nextInt(pool.jobs().size() + 1);
+            Integer task = meddling.nextBoolean() ? null : Integer.valueOf(1 + meddling.nextInt(4));
+            pool.handle(
+                    switch (meddling.nextInt(3)) {
+                        case 0 -> new Event.TasksPaused(job, task);
+                        case 1 -> new Event.TasksResumed(job, task);
+                        default -> new Event.Rescheduled(job, task);
+                    });
+        }
+
         private void join() {
             pool.agent(
                     "a" + joined++,
@@ -197,6 +220,9 @@ class RandomEventsTest {
                     () -> task.estimate(Duration.ofSeconds(1 + random.nextInt(5))),
                     () -> task.ttl(Duration.ofSeconds(5)));
             extras.stream().filter(_ -> oneIn(6)).forEach(Runnable::run);
+            if (meddling != null && task.build().nodes() == 1 && meddling.nextBoolean()) {
+                task.retries(2).stay(1);
+            }
             long millis = pick(List.of(10, 10, 1000, 4000));
             int failing = pick(List.of(1, 3, 1000, 1000, 1000));
             String hole = "a" + random.nextInt(12);

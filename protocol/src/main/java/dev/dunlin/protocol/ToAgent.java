@@ -53,6 +53,9 @@ public sealed interface ToAgent {
     /** Stops those of these tasks that run, and returns the others. */
     record Stop(long job, int[] tasks, Cause cause) implements ToAgent {}
 
+    /** These are now all of the job's paused tasks on the agent. It suspends those that run, returns the others, and resumes the rest. */
+    record Pause(long job, int[] tasks) implements ToAgent {}
+
     /** The job's definition is no longer needed. */
     record Forget(long job) implements ToAgent {}
 }

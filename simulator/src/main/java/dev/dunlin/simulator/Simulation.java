@@ -154,9 +154,9 @@ public final class Simulation {
                         .forEach(task -> end(task, stop.cause()));
                 yield true;
             }
-            // These agents hold no backlog and no definitions, and never lose their link.
+            // These agents hold no backlog and no definitions, are never paused, and never lose their link.
             case ToAgent.Recall _,
-                    ToAgent.Define _,
+                    ToAgent.Pause _, ToAgent.Define _,
                     ToAgent.Forget _,
                     ToAgent.Welcome _,
                     ToAgent.Deferred _,

@@ -57,6 +57,11 @@ public interface Child extends AutoCloseable {
     /** Sends SIGTERM, or SIGKILL if forced, to every process of the tree. */
     void signal(boolean force);
 
+    /** Suspends the tree until {@link #resume}, whatever {@link Launcher#resume} does. Returns false if this system cannot. */
+    boolean pause();
+
+    void resume();
+
     /** Looks at what the processes use now. */
     void sample(boolean descendantsToo);
 

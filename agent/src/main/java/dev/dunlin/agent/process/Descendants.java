@@ -3,9 +3,11 @@ package dev.dunlin.agent.process;
 import dev.dunlin.agent.process.Libc.Call;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicLong;
@@ -46,6 +48,9 @@ final class Descendants implements AutoCloseable {
 
     private final Thread sweeper =
             Thread.ofPlatform().name("dunlin-sweeper").daemon().unstarted(this::keepSweeping);
+    /** Keeps the resuming of all from undoing the pause of one. */
+    private final Object pausing = new Object();
+
     private volatile boolean sweepDue;
     private @Nullable ProcessTable table;
 
@@ -150,8 +155,18 @@ final class Descendants implements AutoCloseable {
         ProcessTable.freeze(() -> everyone(family -> family == null || family.task));
     }
 
+    /** Paused families are frozen anew, since the guardian knows nothing of pauses. */
     void resume() {
-        everyone(_ -> true).forEach(process -> Call.KILL.with(process.pid(), Libc.SIGCONT));
+        synchronized (pausing) {
+            Set<Integer> paused = new HashSet<>();
+            known().values().stream()
+                    .filter(family -> family.paused)
+                    .forEach(family ->
+                            ProcessTable.freeze(family::members).forEach(process -> paused.add(process.pid())));
+            everyone(_ -> true).stream()
+                    .filter(process -> !paused.contains(process.pid()))
+                    .forEach(process -> Call.KILL.with(process.pid(), Libc.SIGCONT));
+        }
     }
 
     /** The trees of those children whose session's family, or lack of one, passes the test. */
@@ -222,6 +237,7 @@ final class Descendants implements AutoCloseable {
         private final int leader;
         private final String marker;
         private final boolean task;
+        private volatile boolean paused;
         private volatile List<ProcessTable.Entry> seen = List.of();
 
         private Family(int leader, String marker, boolean task) {
@@ -237,6 +253,20 @@ final class Descendants implements AutoCloseable {
         List<ProcessTable.Entry> members() {
             seen = survey(this);
             return seen;
+        }
+
+        void pause() {
+            synchronized (pausing) {
+                paused = true;
+                ProcessTable.freeze(this::members);
+            }
+        }
+
+        void resume() {
+            synchronized (pausing) {
+                paused = false;
+                members().forEach(process -> Call.KILL.with(process.pid(), Libc.SIGCONT));
+            }
         }
 
         /** Cheap, and possibly out of date: for measuring, never for signalling. */

@@ -28,6 +28,7 @@ public interface Launcher extends AutoCloseable {
     /** Suspends all processes of tasks, and returns false if this system cannot. */
     boolean suspend();
 
+    /** Those that are paused stay so. */
     void resume();
 
     /** What {@link Leftovers} finds its processes by; empty if it cannot. */

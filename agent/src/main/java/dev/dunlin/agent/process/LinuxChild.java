@@ -126,6 +126,17 @@ final class LinuxChild implements Child {
         }
     }
 
+    @Override
+    public boolean pause() {
+        family.pause();
+        return true;
+    }
+
+    @Override
+    public void resume() {
+        family.resume();
+    }
+
     private void send(List<ProcessTable.Entry> members, int signal) {
         // A signal to the group also reaches what forks meanwhile. The number is ours while any member has it.
         if (members.stream().anyMatch(member -> member.group() == family.leader())) {

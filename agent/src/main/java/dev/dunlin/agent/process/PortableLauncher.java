@@ -13,6 +13,7 @@ import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -80,21 +81,28 @@ final class PortableLauncher implements Launcher {
 
     @Override
     public boolean suspend() {
+        return freeze(tasks);
+    }
+
+    private static boolean freeze(Collection<PortableChild> children) {
         // The second round catches what forked during the first.
-        return !WINDOWS && signalTasks("STOP") && signalTasks("STOP");
+        return !WINDOWS && signalTasks("STOP", children) && signalTasks("STOP", children);
     }
 
     @Override
     public void resume() {
         if (!WINDOWS) {
-            signalTasks("CONT");
+            synchronized (tasks) {
+                signalTasks(
+                        "CONT", tasks.stream().filter(child -> !child.paused).toList());
+            }
         }
     }
 
     /** Java itself can send no signal but those that end a process. */
-    private boolean signalTasks(String signal) {
+    private static boolean signalTasks(String signal, Collection<PortableChild> children) {
         List<String> command = new ArrayList<>(List.of("/bin/sh", "-c", "kill -" + signal + " \"$@\"", "sh"));
-        for (PortableChild child : tasks) {
+        for (PortableChild child : children) {
             child.sample(true);
             child.tree.stream()
                     .filter(ProcessHandle::isAlive)
@@ -126,6 +134,7 @@ final class PortableLauncher implements Launcher {
         private final long limitBytes;
         private long measuredAtNanos = System.nanoTime();
         private int openStreams = 2;
+        private volatile boolean paused;
         private volatile long cpuMicros;
         private @Nullable Exit exit;
 
@@ -207,6 +216,20 @@ final class PortableLauncher implements Launcher {
         public void signal(boolean force) {
             sample(true);
             tree.forEach(force ? ProcessHandle::destroyForcibly : ProcessHandle::destroy);
+        }
+
+        @Override
+        public boolean pause() {
+            synchronized (tasks) {
+                paused = freeze(List.of(this));
+                return paused;
+            }
+        }
+
+        @Override
+        public void resume() {
+            paused = false;
+            signalTasks("CONT", List.of(this));
         }
 
         @Override

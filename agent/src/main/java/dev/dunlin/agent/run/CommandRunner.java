@@ -139,7 +139,8 @@ final class CommandRunner implements Runner {
                 });
                 Lease.Hold hold = job.lease().hold(child, ticket)) {
             MemoryWatch memory = new MemoryWatch(child, job.options().memoryBytes());
-            boolean exited = awaitExit(child, recording, slot, memory) && !hold.killed();
+            boolean exited = awaitExit(child, hold, recording, slot, memory) && !hold.killed();
+            recording.setPaused(false);
             long ranMicros = recording.elapsedMicros();
             while (exited && !child.drained() && recording.elapsedMicros() - ranMicros < STRAGGLER_MICROS) {
                 child.await(PAUSE_MILLIS, recording);
@@ -177,20 +178,22 @@ final class CommandRunner implements Runner {
     }
 
     /** Returns false if the attempt must be stopped instead. */
-    private boolean awaitExit(Child child, Recording recording, Slot slot, MemoryWatch memory) {
+    private boolean awaitExit(Child child, Lease.Hold hold, Recording recording, Slot slot, MemoryWatch memory) {
         long sampleAtMicros = FIRST_SAMPLE_MICROS;
         boolean writing = false;
         while (child.exit() == null) {
             if (!recording.tend()) {
                 return false;
             }
+            boolean paused = hold.pause(recording.ticket().paused());
+            recording.setPaused(paused);
             memory.tend();
             long elapsedMicros = recording.elapsedMicros();
             if (elapsedMicros >= sampleAtMicros) {
                 child.sample(elapsedMicros >= DESCENDANTS_FROM_MICROS);
                 sampleAtMicros = elapsedMicros + Math.min(elapsedMicros, LONGEST_SAMPLE_GAP_MICROS);
             }
-            int pause = job.lease().held()
+            int pause = job.lease().held() && !paused
                     ? Math.clamp((sampleAtMicros - elapsedMicros) / 1000, 1, PAUSE_MILLIS)
                     : PAUSE_MILLIS;
             if (writing && !slot.awaitRoom(pause)) {

@@ -146,6 +146,8 @@ final class Lease implements AutoCloseable {
         private volatile List<Ticket> tickets = List.of();
         private volatile boolean stopping;
         private volatile boolean killed;
+        private boolean paused;
+        private boolean unpausable;
 
         private Hold(Child child) {
             this.child = child;
@@ -158,6 +160,21 @@ final class Lease implements AutoCloseable {
             }
         }
 
+        /** Suspends or resumes the process for its user, and returns whether it is paused now. It resumes only under a lease. */
+        boolean pause(boolean wanted) {
+            if (wanted && !paused && !unpausable) {
+                paused = child.pause();
+                unpausable = !paused;
+            } else if (!wanted && paused && held()) {
+                paused = false;
+                child.resume();
+                if (!held()) {
+                    unsettled = true;
+                }
+            }
+            return paused;
+        }
+
         /** Whether it was killed while suspended, so that its exit says nothing of the task. */
         boolean killed() {
             return killed;
@@ -166,6 +183,7 @@ final class Lease implements AutoCloseable {
         /** As {@link Child#stop}, but a suspended process gets no grace. */
         void stop(long graceMillis, Child.Sink sink) {
             stopping = true;
+            pause(false);
             if (!held()) {
                 child.signal(true);
             }

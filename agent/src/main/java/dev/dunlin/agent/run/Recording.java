@@ -34,6 +34,8 @@ final class Recording implements Child.Sink {
     private final Slot slot;
     private final @Nullable Capture[] captures = new Capture[CHANNELS];
     private long startedAtNanos;
+    private boolean paused;
+    private long pausedAtNanos;
 
     Recording(RunningJob job, Ticket ticket, Slot slot) {
         this.job = job;
@@ -53,7 +55,21 @@ final class Recording implements Child.Sink {
     }
 
     long elapsedMicros() {
-        return (job.lease().nanos() - startedAtNanos) / 1000;
+        return ((paused ? pausedAtNanos : job.lease().nanos()) - startedAtNanos) / 1000;
+    }
+
+    /** Its time stands still while it is paused. */
+    void setPaused(boolean now) {
+        if (now && !paused) {
+            pausedAtNanos = job.lease().nanos();
+        } else if (paused && !now) {
+            startedAtNanos += job.lease().nanos() - pausedAtNanos;
+        }
+        paused = now;
+    }
+
+    private long limitMillis() {
+        return ticket.timeLimitMillis(job.options().timeLimitMillis());
     }
 
     /** Sends output that has waited, applies the time limit, and returns whether the attempt may go on. */
@@ -65,7 +81,7 @@ final class Recording implements Child.Sink {
                 capture.flush();
             }
         }
-        long limitMillis = job.options().timeLimitMillis();
+        long limitMillis = limitMillis();
         if (limitMillis > 0 && elapsedMicros() >= limitMillis * 1000) {
             ticket.requestStop(Cause.TIMEOUT);
         }
@@ -97,11 +113,10 @@ final class Recording implements Child.Sink {
     Attempt stopped(@Nullable Integer exitCode, Usage usage) {
         Cause cause = requireNonNull(ticket.stop());
         String message = switch (cause) {
-            case TIMEOUT ->
-                "It ran past its time limit of "
-                        + Units.formatMillis(job.options().timeLimitMillis()) + ".";
+            case TIMEOUT -> "It ran past its time limit of " + Units.formatMillis(limitMillis()) + ".";
             case LOST -> "The agent " + job.agent() + " was stopped.";
             case PREEMPTED -> "It made way for work of a higher priority.";
+            case RESCHEDULED -> "It was rescheduled.";
             default -> "It was cancelled.";
         };
         return finish(cause, exitCode, message, usage);

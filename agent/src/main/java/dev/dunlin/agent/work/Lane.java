@@ -51,6 +51,9 @@ public final class Lane {
     }
 
     void judge(TaskFacts current, boolean accepted) {
+        if (current.timeLimitMillis() != task.timeLimitMillis()) {
+            taken.values().forEach(ticket -> ticket.setTimeLimit(current.timeLimitMillis()));
+        }
         task = current;
         refused = !accepted;
     }
@@ -89,6 +92,7 @@ public final class Lane {
                 batch.size() < count && bytes < BATCH_BYTES;
                 bytes += batch.getLast().input().length) {
             Ticket ticket = queue.remove();
+            ticket.setTimeLimit(task.timeLimitMillis());
             taken.put(ticket.task(), ticket);
             batch.add(ticket);
         }
@@ -123,11 +127,17 @@ public final class Lane {
                 .forEach(ticket -> ticket.requestStop(cause));
     }
 
-    /** Lets go of the queued tickets that were stopped, recalled or refused. */
+    /** Resumes all others. */
+    void pause(IntPredicate tasks) {
+        Stream.concat(queue.stream(), taken.values().stream())
+                .forEach(ticket -> ticket.setPaused(tasks.test(ticket.task())));
+    }
+
+    /** Lets go of the queued tickets that were stopped, paused, recalled or refused. */
     int[] shed() {
         IntStream.Builder shed = IntStream.builder();
         queue.removeIf(ticket -> {
-            boolean stopped = refused || ticket.stop() != null;
+            boolean stopped = refused || ticket.stop() != null || ticket.paused();
             if (stopped) {
                 shed.add(ticket.task());
             }

@@ -212,6 +212,10 @@ public final class Liaison {
                 workload.stop(stop);
                 flush(nowNanos);
             }
+            case ToAgent.Pause pause -> {
+                workload.pause(pause);
+                flush(nowNanos);
+            }
             case ToAgent.Forget(long job) -> {
                 definitions.remove(job);
                 effects.forget(job);

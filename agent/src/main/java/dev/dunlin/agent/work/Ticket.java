@@ -13,6 +13,8 @@ public final class Ticket {
     private final List<ToAgent.Node> nodes;
     private volatile long startedAtMillis;
     private volatile @Nullable Cause stop;
+    private volatile boolean paused;
+    private volatile long timeLimitMillis = -1;
     boolean announced;
 
     Ticket(int task, int attempt, byte[] input, List<ToAgent.Node> nodes) {
@@ -46,6 +48,25 @@ public final class Ticket {
     /** 0 until it has started. */
     public long startedAtMillis() {
         return startedAtMillis;
+    }
+
+    /** Whether its user wants it suspended. A runner that cannot do that lets it run on. */
+    public boolean paused() {
+        return paused;
+    }
+
+    public void setPaused(boolean wanted) {
+        paused = wanted;
+    }
+
+    /** @param defined the limit that its runner knows of, which may have been changed since */
+    public long timeLimitMillis(long defined) {
+        long latest = timeLimitMillis;
+        return latest < 0 ? defined : latest;
+    }
+
+    void setTimeLimit(long millis) {
+        timeLimitMillis = millis;
     }
 
     /** Why it should stop, if it should. */

@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.IntPredicate;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -94,9 +95,21 @@ public final class Workload {
     public void stop(ToAgent.Stop stop) {
         Lane lane = lanes.get(stop.job());
         if (lane != null) {
-            lane.stop(IntStream.of(stop.tasks()).boxed().collect(Collectors.toSet())::contains, stop.cause());
+            lane.stop(among(stop.tasks()), stop.cause());
             shed(lane);
         }
+    }
+
+    public void pause(ToAgent.Pause pause) {
+        Lane lane = lanes.get(pause.job());
+        if (lane != null) {
+            lane.pause(among(pause.tasks()));
+            shed(lane);
+        }
+    }
+
+    private static IntPredicate among(int[] tasks) {
+        return IntStream.of(tasks).boxed().collect(Collectors.toSet())::contains;
     }
 
     /** Stops or returns everything, at no cost to any task's retries. */

@@ -30,11 +30,14 @@ final class Backlogs {
     private final Shares shares;
     private final Lines lines;
     private final Handover handover;
+    private final Set<Agent> awaited;
     private final Map<Long, Pace> paces = new HashMap<>();
     private final Set<Share> stocked = new LinkedHashSet<>();
     private final SequencedSet<Share> due = new LinkedHashSet<>();
 
-    Backlogs(Shares shares, Lines lines, Handover handover) {
+    /** @param awaited a view of the agents that should have no backlog */
+    Backlogs(Shares shares, Lines lines, Handover handover, Set<Agent> awaited) {
+        this.awaited = awaited;
         this.shares = shares;
         this.lines = lines;
         this.handover = handover;
@@ -96,6 +99,7 @@ final class Backlogs {
         }
         if (now >= job.expiresAtMillis()
                 || overLimit(share)
+                || awaited.contains(share.agent())
                 || !share.agent().serves(share.shape())
                 || isWanted(share, now)) {
             handover.recall(share, 0, now);

@@ -37,6 +37,7 @@ public final class Dispatcher {
     private final Vacancies vacancies = new Vacancies();
     private final Reservations reservations;
     private final Handover handover;
+    private final Steering steering;
     private final Backlogs backlogs;
     private final Policies policies;
     private Policy policy = Policy.DEFAULT;
@@ -56,7 +57,8 @@ public final class Dispatcher {
         waitlist = new Waitlist(lines, shares);
         reservations = new Reservations(fleet, waitlist);
         handover = new Handover(jobs, effects);
-        backlogs = new Backlogs(shares, lines, handover);
+        steering = new Steering(jobs, fleet, shares, matchmaker, reservations, handover);
+        backlogs = new Backlogs(shares, lines, handover, steering.awaited());
     }
 
     public void configure(Scheduling settings, long now) {
@@ -132,7 +134,14 @@ public final class Dispatcher {
     }
 
     public void round(long now) {
-        jobs.touched().forEach(job -> enqueue(job, now));
+        for (Job job : jobs.touched()) {
+            steering.notice(job, now);
+            enqueue(job, now);
+        }
+        if (!paused) {
+            steering.place(now).forEach(job -> enqueue(job, now));
+            steering.awaited().forEach(this::revisit);
+        }
         fleet.reclassify();
         lines.dropEmpty(reservations::releaseAll);
         if (now >= refreshAtMillis) {

@@ -27,9 +27,13 @@ final class Handover {
 
     /** With no tasks, the agent still learns the share's slots. */
     void assign(Share share, int count) {
-        RoaringBitmap tasks =
-                count == 0 ? new RoaringBitmap() : share.job().tasks().ready().limit(count);
-        if (count > 0) {
+        assign(
+                share,
+                count == 0 ? new RoaringBitmap() : share.job().tasks().ready().limit(count));
+    }
+
+    void assign(Share share, RoaringBitmap tasks) {
+        if (!tasks.isEmpty()) {
             jobs.record(share.job(), new Change.Assigned(share.agent().name(), tasks));
         }
         assigned.merge(share, tasks, (earlier, more) -> RoaringBitmap.or(earlier, more));

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.dunlin.api.Attempt;
 import dev.dunlin.core.job.Job;
+import dev.dunlin.core.job.Tasks;
 import dev.dunlin.core.matching.Matchmaker;
 import dev.dunlin.core.matching.Shape;
 import dev.dunlin.core.sharing.Ledger;
@@ -60,9 +61,20 @@ public final class Shares {
         return holding(job).slots;
     }
 
-    /** How many of the job's tasks are known to have started. */
+    /** How many of the job's tasks are known to have started, and are not paused. */
     public long running(Job job) {
-        return job.terms().gang() ? job.heldCount() : holding(job).started;
+        long started = job.terms().gang() ? job.heldCount() : holding(job).started;
+        return job.anyPaused() ? started - suspended(job) : started;
+    }
+
+    private long suspended(Job job) {
+        RoaringBitmap paused = job.paused();
+        return job.terms().gang()
+                ? RoaringBitmap.andCardinality(paused, job.tasks().held(Tasks.PARKED))
+                : of(job).stream()
+                        .flatMap(share -> share.started().keySet().stream())
+                        .filter(paused::contains)
+                        .count();
     }
 
     public boolean none() {

@@ -51,7 +51,8 @@ public sealed interface Change {
             @Nullable Links links,
             Map<String, RoaringBitmap> skips,
             Map<Integer, List<String>> gangs,
-            Map<Integer, List<Attempt>> reports)
+            Map<Integer, List<Attempt>> reports,
+            @Nullable Marks marks)
             implements First {}
 
     record Appended(int firstTask, int count, int inputBytes) implements Change {}
@@ -94,4 +95,17 @@ public sealed interface Change {
     record Stopping(RoaringBitmap tasks) implements Change {}
 
     record Revived(RoaringBitmap tasks, long atMillis) implements Change {}
+
+    record Paused(RoaringBitmap tasks) implements Change {}
+
+    record Resumed(RoaringBitmap tasks) implements Change {}
+
+    /** These held tasks were rescheduled, and wait again as soon as their agents let go of them. */
+    record Moving(RoaringBitmap tasks) implements Change {}
+
+    /** The next attempt of these waiting tasks should stay on the agent, or else leave it. */
+    record Steered(RoaringBitmap tasks, String agent, boolean stay) implements Change {}
+
+    /** Any agent will do after all. */
+    record Unsteered(RoaringBitmap tasks) implements Change {}
 }

@@ -167,7 +167,19 @@ public final class Job {
     }
 
     public Counts counts(long running) {
-        return tasks == null ? new Counts(1, 0, 0, 0, 0, 0, 0) : tasks.counts(running);
+        return tasks == null
+                ? new Counts(1, 0, 0, 0, 0, 0, 0)
+                : tasks.counts(running, anyPaused() ? paused().getLongCardinality() : 0);
+    }
+
+    public boolean anyPaused() {
+        return tasks != null && tasks.anyPaused();
+    }
+
+    /** A task that cannot be suspended counts as paused only while no agent has it. */
+    public RoaringBitmap paused() {
+        RoaringBitmap marked = tasks().marks().paused();
+        return terms.pausable() ? marked : RoaringBitmap.and(marked, tasks().unassigned());
     }
 
     public long expiresAtMillis() {

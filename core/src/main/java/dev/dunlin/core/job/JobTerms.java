@@ -21,7 +21,9 @@ public record JobTerms(
         boolean embedded,
         boolean appendable,
         boolean neverRerun,
-        long maxMemoryBytes) {
+        long maxMemoryBytes,
+        int stay,
+        boolean pausable) {
     public static JobTerms of(JobSpec spec) {
         Options options = spec.options();
         return new JobTerms(
@@ -34,7 +36,9 @@ public record JobTerms(
                 // The time to live counts from the job's submission, which would be unfair to tasks added later.
                 spec.appendable() && options.ttlMillis() == 0,
                 options.neverRerun(),
-                options.maxMemoryBytes());
+                options.maxMemoryBytes(),
+                options.stay(),
+                spec.pausable());
     }
 
     public JobTerms withMemory(long bytes) {
@@ -58,7 +62,9 @@ public record JobTerms(
                 embedded,
                 appendable,
                 neverRerun,
-                maxMemoryBytes);
+                maxMemoryBytes,
+                stay,
+                pausable);
     }
 
     public TaskFacts task() {

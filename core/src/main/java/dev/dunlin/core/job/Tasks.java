@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
@@ -22,6 +23,11 @@ public final class Tasks {
     public static final long SUSPECTED = Long.MAX_VALUE - 1;
     public static final long OUTGROWN = Long.MAX_VALUE - 2;
     public static final long BLOCKED = Long.MAX_VALUE - 3;
+    public static final long STEERED = Long.MAX_VALUE - 4;
+    private static final long PAUSED = Long.MAX_VALUE - 5;
+
+    /** The lowest of those. */
+    private static final long NO_TIME = PAUSED;
 
     private final RoaringBitmap ready;
     private final NavigableMap<Long, RoaringBitmap> delayed = new TreeMap<>();
@@ -33,6 +39,9 @@ public final class Tasks {
     private final Map<Integer, List<Attempt>> reports = new TreeMap<>();
     private final Map<String, RoaringBitmap> skips = new TreeMap<>();
     private int heldCount;
+
+    /** Null until a task is marked, which in most jobs none ever is. */
+    private @Nullable Marks marks;
 
     /** Attempts that have ended. Not kept up for a success, after which no attempt can follow. */
     private final TaskCounters attempts;
@@ -62,6 +71,7 @@ public final class Tasks {
         reports.putAll(snapshot.reports());
         heldCount = RoaringBitmap.or(held.values().iterator()).getCardinality();
         stopping = snapshot.stopping();
+        marks = snapshot.marks() == null ? null : snapshot.marks().copy();
         tried = snapshot.tried();
         attempts = new TaskCounters(snapshot.attempts());
         failures = new TaskCounters(snapshot.failures());
@@ -85,10 +95,11 @@ public final class Tasks {
                 links,
                 copy(skips),
                 new TreeMap<>(gangs),
-                new TreeMap<>(reports));
+                new TreeMap<>(reports),
+                marks == null ? null : marks.copy());
     }
 
-    private static <K> Map<K, RoaringBitmap> copy(Map<K, RoaringBitmap> sets) {
+    static <K> Map<K, RoaringBitmap> copy(Map<K, RoaringBitmap> sets) {
         Map<K, RoaringBitmap> copy = new LinkedHashMap<>();
         sets.forEach((key, tasks) -> copy.put(key, TaskSets.compact(tasks)));
         return copy;
@@ -123,7 +134,7 @@ public final class Tasks {
             case Change.Bereft(RoaringBitmap tasks) -> losses.increment(tasks);
             case Change.Released(RoaringBitmap tasks) -> {
                 takeWaiting(tasks);
-                ready.or(tasks);
+                makeReady(tasks);
             }
             case Change.Blocked(RoaringBitmap tasks) -> {
                 takeWaiting(tasks);
@@ -135,19 +146,22 @@ public final class Tasks {
             }
             case Change.Returned(String agent, RoaringBitmap tasks) -> {
                 takeHeld(agent, tasks);
-                ready.or(tasks);
+                makeReady(tasks);
             }
             case Change.Requeued(String agent, RoaringBitmap tasks, boolean failed, long notBeforeMillis) -> {
                 takeHeld(agent, tasks);
                 attempts.increment(tasks);
                 tried.or(tasks);
+                if (marks != null) {
+                    marks.unsteer(tasks);
+                }
                 if (failed) {
                     failures.increment(tasks);
                 }
                 if (notBeforeMillis > 0) {
                     add(delayed, notBeforeMillis, tasks);
                 } else {
-                    ready.or(tasks);
+                    makeReady(tasks);
                 }
             }
             case Change.Ended(String agent, RoaringBitmap tasks, TaskState state) -> {
@@ -155,13 +169,22 @@ public final class Tasks {
                 if (state != TaskState.SUCCEEDED) {
                     attempts.increment(tasks);
                 }
-                add(ended, state, tasks);
+                end(tasks, state);
             }
             case Change.Dropped(RoaringBitmap tasks, TaskState state) -> {
                 takeWaiting(tasks);
-                add(ended, state, tasks);
+                end(tasks, state);
             }
             case Change.Stopping(RoaringBitmap tasks) -> stopping.or(tasks);
+            case Change.Paused(RoaringBitmap tasks) ->
+                mark(tasks, all -> all.paused().or(tasks));
+            case Change.Resumed(RoaringBitmap tasks) ->
+                mark(tasks, all -> all.paused().andNot(tasks));
+            case Change.Moving(RoaringBitmap tasks) ->
+                mark(tasks, all -> all.moving().or(tasks));
+            case Change.Steered(RoaringBitmap tasks, String agent, boolean stay) ->
+                mark(tasks, all -> add(stay ? all.staying() : all.leaving(), agent, tasks));
+            case Change.Unsteered(RoaringBitmap tasks) -> mark(tasks, all -> all.unsteer(tasks));
             case Change.Revived revived -> {
                 removeFromAll(ended, revived.tasks());
                 failures.clear(revived.tasks());
@@ -173,11 +196,44 @@ public final class Tasks {
         }
     }
 
+    /** For tasks that wait for nothing else. */
+    private void makeReady(RoaringBitmap tasks) {
+        if (marks == null) {
+            ready.or(tasks);
+            return;
+        }
+        RoaringBitmap free = RoaringBitmap.andNot(tasks, marks.paused());
+        RoaringBitmap steered = marks.steered(free);
+        ready.or(RoaringBitmap.andNot(free, steered));
+        add(delayed, STEERED, steered);
+        add(delayed, PAUSED, RoaringBitmap.and(tasks, marks.paused()));
+        delayed.tailMap(NO_TIME).values().removeIf(RoaringBitmap::isEmpty);
+    }
+
+    private void mark(RoaringBitmap tasks, Consumer<Marks> change) {
+        marks = marks();
+        change.accept(marks);
+        RoaringBitmap due = RoaringBitmap.or(
+                RoaringBitmap.and(tasks, ready),
+                RoaringBitmap.and(tasks, delayed(STEERED)),
+                RoaringBitmap.and(tasks, delayed(PAUSED)));
+        takeWaiting(due);
+        makeReady(due);
+    }
+
+    private void end(RoaringBitmap tasks, TaskState state) {
+        add(ended, state, tasks);
+        if (marks != null) {
+            marks.paused().andNot(tasks);
+            marks.unsteer(tasks);
+        }
+    }
+
     private static <K> void add(Map<K, RoaringBitmap> sets, K key, RoaringBitmap tasks) {
         sets.computeIfAbsent(key, _ -> new RoaringBitmap()).or(tasks);
     }
 
-    private static void removeFromAll(Map<?, RoaringBitmap> sets, RoaringBitmap tasks) {
+    static void removeFromAll(Map<?, RoaringBitmap> sets, RoaringBitmap tasks) {
         sets.values().forEach(set -> set.andNot(tasks));
         sets.values().removeIf(RoaringBitmap::isEmpty);
     }
@@ -195,6 +251,9 @@ public final class Tasks {
         heldCount -= tasks.getCardinality();
         if (!stopping.isEmpty()) {
             stopping.andNot(tasks);
+        }
+        if (marks != null) {
+            marks.moving().andNot(tasks);
         }
         if (agent.equals(PARKED)) {
             tasks.forEach((int task) -> {
@@ -219,13 +278,14 @@ public final class Tasks {
     /** Makes the tasks whose back-off is over ready. */
     public void endBackoff(long now) {
         Map<Long, RoaringBitmap> due = delayed.headMap(now, true);
-        due.values().forEach(ready::or);
+        List<RoaringBitmap> sets = List.copyOf(due.values());
         due.clear();
+        sets.forEach(this::makeReady);
     }
 
     /** Back-offs that would end after {@code latest} were set by a clock that was ahead, and end now instead. */
     public void limitBackoff(long latest, long now) {
-        Map<Long, RoaringBitmap> tooLate = delayed.subMap(latest, false, OUTGROWN, false);
+        Map<Long, RoaringBitmap> tooLate = delayed.subMap(latest, false, NO_TIME, false);
         RoaringBitmap tasks = RoaringBitmap.or(tooLate.values().iterator());
         tooLate.clear();
         if (!tasks.isEmpty()) {
@@ -269,6 +329,14 @@ public final class Tasks {
 
     boolean begun() {
         return heldCount > 0 || !ended.isEmpty() || attempts.any();
+    }
+
+    public Marks marks() {
+        return marks == null ? Marks.none() : marks;
+    }
+
+    boolean anyPaused() {
+        return marks != null && !marks.paused().isEmpty();
     }
 
     public RoaringBitmap stopping() {
@@ -338,17 +406,18 @@ public final class Tasks {
         return failures.get(task);
     }
 
-    /** @param running how many of the held tasks are known to have started */
-    Counts counts(long running) {
+    /** @param running how many of the held tasks are known to have started, and are not paused */
+    Counts counts(long running, long paused) {
         long unfinished = ready.getLongCardinality() + size(delayed) + heldCount;
         return new Counts(
-                unfinished - running,
+                unfinished - running - paused,
                 running,
                 size(TaskState.SUCCEEDED),
                 size(TaskState.FAILED),
                 size(TaskState.CANCELLED),
                 size(TaskState.SKIPPED),
-                size(TaskState.EXPIRED));
+                size(TaskState.EXPIRED),
+                paused);
     }
 
     private long size(TaskState state) {
@@ -365,6 +434,6 @@ public final class Tasks {
     }
 
     long nextBackoffEnd() {
-        return delayed.isEmpty() || delayed.firstKey() >= BLOCKED ? Long.MAX_VALUE : delayed.firstKey();
+        return delayed.isEmpty() || delayed.firstKey() >= NO_TIME ? Long.MAX_VALUE : delayed.firstKey();
     }
 }

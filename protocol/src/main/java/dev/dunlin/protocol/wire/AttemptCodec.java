@@ -17,7 +17,8 @@ public final class AttemptCodec {
             TaskState.FAILED,
             TaskState.CANCELLED,
             TaskState.SKIPPED,
-            TaskState.EXPIRED);
+            TaskState.EXPIRED,
+            TaskState.PAUSED);
     private static final List<Cause> CAUSES = List.of(
             Cause.EXIT,
             Cause.EXCEPTION,
@@ -26,7 +27,8 @@ public final class AttemptCodec {
             Cause.LAUNCH,
             Cause.LOST,
             Cause.CANCELLED,
-            Cause.PREEMPTED);
+            Cause.PREEMPTED,
+            Cause.RESCHEDULED);
 
     // Bits that say which of an attempt's fields follow. Without its bit, the agent is that of the attempt before.
     private static final int AGENT = 1;

@@ -124,7 +124,10 @@ public final class Frames {
                         .number(counts.running())
                         .number(counts.succeeded())
                         .number(counts.failed());
-                out.number(counts.cancelled()).number(counts.skipped()).number(counts.expired());
+                out.number(counts.cancelled())
+                        .number(counts.skipped())
+                        .number(counts.expired())
+                        .number(counts.paused());
             }
         } else {
             writeCbor(out, message);
@@ -146,6 +149,7 @@ public final class Frames {
                         readDropped(in),
                         in.flag()
                                 ? new Counts(
+                                        in.number(),
                                         in.number(),
                                         in.number(),
                                         in.number(),
