@@ -1,7 +1,7 @@
 package dev.dunlin.api;
 
 /**
- * The answer to a cancel or a retry.
+ * The answer to a {@link TaskAction}.
  *
  * @param tasks how many it applied to
  * @param cursor the job's updates after this one are what came of it

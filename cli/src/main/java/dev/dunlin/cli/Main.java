@@ -71,7 +71,10 @@ public final class Main {
         commands.put("results", ResultsCommand::new);
         commands.put("explain", ExplainCommand::new);
         commands.put("update", UpdateCommand::new);
-        commands.put("cancel", CancelCommand::new);
+        commands.put("pause", ControlCommand.Pause::new);
+        commands.put("resume", ControlCommand.Resume::new);
+        commands.put("reschedule", ControlCommand.Reschedule::new);
+        commands.put("cancel", ControlCommand.Cancel::new);
         commands.put("retry", RetryCommand::new);
         commands.put("agents", AgentsCommand::new);
         commands.put("rules", RulesCommand::new);

@@ -1,16 +1,15 @@
 package dev.dunlin.cli;
 
 import dev.dunlin.api.Affected;
+import dev.dunlin.api.TaskAction;
 import dev.dunlin.cli.show.Summary;
 import dev.dunlin.cli.show.Terminal;
 import dev.dunlin.cli.show.Words;
 import dev.dunlin.client.http.Api;
 import dev.dunlin.protocol.Resources;
 import java.util.concurrent.Callable;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Parameters;
 
 @Command(
         name = "retry",
@@ -19,11 +18,7 @@ import picocli.CommandLine.Parameters;
                 "On a server they are queued, and the command returns. A job of the embedded pool runs here and now, as with 'run'.")
 final class RetryCommand implements Callable<Integer> {
     @Mixin
-    JobArgument job;
-
-    @Parameters(index = "1", arity = "0..1", paramLabel = "TASK", description = "Only this task.")
-    @Nullable
-    Integer task;
+    TasksArgument which;
 
     @Mixin
     RunOptions run;
@@ -32,24 +27,28 @@ final class RetryCommand implements Callable<Integer> {
     public Integer call() {
         try (PoolAccess pool = PoolAccess.open()) {
             Api api = pool.api();
-            Resources local = api.status(job.id).embedded()
-                    ? LocalAgent.offer(api, run.slots, api.definition(job.id).options())
+            Resources local = api.status(which.job.id).embedded()
+                    ? LocalAgent.offer(
+                            api, run.slots, api.definition(which.job.id).options())
                     : null;
-            Affected revived = api.retry(job.id, task);
-            boolean runHere = local != null && !api.status(job.id).counts().finished();
+            Affected revived = which.act(api, TaskAction.RETRY);
+            boolean runHere =
+                    local != null && !api.status(which.job.id).counts().finished();
             if (revived.tasks() > 0) {
-                Terminal.say("Retrying " + Words.tasks(revived.tasks()) + " of job " + job.id + ".");
-            } else if (!runHere && !Summary.skipReasons(api, job.id).isEmpty()) {
+                Terminal.say("Retrying " + Words.tasks(revived.tasks()) + " of job " + which.job.id + ".");
+            } else if (!runHere && !Summary.skipReasons(api, which.job.id).isEmpty()) {
                 Terminal.say("Nothing to retry while the cause of a skip remains. "
-                        + String.join(" ", Summary.skipReasons(api, job.id)) + " Retry that instead.");
+                        + String.join(" ", Summary.skipReasons(api, which.job.id)) + " Retry that instead.");
             } else if (!runHere) {
                 Terminal.say("Nothing to retry: "
-                        + (task == null ? "no task of job " + job.id + " has" : "task " + task + " has not")
+                        + (which.word == null
+                                ? "no task of job " + which.job.id + " has"
+                                : which.describe() + " has not")
                         + " ended without success.");
             }
             if (runHere) {
-                new Interruption(api).cancels(job.id);
-                return new JobRun(pool, job.id, local).show(revived.cursor(), run.unordered);
+                new Interruption(api).cancels(which.job.id);
+                return new JobRun(pool, which.job.id, local).show(revived.cursor(), run.unordered);
             }
             if (local == null && revived.tasks() > 0 && pool.locate().embedded()) {
                 Terminal.say("They wait until 'dunlin server' runs again.");

@@ -3,6 +3,7 @@ package dev.dunlin.cli;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.dunlin.api.Attempt;
+import dev.dunlin.api.Cause;
 import dev.dunlin.api.TaskState;
 import dev.dunlin.api.TaskStatus;
 import dev.dunlin.api.Units;
@@ -56,7 +57,8 @@ final class TasksCommand implements Callable<Integer> {
     }
 
     private static TaskStatus asRow(Attempt attempt) {
-        TaskState outcome = attempt.taskState() == TaskState.WAITING ? TaskState.FAILED : attempt.taskState();
+        boolean failed = attempt.taskState() == TaskState.WAITING && attempt.cause() != Cause.RESCHEDULED;
+        TaskState outcome = failed ? TaskState.FAILED : attempt.taskState();
         return TaskStatus.of(attempt.task(), outcome, attempt, Map.of());
     }
 

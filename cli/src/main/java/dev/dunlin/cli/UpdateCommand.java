@@ -4,17 +4,34 @@ import static dev.dunlin.api.DunlinException.badInput;
 
 import dev.dunlin.api.JobChange;
 import dev.dunlin.api.JobStatus;
+import dev.dunlin.api.TaskChange;
 import dev.dunlin.cli.show.Terminal;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
 
-@Command(name = "update", sortOptions = false, header = "Change a job's priority or limit. Tasks that run go on.")
+@Command(
+        name = "update",
+        sortOptions = false,
+        header = "Change a job's priority, retries or limits, or the values of a task that has not started.")
 final class UpdateCommand implements Callable<Integer> {
     @Mixin
     JobArgument job;
+
+    @Parameters(index = "1", arity = "0..1", paramLabel = "TASK", description = "The task that --set changes.")
+    @Nullable
+    Integer task;
+
+    @Option(names = "--set", paramLabel = "NAME=VALUE", description = "What {NAME} stands for in this task.")
+    List<String> settings = new ArrayList<>();
 
     @Option(names = "--priority", paramLabel = "N", description = "Higher runs first.")
     @Nullable
@@ -24,16 +41,51 @@ final class UpdateCommand implements Callable<Integer> {
     @Nullable
     Integer maxRunning;
 
+    @Option(names = "--retries", paramLabel = "N", description = "Further attempts after a failure.")
+    @Nullable
+    Integer retries;
+
+    @Option(
+            names = "--time-limit",
+            paramLabel = "TIME",
+            description = "For each attempt, those that run too; 0 for none.")
+    @Nullable
+    Duration timeLimit;
+
     @Override
     public Integer call() {
-        if (priority == null && maxRunning == null) {
-            throw badInput("There is nothing to change. Give --priority or --max-running.");
+        JobChange change =
+                new JobChange(priority, maxRunning, retries, timeLimit == null ? null : timeLimit.toMillis());
+        boolean ofJob = !change.equals(new JobChange(null, null));
+        if (task != null && !ofJob && !settings.isEmpty()) {
+            return changeTask(task);
+        }
+        if (task != null || !settings.isEmpty()) {
+            throw badInput("TASK and --set go together, and with no other option. The others change the whole job.");
+        }
+        if (!ofJob) {
+            throw badInput("There is nothing to change. Give --priority, --max-running, --retries or --time-limit.");
         }
         try (PoolAccess pool = PoolAccess.open()) {
-            JobStatus status = pool.api().update(job.id, new JobChange(priority, maxRunning));
+            JobStatus status = pool.api().update(job.id, change);
             if (status.counts().finished()) {
                 Terminal.say("Job " + job.id + " has finished, so the change matters only to 'dunlin retry'.");
             }
+        }
+        return Main.SUCCESS;
+    }
+
+    private int changeTask(int number) {
+        Map<String, String> values = new LinkedHashMap<>();
+        for (String setting : settings) {
+            String[] parts = setting.split("=", 2);
+            if (parts.length < 2) {
+                throw badInput("--set takes NAME=VALUE, not '" + setting + "'.");
+            }
+            values.put(parts[0], parts[1]);
+        }
+        try (PoolAccess pool = PoolAccess.open()) {
+            pool.api().update(job.id, number, new TaskChange(values));
         }
         return Main.SUCCESS;
     }

@@ -9,12 +9,16 @@ import dev.dunlin.api.JobSpec;
 import dev.dunlin.api.JobStatus;
 import dev.dunlin.api.ResultRow;
 import dev.dunlin.api.StepStatus;
+import dev.dunlin.api.TaskAction;
+import dev.dunlin.api.TaskChange;
 import dev.dunlin.api.TaskState;
 import dev.dunlin.api.TaskStatus;
 import dev.dunlin.protocol.ResultsCsv;
 import java.io.ByteArrayOutputStream;
 import java.io.OutputStream;
+import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -131,6 +135,20 @@ public final class Job {
         session.api().update(id, new JobChange(null, maxRunning));
     }
 
+    public void setRetries(int retries) {
+        session.api().update(id, new JobChange(null, null, retries, null));
+    }
+
+    /** @param limit zero for none. It applies to the attempts that run already, too. */
+    public void setTimeLimit(Duration limit) {
+        session.api().update(id, new JobChange(null, null, null, limit.toMillis()));
+    }
+
+    /** Changes what placeholders stand for, in a task that no agent has yet. */
+    public void setValues(int task, Map<String, String> values) {
+        session.api().update(id, task, new TaskChange(values));
+    }
+
     /** Returns how many tasks had not ended yet. Those that run get their grace first. */
     public long cancel() {
         return session.api().cancel(id, null).tasks();
@@ -147,6 +165,53 @@ public final class Job {
 
     public boolean retry(int task) {
         return session.api().retry(id, task).tasks() > 0;
+    }
+
+    public long cancel(String step) {
+        return session.api().actOnStep(TaskAction.CANCEL, id, step).tasks();
+    }
+
+    public long retry(String step) {
+        return session.api().actOnStep(TaskAction.RETRY, id, step).tasks();
+    }
+
+    /** Tasks that wait do not start, and commands that run are suspended. Returns how many tasks that is. */
+    public long pause() {
+        return session.api().act(TaskAction.PAUSE, id, null).tasks();
+    }
+
+    public boolean pause(int task) {
+        return session.api().act(TaskAction.PAUSE, id, task).tasks() > 0;
+    }
+
+    public long pause(String step) {
+        return session.api().actOnStep(TaskAction.PAUSE, id, step).tasks();
+    }
+
+    /** Returns how many tasks were paused. */
+    public long resume() {
+        return session.api().act(TaskAction.RESUME, id, null).tasks();
+    }
+
+    public boolean resume(int task) {
+        return session.api().act(TaskAction.RESUME, id, task).tasks() > 0;
+    }
+
+    public long resume(String step) {
+        return session.api().actOnStep(TaskAction.RESUME, id, step).tasks();
+    }
+
+    /** Stops the running tasks and runs them again, on another agent if one can. Returns how many they are. */
+    public long reschedule() {
+        return session.api().act(TaskAction.RESCHEDULE, id, null).tasks();
+    }
+
+    public boolean reschedule(int task) {
+        return session.api().act(TaskAction.RESCHEDULE, id, task).tasks() > 0;
+    }
+
+    public long reschedule(String step) {
+        return session.api().actOnStep(TaskAction.RESCHEDULE, id, step).tasks();
     }
 
     @Override

@@ -17,6 +17,9 @@ import org.jspecify.annotations.Nullable;
 /** Works out what a task's placeholders stand for from its number and its row, so no sweep is ever expanded whole. */
 public final class Sweep {
     private static final String INDEX = "index";
+    /** Begins an input that holds all of a task's values. No row does, since it is no byte of UTF-8. */
+    private static final byte ALL_VALUES = (byte) 0xff;
+
     private static final Pattern PADDED = Pattern.compile("0\\d{1,20}");
 
     private final JobSpec spec;
@@ -109,8 +112,18 @@ public final class Sweep {
                 .toList();
     }
 
-    /** @param input what {@link #inputs} made of the task's row; ignored if the sweep has no rows */
+    /** An input for which {@link #values} gives just these. */
+    public static byte[] inputWith(List<String> values) {
+        byte[] input = (" " + String.join("\0", values)).getBytes(UTF_8);
+        input[0] = ALL_VALUES;
+        return input;
+    }
+
+    /** @param input what {@link #inputs} made of the task's row, or {@link #inputWith} of its values; otherwise empty */
     public List<String> values(int task, byte[] input) {
+        if (input.length > 0 && input[0] == ALL_VALUES && spec.java() == null) {
+            return List.of(new String(input, 1, input.length - 1, UTF_8).split("\0", -1));
+        }
         List<String> values = new ArrayList<>();
         if (!spec.columns().isEmpty()) {
             Collections.addAll(values, new String(input, UTF_8).split("\0", -1));

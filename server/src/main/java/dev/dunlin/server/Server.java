@@ -25,6 +25,7 @@ import dev.dunlin.server.engine.SteadyClock;
 import dev.dunlin.server.http.Access;
 import dev.dunlin.server.http.AccountRoutes;
 import dev.dunlin.server.http.BlobRoutes;
+import dev.dunlin.server.http.ControlRoutes;
 import dev.dunlin.server.http.EventRoutes;
 import dev.dunlin.server.http.Gate;
 import dev.dunlin.server.http.HealthRoutes;
@@ -43,6 +44,7 @@ import dev.dunlin.server.jobs.JobQueries;
 import dev.dunlin.server.jobs.PoolControl;
 import dev.dunlin.server.jobs.Provisioner;
 import dev.dunlin.server.jobs.SchedulingControl;
+import dev.dunlin.server.jobs.TaskControl;
 import dev.dunlin.server.jobs.Watches;
 import dev.dunlin.server.links.AgentLinks;
 import dev.dunlin.server.links.ClientLinks;
@@ -187,6 +189,7 @@ public final class Server implements AutoCloseable {
                         routes -> routes.wsBeforeUpgrade(peers::checkRoom),
                         new HealthRoutes(engine, this::servers),
                         new JobRoutes(control, queries),
+                        new ControlRoutes(new TaskControl(engine)),
                         new OutputRoutes(queries, history),
                         new ResultRoutes(queries, new Provisioner(engine, history, taskTokens)),
                         new EventRoutes(queries, watches),

@@ -156,7 +156,8 @@ public final class Simulation {
             }
             // These agents hold no backlog and no definitions, are never paused, and never lose their link.
             case ToAgent.Recall _,
-                    ToAgent.Pause _, ToAgent.Define _,
+                    ToAgent.Pause _,
+                    ToAgent.Define _,
                     ToAgent.Forget _,
                     ToAgent.Welcome _,
                     ToAgent.Deferred _,

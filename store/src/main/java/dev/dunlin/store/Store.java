@@ -222,6 +222,21 @@ public final class Store implements AutoCloseable {
                 new Encoder().byteArrays(chunk.inputs()).toBytes());
     }
 
+    /** It lies among the job's inputs, under a negative number: tasks start from 0, so that is -1 - task. */
+    public void saveOwnInput(long job, int task, byte[] input) {
+        write("DELETE FROM inputs WHERE job = ? AND first_input = ?", job, -1 - task);
+        addInputs(job, new InputChunk(-1 - task, List.of(input)));
+    }
+
+    public byte[] ownInput(long job, int task) {
+        return inputs(job, -1 - task).get(-1 - task);
+    }
+
+    public List<Integer> tasksWithOwnInput(long job) {
+        return sql.list(
+                "SELECT first_input FROM inputs WHERE job = ? AND first_input < 0", row -> -1 - row.getInt(1), job);
+    }
+
     /** A chunk that is sent again changes nothing. */
     public void addOutput(FromAgent.Chunk chunk, int rank) {
         write(

@@ -98,6 +98,50 @@ class LeaseTest {
         assertThat(family.await().exitCode()).isZero();
     }
 
+    private Bench.Run pausedFamily(Options.Builder options) throws Exception {
+        Bench.Run run = bench.start(FAMILY, options);
+        Path pids = folder.resolve("pids");
+        Bench.await(() -> Files.exists(pids) && Files.readAllLines(pids).size() == 2);
+        run.ticket().setPaused(true);
+        for (String pid : Files.readAllLines(pids)) {
+            Bench.await(() -> Bench.suspended(pid));
+        }
+        return run;
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"native", "portable"})
+    void aPausedTreeRunsOnlyWhenItIsResumedAndHasALease(String launcher) throws Exception {
+        bench = new Bench(folder, launcher);
+        Bench.Run family = pausedFamily(Options.builder());
+        Files.createFile(folder.resolve("go"));
+        bench.runners().leaseUntil(System.nanoTime());
+        Thread.sleep(100);
+        bench.runners().leaseUntil(System.nanoTime() + HOUR_NANOS);
+        Thread.sleep(500);
+        assertThat(family.attempt()).isNotDone();
+
+        bench.runners().leaseUntil(System.nanoTime());
+        family.ticket().setPaused(false);
+        Thread.sleep(300);
+        assertThat(family.attempt()).isNotDone();
+        bench.runners().leaseUntil(System.nanoTime() + HOUR_NANOS);
+        assertThat(family.await().exitCode()).isZero();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"native", "portable"})
+    void aPausedTaskUsesUpNoTimeAndGetsItsGraceWhenCancelled(String launcher) throws Exception {
+        bench = new Bench(folder, launcher);
+        long began = System.nanoTime();
+        Bench.Run family = pausedFamily(Options.builder());
+        Thread.sleep(1000);
+        family.ticket().requestStop(Cause.CANCELLED);
+        assertThat(family.await().cause()).isEqualTo(Cause.CANCELLED);
+        assertThat(family.await().durationMicros()).isLessThan((System.nanoTime() - began) / 1000 - 500_000);
+        assertThat(folder.resolve("cleaned")).exists();
+    }
+
     /** Apart from the test's class, which a worker could not load. */
     private record Waiter() implements RemoteCallable<Boolean> {
         @Override

@@ -83,6 +83,9 @@ public final class Progress implements AutoCloseable {
                             : Units.formatNumber(perSecond * 60, 1) + "/min");
             parts.add(Units.formatMillis((long) Math.ceil((now.total() - now.ended()) / perSecond) * 1000) + " left");
         }
+        if (now.paused() > 0) {
+            parts.add(Words.count(now.paused()) + " paused");
+        }
         if (now.failed() > 0) {
             parts.add(Words.count(now.failed()) + " failed");
         }

@@ -22,6 +22,8 @@ import dev.dunlin.api.PoolAction;
 import dev.dunlin.api.PoolState;
 import dev.dunlin.api.ResultRow;
 import dev.dunlin.api.StepStatus;
+import dev.dunlin.api.TaskAction;
+import dev.dunlin.api.TaskChange;
 import dev.dunlin.api.TaskState;
 import dev.dunlin.api.TaskStatus;
 import dev.dunlin.protocol.Pages;
@@ -185,11 +187,24 @@ public final class Api {
     }
 
     public Affected cancel(long job, @Nullable Integer task) {
-        return calls.send("POST", path(job, task) + "/cancel", null, Affected.class);
+        return act(TaskAction.CANCEL, job, task);
     }
 
     public Affected retry(long job, @Nullable Integer task) {
-        return calls.send("POST", path(job, task) + "/retry", null, Affected.class);
+        return act(TaskAction.RETRY, job, task);
+    }
+
+    /** @param task null for all */
+    public Affected act(TaskAction action, long job, @Nullable Integer task) {
+        return calls.send("POST", path(job, task) + "/" + action, null, Affected.class);
+    }
+
+    public Affected actOnStep(TaskAction action, long job, String step) {
+        return calls.send("POST", path(job) + "/" + action + "?step=" + Calls.segment(step), null, Affected.class);
+    }
+
+    public Affected update(long job, int task, TaskChange change) {
+        return calls.send("POST", path(job, task) + "/update", change, Affected.class);
     }
 
     /** Writes an ended attempt's output, and asks the server only if the attempt's record does not hold it all. */

@@ -8,8 +8,10 @@ import dev.dunlin.protocol.Sweep;
 import dev.dunlin.store.InputChunk;
 import dev.dunlin.store.Store;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Jobs' definitions and inputs. They live in the store; only the recently used are on the heap. */
@@ -26,6 +28,10 @@ public final class Inputs {
         InputChunk chunk;
 
         long weight;
+
+        /** The tasks that were given an input of their own; null until that is asked. */
+        @Nullable
+        Set<Integer> replaced;
 
         Entry(JobSpec definition) {
             this.definition = definition;
@@ -65,11 +71,20 @@ public final class Inputs {
     /** One input for each task, or none if the job has no inputs. */
     public List<byte[]> of(long job, int[] tasks) {
         Entry entry = entry(job);
-        if (!entry.sweep.hasInputs()) {
+        Set<Integer> replaced = replaced(job, entry);
+        if (!entry.sweep.hasInputs() && replaced.isEmpty()) {
             return List.of();
         }
         List<byte[]> inputs = new ArrayList<>(tasks.length);
         for (int task : tasks) {
+            if (!replaced.isEmpty() && replaced.contains(task)) {
+                inputs.add(store.ownInput(job, task));
+                continue;
+            }
+            if (!entry.sweep.hasInputs()) {
+                inputs.add(new byte[0]);
+                continue;
+            }
             int number = entry.sweep.inputOf(task);
             InputChunk chunk = entry.chunk;
             if (chunk == null || !chunk.has(number)) {
@@ -79,6 +94,19 @@ public final class Inputs {
             inputs.add(chunk.get(number));
         }
         return inputs;
+    }
+
+    /** Gives one task an input of its own, in place of a row that it may share with others. */
+    public void replace(long job, int task, byte[] input) {
+        store.saveOwnInput(job, task, input);
+        replaced(job, entry(job)).add(task);
+    }
+
+    private Set<Integer> replaced(long job, Entry entry) {
+        if (entry.replaced == null) {
+            entry.replaced = new HashSet<>(entry.sweep.names().isEmpty() ? List.of() : store.tasksWithOwnInput(job));
+        }
+        return entry.replaced;
     }
 
     private Entry entry(long job) {

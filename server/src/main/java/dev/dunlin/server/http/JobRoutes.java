@@ -62,22 +62,6 @@ public final class JobRoutes implements WebServer.Routes {
                         Requests.number(context, "after", 0, 0, Long.MAX_VALUE),
                         Requests.flag(context, "stopAtUnfinished", false))),
                 Access.JOB_OWNER);
-        routes.post(
-                "/api/jobs/{job}/cancel",
-                Replies.with(context -> control.cancel(Requests.jobId(context), null)),
-                Access.JOB_OWNER);
-        routes.post(
-                "/api/jobs/{job}/retry",
-                Replies.with(context -> control.retry(Requests.jobId(context), null)),
-                Access.JOB_OWNER);
-        routes.post(
-                "/api/jobs/{job}/tasks/{task}/cancel",
-                Replies.with(context -> control.cancel(Requests.jobId(context), Requests.task(context))),
-                Access.JOB_OWNER);
-        routes.post(
-                "/api/jobs/{job}/tasks/{task}/retry",
-                Replies.with(context -> control.retry(Requests.jobId(context), Requests.task(context))),
-                Access.JOB_OWNER);
         routes.get(
                 "/api/jobs/{job}/explanation",
                 Replies.with(context -> queries.explain(Requests.jobId(context))),

@@ -6,7 +6,6 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.dunlin.api.Accepted;
-import dev.dunlin.api.Affected;
 import dev.dunlin.api.Credential;
 import dev.dunlin.api.DunlinException;
 import dev.dunlin.api.JobChange;
@@ -14,9 +13,7 @@ import dev.dunlin.api.JobSpec;
 import dev.dunlin.api.JobStatus;
 import dev.dunlin.api.Limits;
 import dev.dunlin.core.Event;
-import dev.dunlin.core.JobListing;
 import dev.dunlin.core.JobView;
-import dev.dunlin.core.job.Job;
 import dev.dunlin.core.job.JobTerms;
 import dev.dunlin.expression.Expression;
 import dev.dunlin.protocol.FromClient;
@@ -30,13 +27,15 @@ import dev.dunlin.server.engine.Engine;
 import dev.dunlin.server.engine.Round;
 import dev.dunlin.store.BlobStore;
 import dev.dunlin.store.InputChunk;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Submits, extends, cancels and retries jobs. Whatever takes time is done before taking the engine's turn. */
+/** Submits, extends and changes jobs. Whatever takes time is done before taking the engine's turn. */
 public final class JobControl {
 
     private final Engine engine;
@@ -174,13 +173,15 @@ public final class JobControl {
             JobSpec old = round.definition(round.row(job).id());
             JobSpec changed = old.options(change.applyTo(old.options()));
 
+            long raised = (long) changed.options().priority() - old.options().priority();
+            // A step may refuse the change, so all are asked before any is changed.
+            Map<Long, JobSpec> parts = new LinkedHashMap<>();
+            round.store().steps().ids(job).forEach(step -> parts.put(step, changeStep(round, step, change, raised)));
             round.reopen(job);
             round.inputs().redefine(job, changed);
-            long raised = (long) changed.options().priority() - old.options().priority();
-            for (long part : round.pool().parts(job).stream().map(Job::id).toList()) {
-                JobSpec now = part == job ? changed : changeStep(round, part, change, raised);
-                round.handle(new Event.Updated(part, JobTerms.of(now)));
-            }
+            parts.forEach(round.inputs()::redefine);
+            (parts.isEmpty() ? Map.of(job, changed) : parts)
+                    .forEach((part, spec) -> round.handle(new Event.Updated(part, JobTerms.of(spec))));
             return round.status(round.row(job));
         });
     }
@@ -189,29 +190,7 @@ public final class JobControl {
     private static JobSpec changeStep(Round round, long step, JobChange change, long raised) {
         JobSpec old = round.definition(step);
         int priority = Math.clamp(old.options().priority() + raised, Integer.MIN_VALUE, Integer.MAX_VALUE);
-        JobSpec changed = old.options(
+        return old.options(
                 change.applyTo(old.options()).toBuilder().priority(priority).build());
-        round.inputs().redefine(step, changed);
-        return changed;
-    }
-
-    public Affected cancel(long job, @Nullable Integer task) {
-        return engine.change(0, round -> {
-            JobListing listing = round.listing(job);
-            long count = task == null
-                    ? listing.counts().total() - listing.counts().ended()
-                    : listing.task(task).state().ended() ? 0 : 1;
-            if (count > 0) {
-                round.handle(new Event.Cancelled(job, task));
-            }
-            return new Affected(count, round.store().cursor());
-        });
-    }
-
-    public Affected retry(long job, @Nullable Integer task) {
-        return engine.change(
-                0,
-                round -> new Affected(
-                        Retries.retry(round, job, task), round.store().cursor()));
     }
 }

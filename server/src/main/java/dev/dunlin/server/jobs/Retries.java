@@ -6,6 +6,7 @@ import dev.dunlin.api.TaskState;
 import dev.dunlin.core.Event;
 import dev.dunlin.core.JobListing;
 import dev.dunlin.core.job.Job;
+import dev.dunlin.protocol.StepIds;
 import dev.dunlin.server.engine.Round;
 import java.util.List;
 import java.util.NavigableSet;
@@ -16,18 +17,19 @@ import org.jspecify.annotations.Nullable;
 final class Retries {
     private Retries() {}
 
-    /** Returns how many of the job's own tasks wait again. */
-    static long retry(Round round, long job, @Nullable Integer task) {
-        JobListing listing = round.listing(job);
-        Counts before = listing.counts();
+    /** Returns how many of the job's own tasks wait again. The listing is of the job, or of one step. */
+    static long retry(Round round, JobListing listing, @Nullable Integer task) {
+        long job = StepIds.job(listing.id());
+        Counts before = round.listing(job).counts();
         boolean due = task == null
-                ? before.state() != JobState.SUCCEEDED && before.ended() > before.succeeded()
+                ? before.state() != JobState.SUCCEEDED
+                        && listing.counts().ended() > listing.counts().succeeded()
                 : listing.task(task).state().ended() && listing.task(task).state() != TaskState.SUCCEEDED;
         if (!due) {
             return 0;
         }
         reopen(round, job);
-        round.handle(new Event.Retried(job, task));
+        round.handle(new Event.Retried(listing.id(), task));
         Counts after = round.listing(job).counts();
         if (after.ended() < before.ended()) {
             reviveWaiters(round, job);

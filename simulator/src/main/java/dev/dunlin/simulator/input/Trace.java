@@ -108,6 +108,16 @@ public final class Trace {
         Resources needs = new Resources(Math.ceilDiv(entry.cpus(), nodes) * 1000, 0, Map.of());
         TaskFacts task = new TaskFacts(entry.user(), "trace", 0, needs, nodes, 0, false);
         return new JobTerms(
-                new Demand(task, List.of(), null, List.of()), 0, 0, entry.estimateMillis(), 0, false, false, false, 0);
+                new Demand(task, List.of(), null, List.of()),
+                0,
+                0,
+                entry.estimateMillis(),
+                0,
+                false,
+                false,
+                false,
+                0,
+                0,
+                true);
     }
 }
