@@ -59,11 +59,14 @@ public final class Limits {
     /** Of objects within each other, in what a Java task returns. A thread's usual stack holds few more. */
     public static final int RESULT_NESTING = 500;
 
-    /** With one token. A task that is sent over a link is not a request. */
+    /** Of one user, of all their agents, and of strangers at one address. A task that is sent over a link is not a request. */
     public static final int REQUESTS_PER_SECOND = 20_000;
 
     /** Of agents and Java clients together. */
     public static final int LINKS = 20_000;
+
+    /** Administrators have no such limit, since the pool's agents are usually theirs. */
+    public static final int LINKS_PER_USER = 5000;
 
     /** Of the pool's recent activity, in the server's memory. */
     public static final int ACTIVITY_SAMPLES = 1800;
@@ -73,7 +76,7 @@ public final class Limits {
     /** Each keeps one of the server's threads. */
     public static final int EVENT_STREAMS = 1500;
 
-    public static final int EVENT_STREAMS_PER_CALLER = 1000;
+    public static final int EVENT_STREAMS_PER_USER = 1000;
 
     /** The body of a request that holds a password. Anyone may send one. */
     public static final int LOGIN_BYTES = 16 << 10;

@@ -87,7 +87,7 @@ public final class Server implements AutoCloseable {
     private final Deque<AutoCloseable> parts = new ArrayDeque<>();
     private final Entrance entrance;
     private final Endpoint endpoint;
-    private final Peers peers = new Peers(this::servers);
+    private final Peers peers = new Peers(this::servers, Limits.LINKS, Limits.LINKS_PER_USER);
     private final @Nullable SharedSeat sharedSeat;
     private final CompletableFuture<Boolean> shutdown = new CompletableFuture<>();
 
@@ -174,7 +174,7 @@ public final class Server implements AutoCloseable {
         Watches watches = new Watches(engine, history);
         AgentLinks agents = new AgentLinks(engine, peers);
         ClientLinks clients = new ClientLinks(control, queries, watches, peers);
-        Gate gate = new Gate(callers, audit, queries::owner);
+        Gate gate = new Gate(callers, new Quotas(Limits.REQUESTS_PER_SECOND, System::nanoTime), audit, queries::owner);
         PoolControl pool = new PoolControl(engine, this::shutDownPool);
         WebServer.Routes lasting = settings.embedded() ? _ -> {} : lastingParts(engine);
         engine.start(callers, agents, watches, pool);
@@ -185,7 +185,6 @@ public final class Server implements AutoCloseable {
                 entrance.tls(),
                 gate,
                 List.of(
-                        new Quotas(Limits.REQUESTS_PER_SECOND, System::nanoTime),
                         routes -> routes.wsBeforeUpgrade(peers::checkRoom),
                         new HealthRoutes(engine, this::servers),
                         new JobRoutes(control, queries),

@@ -1,6 +1,7 @@
 package dev.dunlin.cli.faults;
 
 import dev.dunlin.api.DunlinException;
+import dev.dunlin.api.Limits;
 import dev.dunlin.core.Decisions;
 import dev.dunlin.core.Pool;
 import dev.dunlin.core.PoolSetup;
@@ -54,7 +55,7 @@ final class SimulatedServer implements Seat, Engine.Listener {
                 new SteadyClock(
                         oscillator::nanos,
                         () -> startedAt + (oscillator.nanos() - origin) / 1_000_000 + this.skewMillis));
-        links = new AgentLinks(engine, new Peers(List::of));
+        links = new AgentLinks(engine, new Peers(List::of, Limits.LINKS, Limits.LINKS_PER_USER));
         engine.listen(links, this);
         stepIn(0);
     }

@@ -82,8 +82,16 @@ public final class Callers implements Engine.Listener {
         });
     }
 
-    /** Empty for a token that is not valid. A server that cannot tell refuses as unavailable. */
-    public Optional<Caller> find(String token) {
+    private Optional<Caller> find(String token) {
+        return find(token, () -> {});
+    }
+
+    /**
+     * Empty for a token that is not valid. A server that cannot tell refuses as unavailable.
+     *
+     * @param beforeAsking runs if the store must be asked, and may refuse
+     */
+    public Optional<Caller> find(String token, Runnable beforeAsking) {
         // Only hashes are compared, so the time that it takes says nothing about a secret.
         String hash = Secrets.hash(token);
         if (hash.equals(homeHash)) {
@@ -92,10 +100,12 @@ public final class Callers implements Engine.Listener {
         Map<String, Caller> cache = known;
         engine.checkActive();
         if (TaskTokens.isOne(token)) {
+            beforeAsking.run();
             return tasks.find(token);
         }
         Caller caller = cache.get(hash);
         if (caller == null) {
+            beforeAsking.run();
             Optional<Caller> stored = stored(hash);
             // An invitation changes with use and with time, and is rare.
             stored.filter(found -> !found.is(Credential.Kind.INVITATION)).ifPresent(found -> cache.put(hash, found));
@@ -105,9 +115,13 @@ public final class Callers implements Engine.Listener {
     }
 
     /** A server that stands by hears of no revocation, so it asks the store each time. */
-    public Optional<Caller> findEvenInStandby(String token) {
+    public Optional<Caller> findEvenInStandby(String token, Runnable beforeAsking) {
         String hash = Secrets.hash(token);
-        return engine.active() || hash.equals(homeHash) ? find(token) : stored(hash);
+        if (engine.active() || hash.equals(homeHash)) {
+            return find(token, beforeAsking);
+        }
+        beforeAsking.run();
+        return stored(hash);
     }
 
     private Optional<Caller> stored(String hash) {

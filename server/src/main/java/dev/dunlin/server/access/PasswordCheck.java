@@ -10,8 +10,6 @@ import dev.dunlin.store.Keyring;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -33,7 +31,7 @@ final class PasswordCheck {
     String check(String user, String password, String source) {
         Options.checkUser(user);
         Optional<String> hash = keyring.use(accounts -> accounts.passwordHash(user));
-        String network = network(source);
+        String network = Networks.of(source);
         long now = TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - startNanos);
         long waitMillis = bySource.charge(network, now);
         if (waitMillis == 0 && (waitMillis = byUser.charge(user, now)) > 0) {
@@ -54,10 +52,5 @@ final class PasswordCheck {
 
     static DunlinException wrong() {
         return notAllowed("The user's name or the password is wrong.");
-    }
-
-    /** Whoever has one IPv6 address has all that share its first half. */
-    private static String network(String source) {
-        return Stream.of(source.split(":", -1)).limit(4).collect(Collectors.joining(":"));
     }
 }

@@ -25,7 +25,7 @@ public final class EventRoutes implements WebServer.Routes {
 
     private final JobQueries queries;
     private final Watches watches;
-    private final Places places = new Places("event streams", Limits.EVENT_STREAMS, Limits.EVENT_STREAMS_PER_CALLER);
+    private final Places places = new Places("event streams", Limits.EVENT_STREAMS, Limits.EVENT_STREAMS_PER_USER);
 
     public EventRoutes(JobQueries queries, Watches watches) {
         this.queries = queries;

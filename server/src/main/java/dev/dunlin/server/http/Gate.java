@@ -17,7 +17,7 @@ import java.util.function.LongFunction;
 import org.eclipse.jetty.io.EndPoint;
 import org.jspecify.annotations.Nullable;
 
-/** Stands before every route and link: finds the caller, applies the route's {@link Access}, and keeps the audit log. */
+/** Stands before every route and link: finds the caller, applies quotas and the route's {@link Access}, and keeps the audit log. */
 public final class Gate {
     private static final String BEARER = "Bearer ";
     private static final String CALLER = "dunlin.caller";
@@ -26,11 +26,13 @@ public final class Gate {
     private static final String ACT = "dunlin.act";
 
     private final Callers callers;
+    private final Quotas quotas;
     private final Audit audit;
     private final LongFunction<String> jobOwners;
     private final List<Route> routes = new ArrayList<>();
 
-    public Gate(Callers callers, Audit audit, LongFunction<String> jobOwners) {
+    public Gate(Callers callers, Quotas quotas, Audit audit, LongFunction<String> jobOwners) {
+        this.quotas = quotas;
         this.callers = callers;
         this.audit = audit;
         this.jobOwners = jobOwners;
@@ -54,7 +56,7 @@ public final class Gate {
         return List.copyOf(routes);
     }
 
-    static Caller caller(Context context) {
+    public static Caller caller(Context context) {
         return requireNonNull(context.attribute(CALLER));
     }
 
@@ -88,15 +90,22 @@ public final class Gate {
         if (access == null) {
             throw notAllowed("The route does not say who may use it, so no one may.");
         }
+        String token = access == Access.ANYONE ? "" : token(context.header("Authorization"));
+        if (token.isEmpty()) {
+            quotas.countStranger(context);
+        }
         if (access != Access.ANYONE) {
-            String token = token(context.header("Authorization"));
+            Runnable beforeAsking = () -> quotas.countStranger(context);
             Optional<Caller> caller = token.isEmpty()
                     ? Optional.empty()
-                    : access == Access.MONITOR ? callers.findEvenInStandby(token) : callers.find(token);
+                    : access == Access.MONITOR
+                            ? callers.findEvenInStandby(token, beforeAsking)
+                            : callers.find(token, beforeAsking);
             if (caller.isEmpty()) {
                 context.attribute(STRANGER, true);
                 throw notAllowed("Send a valid token, as 'Authorization: Bearer TOKEN'.");
             }
+            quotas.count(context, caller.get());
             if (!access.admits(caller.get())) {
                 throw notAllowed(
                         caller.get().person() && (access == Access.ADMIN || access == Access.ADMIN_LIST)

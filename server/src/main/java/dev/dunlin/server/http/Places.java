@@ -4,7 +4,7 @@ import io.javalin.http.Context;
 import java.util.HashMap;
 import java.util.Map;
 
-/** Bounds the requests of one kind that are open at once: in all, and for each caller. */
+/** Bounds the requests of one kind that are open at once: in all, and for each user. */
 final class Places {
     interface Place extends AutoCloseable {
         @Override
@@ -24,9 +24,9 @@ final class Places {
     }
 
     synchronized Place take(Context context) {
-        String caller = Quotas.caller(context);
+        String caller = Quotas.party(Gate.caller(context));
         if (taken.getOrDefault(caller, 0) >= mostPerCaller) {
-            throw Quotas.busy(context, mostPerCaller, what + " for one caller");
+            throw Quotas.busy(context, mostPerCaller, what + " for " + caller);
         }
         if (total >= most) {
             throw Quotas.busy(context, most, what);

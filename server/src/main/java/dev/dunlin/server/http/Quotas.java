@@ -2,17 +2,17 @@ package dev.dunlin.server.http;
 
 import dev.dunlin.api.DunlinException;
 import dev.dunlin.protocol.wire.Http;
+import dev.dunlin.server.access.Caller;
+import dev.dunlin.server.access.Networks;
 import io.javalin.http.Context;
-import io.javalin.router.JavalinDefaultRoutingApi;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.LongSupplier;
 
-/** Keeps one caller from using up the server. Callers are told apart by their tokens, or without one by their address. */
-public final class Quotas implements WebServer.Routes {
+/** Keeps one party from using up the server. Tokens cost nothing to make or to make up, so it never counts by token. */
+public final class Quotas {
     private static final long SECOND_NANOS = 1_000_000_000;
 
     private final int perSecond;
@@ -26,24 +26,28 @@ public final class Quotas implements WebServer.Routes {
         secondBeganAt = nanos.getAsLong();
     }
 
-    @Override
-    public void addTo(JavalinDefaultRoutingApi routes) {
-        routes.before(this::count);
-        routes.wsBeforeUpgrade(this::count);
+    /** Machines count apart from their owner, who must still be able to revoke one that runs wild. */
+    static String party(Caller caller) {
+        return (caller.person() ? "user " : "the agents and tasks of ") + caller.user();
     }
 
-    static String caller(Context context) {
-        return Objects.requireNonNullElseGet(context.header("Authorization"), context::ip);
+    void count(Context context, Caller caller) {
+        count(context, party(caller));
     }
 
-    private synchronized void count(Context context) {
+    /** For a request whose token is not known to be valid, or that needs none. */
+    void countStranger(Context context) {
+        count(context, "the address " + Networks.of(context.ip()));
+    }
+
+    private synchronized void count(Context context, String party) {
         long now = nanos.getAsLong();
         if (now - secondBeganAt >= SECOND_NANOS) {
             secondBeganAt = now;
             requests.clear();
         }
-        if (requests.computeIfAbsent(caller(context), _ -> new AtomicInteger()).incrementAndGet() > perSecond) {
-            throw busy(context, perSecond, "requests a second from one caller");
+        if (requests.computeIfAbsent(party, _ -> new AtomicInteger()).incrementAndGet() > perSecond) {
+            throw busy(context, perSecond, "requests a second from " + party);
         }
     }
 

@@ -3,7 +3,7 @@ package dev.dunlin.server.links;
 import static java.util.Objects.requireNonNull;
 
 import dev.dunlin.api.DunlinException;
-import dev.dunlin.api.Limits;
+import dev.dunlin.api.Role;
 import dev.dunlin.protocol.wire.Endpoint;
 import dev.dunlin.server.access.Caller;
 import dev.dunlin.server.access.Callers;
@@ -14,6 +14,7 @@ import io.javalin.http.Context;
 import io.javalin.websocket.WsConfig;
 import java.net.URI;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -32,14 +33,25 @@ public final class Peers {
     private final Supplier<List<URI>> servers;
     private final Set<Peer> open = ConcurrentHashMap.newKeySet();
 
+    private final Map<String, Integer> openByUser = new ConcurrentHashMap<>();
+    private final int most;
+    private final int mostPerUser;
+
     /** @param servers empty if there can be only one */
-    public Peers(Supplier<List<URI>> servers) {
+    public Peers(Supplier<List<URI>> servers, int most, int mostPerUser) {
         this.servers = servers;
+        this.most = most;
+        this.mostPerUser = mostPerUser;
     }
 
+    /** Comes after the gate. */
     public void checkRoom(Context upgrade) {
-        if (open.size() >= Limits.LINKS) {
-            throw Quotas.busy(upgrade, Limits.LINKS, "links");
+        Caller caller = Gate.caller(upgrade);
+        if (caller.role() != Role.ADMIN && openByUser.getOrDefault(caller.user(), 0) >= mostPerUser) {
+            throw Quotas.busy(upgrade, mostPerUser, "links for user " + caller.user());
+        }
+        if (open.size() >= most) {
+            throw Quotas.busy(upgrade, most, "links");
         }
     }
 
@@ -56,6 +68,7 @@ public final class Peers {
             Peer peer = new Peer(context.session);
             context.attribute(ATTRIBUTE, new Open(peer, handlers.apply(peer, Gate.caller(context)), visit));
             open.add(peer);
+            openByUser.merge(Gate.caller(context).user(), 1, Integer::sum);
             tellServers(peer);
         });
         sockets.onBinaryMessage(context -> {
@@ -71,6 +84,8 @@ public final class Peers {
         sockets.onClose(context -> Optional.ofNullable(context.<Open>attribute(ATTRIBUTE))
                 .ifPresent(closed -> {
                     open.remove(closed.peer());
+                    openByUser.computeIfPresent(
+                            Gate.caller(context).user(), (_, count) -> count == 1 ? null : count - 1);
                     closed.visit().close();
                     closed.handler().closed();
                 }));

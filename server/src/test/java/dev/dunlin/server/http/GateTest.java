@@ -34,6 +34,7 @@ class GateTest {
                 SteadyClock.system());
         Gate gate = new Gate(
                 new Callers(engine, new Keyring(database), new TaskTokens(engine, database), "owner", "here"),
+                new Quotas(100, () -> 0),
                 new Audit(engine),
                 _ -> "ann");
         engine.start();
