@@ -92,6 +92,9 @@ public final class Limits {
     public static final int INVITATION_USES = 100_000;
     public static final int INVITATION_DAYS = 365;
 
+    /** Apart from the retention of jobs, so that a purge cannot erase the record of itself. */
+    public static final int AUDIT_DAYS = 365;
+
     private Limits() {}
 
     public static void checkBytes(String what, long bytes, long limit) {

@@ -1,5 +1,9 @@
 package dev.dunlin.cli;
 
+import dev.dunlin.store.Keyring;
+import dev.dunlin.server.Storage;
+import dev.dunlin.protocol.wire.Home;
+import dev.dunlin.api.Retention;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -219,6 +223,27 @@ class AccessTest {
                 .isEqualTo("ann");
         assertThatThrownBy(() -> pool.as(admin).submit(JobSpec.command("true").embedded(true)))
                 .hasMessageContaining("server's owner");
+    }
+
+    @Test
+    void aPurgeEndsRightsToItsFilesAndKeepsAYearOfActs() throws IOException {
+        String hash = upload(ann, "classes");
+        try (Keyring keyring = new Keyring(new Storage(new Home(folder.resolve("home")), null).database())) {
+            Credential by = pool.as(ann).accounts().credentials().getFirst();
+            for (int days : List.of(Limits.AUDIT_DAYS + 1, Limits.AUDIT_DAYS - 1)) {
+                long at = System.currentTimeMillis() - Duration.ofDays(days).toMillis();
+                keyring.use(accounts -> accounts.beginAct(at, by, "here", days + " days ago"));
+            }
+        }
+
+        assertThat(pool.owner().retention().purge(new Retention(0L, null, 0)).jars()).isEqualTo(1);
+        upload(bob, "classes");
+
+        assertThat(pool.status(ann, "GET", "/api/blobs/" + hash)).isEqualTo(404);
+        assertThat(pool.owner().accounts().audit(Long.MAX_VALUE, 100))
+                .map(AuditEntry::action)
+                .contains("364 days ago", "POST /api/users")
+                .doesNotContain("366 days ago");
     }
 
     @Test

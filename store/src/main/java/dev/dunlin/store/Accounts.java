@@ -137,6 +137,10 @@ public final class Accounts {
         writer.write("INSERT INTO uploads (owner, hash) VALUES (?, ?) ON CONFLICT DO NOTHING", user, hash);
     }
 
+    public void removeUploads(String hash) {
+        writer.write("DELETE FROM uploads WHERE hash = ?", hash);
+    }
+
     public boolean uploaded(String user, String hash) {
         return sql.number("SELECT COUNT(*) FROM uploads WHERE owner = ? AND hash = ?", user, hash) > 0;
     }
@@ -157,6 +161,21 @@ public final class Accounts {
 
     public void endAct(long id, @Nullable String detail, int status) {
         writer.write("UPDATE audit SET detail = ?, status = ? WHERE id = ?", detail, status, id);
+    }
+
+    /**
+     * Removes some of the oldest entries, and returns false if none is from before that time. The newest stays, so that
+     * no id is given out twice.
+     */
+    public boolean removeActs(long beforeMillis) {
+        long last = sql.number(
+                "SELECT MAX(id) FROM (SELECT id, acted_at FROM audit ORDER BY id LIMIT 512) AS oldest"
+                        + " WHERE acted_at < ? AND id < (SELECT MAX(id) FROM audit)",
+                beforeMillis);
+        if (last > 0) {
+            writer.write("DELETE FROM audit WHERE id <= ? AND acted_at < ?", last, beforeMillis);
+        }
+        return last > 0;
     }
 
     /** The newest entries with an id below {@code before}, newest first. */

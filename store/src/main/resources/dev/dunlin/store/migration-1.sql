@@ -133,7 +133,7 @@ CREATE INDEX credentials_by_label ON credentials (kind, label);
 CREATE TABLE uploads (
     owner TEXT NOT NULL,
     hash  TEXT NOT NULL,
-    PRIMARY KEY (owner, hash)
+    PRIMARY KEY (hash, owner)
 ) WITHOUT ROWID;
 
 -- Administrative acts. A row is stored before its act, and gets its detail and status after.

@@ -1,5 +1,6 @@
 package dev.dunlin.store;
 
+import java.util.stream.LongStream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -544,6 +545,20 @@ abstract class StoreContract {
                 Files.delete(blobs.file(hash));
             }
             assertThat(blobs.file(hash)).hasBinaryContent(content);
+        }
+    }
+
+    @Test
+    void oldActsGoInStepsAndNoIdIsReused() {
+        Credential by = new Credential("a", Credential.Kind.TOKEN, "ann", "", null, 2, null, null);
+        try (Store store = open()) {
+            Accounts accounts = store.accounts();
+            LongStream.rangeClosed(1, 600).forEach(time -> accounts.beginAct(time, by, "here", "POST /act"));
+
+            assertThat(Stream.generate(() -> accounts.removeActs(599)).limit(3)).containsExactly(true, true, false);
+            assertThat(accounts.audit(Long.MAX_VALUE, 1000)).map(AuditEntry::id).containsExactly(600L, 599L);
+            assertThat(accounts.removeActs(1000)).isTrue();
+            assertThat(accounts.beginAct(1001, by, "here", "POST /act")).isEqualTo(601);
         }
     }
 

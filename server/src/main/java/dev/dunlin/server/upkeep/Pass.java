@@ -1,5 +1,6 @@
 package dev.dunlin.server.upkeep;
 
+import dev.dunlin.api.Limits;
 import dev.dunlin.api.Purged;
 import dev.dunlin.api.Retention;
 import dev.dunlin.server.engine.Engine;
@@ -8,6 +9,7 @@ import dev.dunlin.server.jobs.Watches;
 import dev.dunlin.store.BlobStore;
 import dev.dunlin.store.Inventory;
 import dev.dunlin.store.Purge;
+import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
@@ -58,6 +60,8 @@ final class Pass {
             repeat(() -> engine.tidy(round -> round.store().purge().erase()));
         } while (removeJobs() && goOn());
         repeat(blobs::eraseLoosePiece);
+        long auditedSince = now - Duration.ofDays(Limits.AUDIT_DAYS).toMillis();
+        repeat(() -> engine.tidy(round -> round.store().accounts().removeActs(auditedSince)));
         repeat(() -> engine.query(round -> round.store().purge().shrink()));
         return new Purged(removedJobs, removedJars, removedBytes, keptBytes, stopped);
     }
@@ -145,10 +149,21 @@ final class Pass {
                     round -> !round.store().purge().usedBlobs().contains(jar.hash()) && blobs.remove(jar.hash()))) {
                 removedJars++;
                 count(jar.bytes());
+                forgetUploads(jar.hash());
             }
             if (!goOn()) {
                 return;
             }
         }
+    }
+
+    /** Someone may have sent it again meanwhile. Their right to it is stored after its content, and with the turn. */
+    private void forgetUploads(String hash) {
+        engine.tidy(round -> {
+            if (!blobs.has(hash)) {
+                round.store().accounts().removeUploads(hash);
+            }
+            return hash;
+        });
     }
 }
