@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.dunlin.api.JobSpec;
 import dev.dunlin.api.Options;
+import dev.dunlin.api.PoolAction;
 import dev.dunlin.api.TaskState;
 import dev.dunlin.client.Dunlin;
 import dev.dunlin.client.TaskFuture;
@@ -75,6 +76,21 @@ class BackupTest {
             assertThat(dunlin.submit(() -> 3).get(1, TimeUnit.MINUTES)).isEqualTo(3);
             assertThatThrownBy(() -> sandbox.counts(later)).hasMessageContaining("backup");
         }
+    }
+
+    @Test
+    void databaseOnWhichAServerWasOnlyTriedTakesABackup() {
+        try (InProcessServer old = new InProcessServer(sandbox.home())) {
+            old.owner().submit(JobSpec.command("true"));
+        }
+        sandbox.run("backup", "pool").succeeded();
+        String database = TestPostgres.shared().newDatabase();
+        Running trial = sandbox.server("--db", database, "--tls").awaitErr("To add a machine");
+        sandbox.api().act(PoolAction.SHUTDOWN);
+        trial.succeeded();
+
+        assertThat(sandbox.run("restore", "pool", "--db", database).succeeded().err())
+                .contains("1 job");
     }
 
     @Test

@@ -8,6 +8,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -20,6 +21,16 @@ public final class Restore {
     private static final long SKIPPED_JOBS = 1_000_000;
     private static final long SKIPPED_JOBS_PER_SECOND = 100;
     private static final long SKIPPED_CURSORS_PER_JOB = 1000;
+
+    private record Valuable(String what, String rows) {}
+
+    /** What people have put in a store. The rest follows from these, or is left by merely starting and stopping a server. */
+    private static final List<Valuable> VALUABLES = List.of(
+            new Valuable("jobs", "jobs"),
+            new Valuable("had jobs", "marks"),
+            new Valuable("users", "users WHERE password IS NOT NULL OR role <> 'ADMIN'"),
+            new Valuable("tokens or joined agents", "credentials WHERE kind NOT IN ('HOME', 'INVITATION')"),
+            new Valuable("an administrator's settings", "settings WHERE name NOT IN ('lease', 'authority')"));
 
     private final Database database;
     private final Blobs folder;
@@ -63,7 +74,9 @@ public final class Restore {
             addBlob(in.value(String.class));
         }
         List<String> tables = BackupFile.tables(format);
-        tables.reversed().forEach(table -> sql.execute("DELETE FROM " + table)); // what migrations start them with
+        tables.reversed()
+                .forEach(table ->
+                        sql.execute("DELETE FROM " + table)); // what migrations, or a server, started them with
         while (in.more()) {
             String table = in.value(String.class);
             if (!tables.contains(table)) {
@@ -88,10 +101,14 @@ public final class Restore {
         if (database.shared() && !Election.keepServersOut(sql)) {
             throw badInput("A server is running on " + database + ". Stop all servers first; nothing was changed.");
         }
-        if (stored > format
-                || BackupFile.tables(stored).stream()
-                        .anyMatch(table -> sql.number("SELECT 1 FROM " + table + " LIMIT 1") > 0)) {
-            throw badInput("The store in " + database + " is not empty. Restore into a new "
+        Optional<String> held = stored > format
+                ? Optional.of("a newer format than the backup")
+                : VALUABLES.stream()
+                        .filter(kind -> sql.number("SELECT 1 FROM " + kind.rows() + " LIMIT 1") > 0)
+                        .map(Valuable::what)
+                        .findFirst();
+        if (held.isPresent()) {
+            throw badInput("The store in " + database + " is not empty: it has " + held.get() + ". Restore into a new "
                     + (database.shared() ? "database" : "DUNLIN_HOME") + "; nothing was changed.");
         }
     }

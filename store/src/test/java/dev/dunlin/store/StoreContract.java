@@ -1,6 +1,5 @@
 package dev.dunlin.store;
 
-import java.util.stream.LongStream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -50,6 +49,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
+import java.util.function.Consumer;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.BeforeEach;
@@ -424,6 +425,27 @@ abstract class StoreContract {
         Object restored = rows(database);
         assertThatThrownBy(restore).hasMessageContaining("not empty");
         assertThat(rows(database)).isEqualTo(restored);
+    }
+
+    @Test
+    void restoreReplacesNothingThatPeopleHaveStored() throws IOException {
+        Path file = backUpOneJob();
+        Credential token = new Credential("t", Credential.Kind.TOKEN, "owner", "", null, 2, null, null);
+        Map<String, Consumer<Store>> contents = Map.of(
+                "has had jobs", Store::markNumbers,
+                "has users", store -> store.accounts().addUser("ann", Role.USER, null),
+                "has tokens", store -> store.accounts().add("hash", token),
+                "settings", store -> store.saveRetention(Retention.DEFAULT));
+
+        contents.forEach((what, fill) -> {
+            Database target = Database.sqlite(folder.resolve(what));
+            try (Store store = new Store(target, 0)) {
+                fill.accept(store);
+                store.commit();
+            }
+            assertThatThrownBy(() -> Restore.read(file, target, blobs("own"), false))
+                    .hasMessageContaining(what);
+        });
     }
 
     @Test
