@@ -253,7 +253,8 @@ final class Foreman implements Link.Listener {
 
     private final class LaneSlot implements Slot, Runnable {
         private final Lane lane;
-        private final Consumer<Slot> occupy;
+        private Consumer<Slot> occupy;
+        private boolean closed;
 
         LaneSlot(Lane lane, Consumer<Slot> occupy) {
             this.lane = lane;
@@ -263,7 +264,9 @@ final class Foreman implements Link.Listener {
         @Override
         public void run() {
             try {
-                occupy.accept(this);
+                while (!closed) {
+                    occupy.accept(this);
+                }
             } catch (RuntimeException | Error bug) {
                 // Its tickets would count as running for ever. If the agent ends, its lease hands them to others.
                 LOG.error("A slot of job {} failed, and the agent cannot go on", lane.job(), bug);
@@ -275,8 +278,14 @@ final class Foreman implements Link.Listener {
         public List<Ticket> take(int most) {
             lock.lock();
             try {
+                Consumer<Slot> latest = occupants.getOrDefault(lane.job(), occupy);
+                if (!latest.equals(occupy)) { // the job was redefined, so this runner ends and that one follows it
+                    occupy = latest;
+                    return List.of();
+                }
                 List<Ticket> tickets = workload.take(lane, most);
                 if (tickets.isEmpty()) {
+                    closed = true;
                     workload.closeSlot(lane);
                     flush();
                     eased.signalAll();

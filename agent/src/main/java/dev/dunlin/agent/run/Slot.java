@@ -7,7 +7,7 @@ import java.util.List;
 
 /** What a runner sees of the agent while it occupies one slot of one job. */
 public interface Slot {
-    /** The next tickets; none if the slot has closed. Each must come back through {@link #ended} or {@link #putBack}. */
+    /** The next tickets; none if the runner should end. Each must come back through {@link #ended} or {@link #putBack}. */
     List<Ticket> take(int most);
 
     void ended(List<Attempt> attempts);
