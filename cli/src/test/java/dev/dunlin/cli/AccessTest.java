@@ -1,5 +1,6 @@
 package dev.dunlin.cli;
 
+import dev.dunlin.api.AgentState;
 import dev.dunlin.store.Keyring;
 import dev.dunlin.server.Storage;
 import dev.dunlin.protocol.wire.Home;
@@ -378,6 +379,14 @@ class AccessTest {
         assertThatThrownBy(() -> invited.join("other", Secrets.fresh())).hasMessageContaining("used up");
         assertThatThrownBy(() -> pool.agent(bob, "node", null)).hasMessageContaining("has joined already");
         assertThatThrownBy(() -> pool.agent(bob, "local-1", null)).hasMessageContaining("dunlin run");
+        var owners = hello(pool.ownerToken(), "away", 0);
+        awaitMessage(owners, ToAgent.Welcome.class);
+        say(owners, new FromAgent.Hello(
+                new AgentProfile("other", "1", Resources.of(1, 1, Map.of()), 0, 1, null, null, null), Map.of(), List.of()));
+        owners.awaitClosed();
+        Sandbox.await(() -> pool.owner().agents().getFirst().state() == AgentState.UNREACHABLE);
+        assertThatThrownBy(() -> pool.agent(bob, "away", null)).hasMessageContaining("is in the pool");
+
         String brief = pool.as(ann)
                 .accounts()
                 .invite(null, Duration.ofMillis(1), 1)

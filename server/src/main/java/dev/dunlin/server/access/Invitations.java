@@ -11,6 +11,7 @@ import dev.dunlin.api.Options;
 import dev.dunlin.api.Role;
 import dev.dunlin.api.Scheduling;
 import dev.dunlin.api.Token;
+import dev.dunlin.core.fleet.Agent;
 import dev.dunlin.protocol.AgentProfile;
 import dev.dunlin.protocol.ShellSyntax;
 import dev.dunlin.protocol.wire.Endpoint;
@@ -110,8 +111,9 @@ public final class Invitations {
                         + "' has joined already. Choose another --name, or free it with 'dunlin agents revoke " + name
                         + "'.");
             }
-            if (round.pool().agents().stream().anyMatch(agent -> agent.name().equals(name) && agent.connected())) {
-                throw badInput("Another agent named '" + name + "' is connected. Choose another --name.");
+            if (round.pool().agents().stream()
+                    .anyMatch(agent -> agent.name().equals(name) && keepsName(agent, invited))) {
+                throw badInput("Another agent named '" + name + "' is in the pool. Choose another --name.");
             }
             if (sameSecret.isPresent()) {
                 throw badInput("The agent needs a secret of its own.");
@@ -129,5 +131,13 @@ public final class Invitations {
             accounts.add(Secrets.hash(secret), credential);
             return credential;
         });
+    }
+
+    /** One that uses a home's token has no credential to hold its name while it is out of reach, as after a restart. */
+    private static boolean keepsName(Agent agent, Caller invited) {
+        return agent.connected()
+                || (agent.member()
+                        && invited.role() != Role.ADMIN
+                        && !List.of(invited.user()).equals(agent.profile().users()));
     }
 }
