@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.dunlin.api.DunlinException;
 import dev.dunlin.api.JobSpec;
 import dev.dunlin.api.Options;
+import dev.dunlin.api.PoolAction;
+import dev.dunlin.api.Retention;
 import dev.dunlin.api.TaskState;
 import dev.dunlin.client.Dunlin;
 import dev.dunlin.client.TaskFuture;
@@ -111,6 +113,38 @@ class FullDiskTest {
             accepted.forEach(
                     job -> assertThat(sandbox.finished(job).getFirst().state()).isEqualTo(TaskState.SUCCEEDED));
         }
+    }
+
+    @Test
+    void jobThatFillsTheStoreCanBeCancelledAndPurgedAndOthersGoOn() throws IOException {
+        String other =
+                sandbox.submit(JobSpec.shell("echo once >> ran; " + Sandbox.GATE + "; echo kept"), Options.builder());
+        sandbox.awaitLines("ran", 1);
+        String waiting =
+                sandbox.submit(JobSpec.command("true"), Options.builder().cpus(64));
+        String flood = sandbox.submit(JobSpec.shell("echo $$ > pid; exec yes"), Options.builder());
+        server.awaitErr("store is full");
+        ProcessHandle writer = ProcessHandle.of(
+                        Long.parseLong(sandbox.lines("pid").getFirst()))
+                .orElseThrow();
+
+        assertThat(sandbox.api().act(PoolAction.PAUSE).paused()).isTrue();
+        sandbox.api().act(PoolAction.EMPTY);
+        assertThat(sandbox.counts(waiting).cancelled()).isEqualTo(1);
+        sandbox.api().act(PoolAction.RESUME);
+        sandbox.run("cancel", flood).succeeded();
+
+        assertThat(sandbox.finished(flood).getFirst().state()).isEqualTo(TaskState.CANCELLED);
+        assertThat(writer.isAlive()).isFalse();
+        assertThat(trySubmit(JobSpec.command("true"))).isNull();
+        Sandbox.await(() -> {
+            sandbox.api().retention().purge(new Retention(0L, null, 0));
+            return trySubmit(JobSpec.command("true")) != null;
+        });
+        sandbox.write("go", "");
+        sandbox.finished(other);
+        assertThat(sandbox.output(other, 1)).isEqualTo("kept\n");
+        assertThat(sandbox.lines("ran")).containsExactly("once");
     }
 
     @Test

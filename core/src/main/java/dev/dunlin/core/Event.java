@@ -67,6 +67,9 @@ public sealed interface Event {
     /** The only event from a new link until the agent is welcomed. */
     record AgentJoined(FromAgent.Hello hello) implements Event {}
 
+    /** A hello that gets no welcome, because the store is full. It still shows which cancelled attempts have ended. */
+    record AgentKeptOut(FromAgent.Hello hello) implements Event {}
+
     /** A frame from an agent that was welcomed, on the link on which it was. */
     record AgentSpoke(String agent, List<FromAgent> messages) implements Event {}
 

@@ -2,6 +2,7 @@ package dev.dunlin.core;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.dunlin.api.Cause;
 import dev.dunlin.core.fleet.Agent;
 import dev.dunlin.core.fleet.Effect;
 import dev.dunlin.core.fleet.Fleet;
@@ -12,6 +13,7 @@ import dev.dunlin.protocol.AgentProfile;
 import dev.dunlin.protocol.FromAgent;
 import dev.dunlin.protocol.ToAgent;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import org.roaringbitmap.RoaringBitmap;
@@ -69,6 +71,36 @@ final class Membership {
                 && known.member()
                 && hello.predecessor() != null
                 && hello.predecessor().instance().equals(known.profile().instance());
+    }
+
+    List<ToAgent.Stop> stops(FromAgent.Hello hello) {
+        Agent known = fleet.find(hello.profile().name());
+        if (known == null || !(known.profile().equals(hello.profile()) || succeeds(hello))) {
+            return List.of();
+        }
+        return known.shares().stream()
+                .map(share -> new ToAgent.Stop(
+                        share.job().id(),
+                        RoaringBitmap.and(share.held(), share.job().tasks().stopping())
+                                .toArray(),
+                        Cause.CANCELLED))
+                .filter(stop -> stop.tasks().length > 0)
+                .toList();
+    }
+
+    /** Ends the cancelled attempts that the agent no longer runs, without their reports, so their jobs can be purged. */
+    void endStopped(FromAgent.Hello hello, long now) {
+        Map<Long, Map<Integer, Integer>> active = new HashMap<>();
+        hello.held().forEach(held -> active.put(held.job(), held.active()));
+        for (ToAgent.Stop stop : stops(hello)) {
+            RoaringBitmap ended = RoaringBitmap.bitmapOf(stop.tasks());
+            active.getOrDefault(stop.job(), Map.of()).keySet().forEach(ended::remove);
+            Share share = fleet.get(hello.profile().name()).share(stop.job());
+            if (share != null && !ended.isEmpty()) {
+                lifecycle.lost(
+                        share, ended, "It was cancelled while the store was full, so its report was not kept.", now);
+            }
+        }
     }
 
     void join(FromAgent.Hello hello, long now) {

@@ -140,6 +140,7 @@ public final class Pool {
                 agent.shares().forEach(controls::remind);
                 dispatcher.revisit(agent);
             }
+            case Event.AgentKeptOut(FromAgent.Hello hello) -> membership.endStopped(hello, now);
             case Event.AgentSpoke(String name, List<FromAgent> messages) -> {
                 Agent agent = fleet.find(name);
                 if (agent != null && agent.connected()) {
@@ -243,6 +244,11 @@ public final class Pool {
     /** How to answer an agent's hello. Follow a welcome, and nothing else, with {@link Event.AgentJoined}. */
     public ToAgent answer(FromAgent.Hello hello) {
         return membership.answer(hello);
+    }
+
+    /** What an agent that is kept out must stop. If there is any, {@link Event.AgentKeptOut} should follow. */
+    public List<ToAgent.Stop> stops(FromAgent.Hello hello) {
+        return membership.stops(hello);
     }
 
     public boolean succeeds(FromAgent.Hello hello) {

@@ -31,8 +31,8 @@ import org.slf4j.LoggerFactory;
  * <p>A thread that brings a request to an idle engine runs the round itself, which saves two thread switches. The
  * engine's own thread runs the others, and those that an alarm calls for.
  *
- * <p>While the store is full, the core stands still: there are only queries and purges. When there is room again, the
- * engine recovers as after any outage.
+ * <p>While the store is full, agents are kept out, and there are only queries and what {@link #tidy} allows. When there
+ * is room again, the engine recovers as after any outage.
  */
 public final class Engine implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Engine.class);
@@ -99,7 +99,7 @@ public final class Engine implements AutoCloseable {
         }
     }
 
-    /** Whether the store has run out of room, so that it can only be read and purged. */
+    /** Whether the store has run out of room, so that it can only be read and tidied. */
     public boolean full() {
         return full;
     }
@@ -107,7 +107,7 @@ public final class Engine implements AutoCloseable {
     public static DunlinException noRoom() {
         return new DunlinException(
                 DunlinException.Code.FULL,
-                "The pool's store is full, so nothing can be submitted or changed. Free some of its disk, or run 'dunlin purge'.");
+                "The pool's store is full, so it takes no new work. Free some of its disk, or use 'dunlin cancel' and 'dunlin purge'.");
     }
 
     public void listen(Listener... added) {
@@ -152,9 +152,13 @@ public final class Engine implements AutoCloseable {
     public <T> CompletableFuture<T> changeLater(long bytes, Function<Round, T> change) {
         return later(Kind.CHANGE, bytes, change);
     }
-    /** A change that is tried even when the store is full. It must be small, and give the core no event. */
+    /** A change that is tried even when the store is full. It must be small, and add no work. */
     public <T> T tidy(Function<Round, T> change) {
-        return await(later(Kind.TIDY, 0, change));
+        return await(tidyLater(change));
+    }
+
+    public <T> CompletableFuture<T> tidyLater(Function<Round, T> change) {
+        return later(Kind.TIDY, 0, change);
     }
 
     private <T> CompletableFuture<T> later(Kind kind, long bytes, Function<Round, T> change) {
@@ -254,7 +258,9 @@ public final class Engine implements AutoCloseable {
             if (full && round != null && clock.now() >= alarmMillis) {
                 lookForRoom();
             }
-            if (round == null && !closed && clock.now() >= alarmMillis) {
+            // The pause after a failure must not turn away what would make room.
+            boolean tidying = full && batch.stream().anyMatch(request -> request.kind() == Kind.TIDY);
+            if (round == null && !closed && (tidying || clock.now() >= alarmMillis)) {
                 round = recover();
             }
             if (round == null) {
@@ -273,6 +279,7 @@ public final class Engine implements AutoCloseable {
 
     private void process(Round current, List<Request> batch) {
         current.advance(clock);
+        var _ = current.takeEventful(); // those of the recovery can wait
         List<Runnable> answers = new ArrayList<>(batch.size());
         for (Request request : batch) {
             try {
@@ -285,16 +292,19 @@ public final class Engine implements AutoCloseable {
                 answers.add(() -> request.fail().accept(refusal));
             }
         }
-        if (full) {
+        if (!full) {
+            listeners.forEach(listener -> listener.beforeDecide(current));
+        } else if (current.takeEventful()) {
+            current.prolongLeases();
+        } else {
             seat.commit(current.store());
             answers.forEach(Runnable::run);
             return;
         }
-        listeners.forEach(listener -> listener.beforeDecide(current));
         Decisions decisions = current.pool().decide(current.now());
         current.store().save(decisions);
         seat.commit(current.store());
-        alarmMillis = current.pool().nextAlarm();
+        alarmMillis = full ? alarmMillis : current.pool().nextAlarm();
         listeners.forEach(listener -> listener.committed(current, decisions));
         answers.forEach(Runnable::run);
     }

@@ -33,6 +33,7 @@ public final class Round {
     private Scheduling scheduling = Scheduling.DEFAULT;
     private Gates gates;
     private boolean draining;
+    private boolean eventful;
     private final Set<Long> wanted = new HashSet<>();
     private long now;
     private long clockOffsetMillis;
@@ -88,7 +89,20 @@ public final class Round {
     }
 
     public void handle(Event event) {
+        eventful = true;
         pool.handle(event, now);
+    }
+
+    /** Whether the core has had an event since the last call. */
+    boolean takeEventful() {
+        boolean had = eventful;
+        eventful = false;
+        return had;
+    }
+
+    /** For a round in which agents are kept out, and so must not be blamed for their silence. */
+    void prolongLeases() {
+        pool.handle(new Event.LeasesInherited(storedLeaseMillis), now);
     }
 
     public Scheduling scheduling() {

@@ -1,9 +1,7 @@
 package dev.dunlin.server.http;
 
-import dev.dunlin.api.DunlinException;
 import dev.dunlin.protocol.wire.Dialer;
 import dev.dunlin.protocol.wire.Endpoint;
-import dev.dunlin.protocol.wire.Link;
 import dev.dunlin.server.engine.Engine;
 import io.javalin.router.JavalinDefaultRoutingApi;
 import java.net.URI;
@@ -38,11 +36,6 @@ public final class HealthRoutes implements WebServer.Routes {
                 if (!engine.full() || context.req().getMethod().equals("GET")) {
                     engine.checkActive();
                 }
-            }
-        });
-        routes.wsBeforeUpgrade(Link.AGENT_PATH, _ -> {
-            if (engine.full()) {
-                throw new DunlinException(DunlinException.Code.UNAVAILABLE, "The pool's store is full.");
             }
         });
         routes.wsBeforeUpgrade(_ -> engine.checkActive());

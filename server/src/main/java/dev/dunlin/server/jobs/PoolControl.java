@@ -31,7 +31,10 @@ public final class PoolControl implements Engine.Listener {
     }
 
     public PoolState act(PoolAction action) {
-        PoolState after = engine.change(0, round -> {
+        PoolState after = engine.tidy(round -> {
+            if (action == PoolAction.DRAIN && engine.full()) {
+                throw Engine.noRoom(); // it would be called off in silence when there is room again
+            }
             Gates gates = round.gates();
             switch (action) {
                 case CLOSE, OPEN ->

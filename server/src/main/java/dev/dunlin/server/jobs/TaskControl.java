@@ -19,6 +19,7 @@ import dev.dunlin.server.engine.Engine;
 import dev.dunlin.server.engine.Round;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -31,7 +32,7 @@ public final class TaskControl {
     }
 
     public Affected act(TaskAction action, long job, @Nullable String step, @Nullable Integer task) {
-        return engine.change(0, round -> {
+        Function<Round, Affected> act = round -> {
             JobListing chosen = step == null ? round.listing(job) : step(round, job, step);
             if (task != null) {
                 var _ = chosen.task(task); // refuses a task that does not exist
@@ -44,7 +45,8 @@ public final class TaskControl {
                 case RESCHEDULE -> reschedule(round, chosen, task);
             };
             return new Affected(count, round.store().cursor());
-        });
+        };
+        return action == TaskAction.CANCEL ? engine.tidy(act) : engine.change(0, act);
     }
 
     private static JobListing step(Round round, long job, String name) {

@@ -194,8 +194,31 @@ public final class AgentLinks implements Engine.Listener {
             FromAgent.Frame frame = identity.apply(Frames.readFromAgent(bytes));
             if (frame.messages().size() == 1 && frame.messages().getFirst() instanceof FromAgent.Hello hello) {
                 Expression.checkAgent(hello.profile().accept(), hello.profile().prefer());
+                if (engine.full()) {
+                    var _ = engine.tidyLater(round -> keepOut(round, hello)).whenComplete((answer, failure) -> {
+                        if (failure == null) {
+                            peer.tell(Frames.write(new ToAgent.Frame(0, answer)));
+                        } else {
+                            peer.disconnect();
+                        }
+                    });
+                    return;
+                }
             }
             engine.post(bytes.length, round -> apply(round, frame), _ -> peer.disconnect());
+        }
+
+        /** A job that has filled the store can be purged only once it has ended, so a cancel must still get through. */
+        private List<ToAgent> keepOut(Round round, FromAgent.Hello hello) {
+            List<ToAgent> answer = new ArrayList<>();
+            if (engine.full() && number > outdatedLinks) {
+                answer.addAll(round.pool().stops(hello));
+            }
+            if (!answer.isEmpty()) {
+                round.handle(new Event.AgentKeptOut(hello));
+            }
+            answer.add(new ToAgent.Deferred("The pool's store is full. This agent joins when there is room."));
+            return answer;
         }
 
         private void apply(Round round, FromAgent.Frame frame) {
