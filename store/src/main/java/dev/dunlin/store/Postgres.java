@@ -40,8 +40,8 @@ final class Postgres extends Database {
         // Other tools put the user and password before the host, which the driver does not read.
         shown = "jdbc:postgresql://" + parts.group(3);
         StringJoiner query = new StringJoiner("&", "?", "").setEmptyValue("");
-        Optional.ofNullable(parts.group(1)).ifPresent(user -> query.add("user=" + user));
-        Optional.ofNullable(parts.group(2)).ifPresent(password -> query.add("password=" + password));
+        Optional.ofNullable(parts.group(1)).ifPresent(user -> query.add("user=" + forQuery(user)));
+        Optional.ofNullable(parts.group(2)).ifPresent(password -> query.add("password=" + forQuery(password)));
         Optional.ofNullable(parts.group(4)).ifPresent(query::add);
         this.url = shown + (parts.group(3).contains("/") ? "" : "/") + query;
         java.util.logging.Logger.getLogger("org.postgresql")
@@ -50,6 +50,11 @@ final class Postgres extends Database {
             throw badInput(
                     shown + " is not a database's address. Write it as jdbc:postgresql://HOST:PORT/NAME?user=USER.");
         }
+    }
+
+    /** Before the host these two stand for themselves. */
+    private static String forQuery(String text) {
+        return text.replace("+", "%2B").replace("&", "%26");
     }
 
     @Override

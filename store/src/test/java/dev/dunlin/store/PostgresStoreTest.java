@@ -94,6 +94,18 @@ class PostgresStoreTest extends StoreContract {
     }
 
     @Test
+    void userAndPasswordBeforeTheHostAreTakenAsWritten() {
+        try (Sql sql = new Sql(database)) {
+            sql.script("CREATE ROLE \"a+b\" LOGIN PASSWORD 'c+d&e/f'");
+        }
+        String address = url.replaceFirst("jdbc:postgresql://(.*)\\?.*", "postgres://a+b:c+d&e%2Ff@$1");
+
+        try (Sql sql = new Sql(Database.postgres(address))) {
+            assertThat(sql.list("SELECT current_user", row -> row.getString(1))).containsExactly("a+b");
+        }
+    }
+
+    @Test
     void addressIsShownWithoutItsSecret() {
         String asOtherToolsWriteIt =
                 url.replaceFirst("jdbc:postgresql://(.*)\\?.*", "postgres://dunlin:open-sesame@$1");
