@@ -81,6 +81,11 @@ public final class Limits {
     /** The body of a request that holds a password. Anyone may send one. */
     public static final int LOGIN_BYTES = 16 << 10;
 
+    /** Each keeps one of the server's threads for as long as its body takes to arrive. */
+    public static final int OPEN_LOGINS = 200;
+
+    public static final int OPEN_LOGINS_BY_SOURCE = 20;
+
     public static final int LEAST_PASSWORD_CHARS = 8;
     public static final int PASSWORD_CHARS = 1024;
     public static final int FAILED_LOGINS_BY_USER = 5;

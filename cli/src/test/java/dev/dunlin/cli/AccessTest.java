@@ -1,14 +1,10 @@
 package dev.dunlin.cli;
 
-import dev.dunlin.api.AgentState;
-import dev.dunlin.store.Keyring;
-import dev.dunlin.server.Storage;
-import dev.dunlin.protocol.wire.Home;
-import dev.dunlin.api.Retention;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.dunlin.api.AgentState;
 import dev.dunlin.api.Attempt;
 import dev.dunlin.api.AuditEntry;
 import dev.dunlin.api.Credential;
@@ -19,6 +15,7 @@ import dev.dunlin.api.JavaCode;
 import dev.dunlin.api.JobSpec;
 import dev.dunlin.api.Limits;
 import dev.dunlin.api.Options;
+import dev.dunlin.api.Retention;
 import dev.dunlin.api.Role;
 import dev.dunlin.api.TaskState;
 import dev.dunlin.api.Token;
@@ -35,18 +32,24 @@ import dev.dunlin.protocol.ToClient;
 import dev.dunlin.protocol.Users;
 import dev.dunlin.protocol.wire.Blobs;
 import dev.dunlin.protocol.wire.Frames;
+import dev.dunlin.protocol.wire.Home;
 import dev.dunlin.protocol.wire.Json;
 import dev.dunlin.protocol.wire.Link;
 import dev.dunlin.protocol.wire.Secrets;
+import dev.dunlin.server.Storage;
 import dev.dunlin.server.http.Route;
+import dev.dunlin.store.Keyring;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.net.Socket;
 import java.net.URI;
 import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -237,7 +240,8 @@ class AccessTest {
             }
         }
 
-        assertThat(pool.owner().retention().purge(new Retention(0L, null, 0)).jars()).isEqualTo(1);
+        assertThat(pool.owner().retention().purge(new Retention(0L, null, 0)).jars())
+                .isEqualTo(1);
         upload(bob, "classes");
 
         assertThat(pool.status(ann, "GET", "/api/blobs/" + hash)).isEqualTo(404);
@@ -381,8 +385,12 @@ class AccessTest {
         assertThatThrownBy(() -> pool.agent(bob, "local-1", null)).hasMessageContaining("dunlin run");
         var owners = hello(pool.ownerToken(), "away", 0);
         awaitMessage(owners, ToAgent.Welcome.class);
-        say(owners, new FromAgent.Hello(
-                new AgentProfile("other", "1", Resources.of(1, 1, Map.of()), 0, 1, null, null, null), Map.of(), List.of()));
+        say(
+                owners,
+                new FromAgent.Hello(
+                        new AgentProfile("other", "1", Resources.of(1, 1, Map.of()), 0, 1, null, null, null),
+                        Map.of(),
+                        List.of()));
         owners.awaitClosed();
         Sandbox.await(() -> pool.owner().agents().getFirst().state() == AgentState.UNREACHABLE);
         assertThatThrownBy(() -> pool.agent(bob, "away", null)).hasMessageContaining("is in the pool");
@@ -399,6 +407,36 @@ class AccessTest {
         HttpResponse<String> reply = pool.call(
                 null, "POST", "/api/login", Json.MAPPER.writeValueAsString(Map.of("user", user, "password", password)));
         return reply.statusCode() + reply.body().replaceAll("\\d+s", "");
+    }
+
+    @Test
+    void loginsThatStallCannotTakeEveryThread() throws IOException {
+        URI address = pool.server.endpoint().address();
+        List<Socket> stalled = new ArrayList<>();
+        try {
+            for (int i = 0; i <= Limits.OPEN_LOGINS_BY_SOURCE; i++) {
+                stalled.add(new Socket(address.getHost(), address.getPort()));
+                stalled.getLast()
+                        .getOutputStream()
+                        .write("POST /api/login HTTP/1.1\r\nHost: here\r\nContent-Length: 9\r\n\r\n{".getBytes(UTF_8));
+            }
+            Sandbox.await(() -> stalled.stream().anyMatch(AccessTest::answered));
+            assertThat(pool.status(null, "POST", "/api/login")).isEqualTo(429);
+            assertThat(pool.status(ann, "GET", "/api/jobs")).isEqualTo(200);
+        } finally {
+            for (Socket socket : stalled) {
+                socket.close();
+            }
+        }
+        Sandbox.await(() -> pool.status(null, "POST", "/api/login") == 400);
+    }
+
+    private static boolean answered(Socket socket) {
+        try {
+            return socket.getInputStream().available() > 0;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     @Test

@@ -26,6 +26,7 @@ public final class AccountRoutes implements WebServer.Routes {
     private final UserControl users;
     private final Invitations invitations;
     private final Audit audit;
+    private final Places logins = new Places("logins at once", Limits.OPEN_LOGINS, Limits.OPEN_LOGINS_BY_SOURCE);
 
     public AccountRoutes(UserControl users, Invitations invitations, Audit audit) {
         this.users = users;
@@ -75,9 +76,13 @@ public final class AccountRoutes implements WebServer.Routes {
     }
 
     private Token login(Context context) throws IOException {
-        var login = Requests.read(context, "login", AccountRequests.Login.class, Limits.LOGIN_BYTES);
-        return users.login(
-                Requests.required("user", login.user()), Requests.required("password", login.password()), context.ip());
+        try (Places.Place _ = logins.takeAsStranger(context)) {
+            var login = Requests.read(context, "login", AccountRequests.Login.class, Limits.LOGIN_BYTES);
+            return users.login(
+                    Requests.required("user", login.user()),
+                    Requests.required("password", login.password()),
+                    context.ip());
+        }
     }
 
     private User addUser(Context context) throws IOException {

@@ -4,7 +4,7 @@ import io.javalin.http.Context;
 import java.util.HashMap;
 import java.util.Map;
 
-/** Bounds the requests of one kind that are open at once: in all, and for each user. */
+/** Bounds the requests of one kind that are open at once: in all, and for each party. */
 final class Places {
     interface Place extends AutoCloseable {
         @Override
@@ -23,8 +23,15 @@ final class Places {
         this.mostPerCaller = mostPerCaller;
     }
 
-    synchronized Place take(Context context) {
-        String caller = Quotas.party(Gate.caller(context));
+    Place take(Context context) {
+        return take(context, Quotas.party(Gate.caller(context)));
+    }
+
+    Place takeAsStranger(Context context) {
+        return take(context, Quotas.stranger(context));
+    }
+
+    private synchronized Place take(Context context, String caller) {
         if (taken.getOrDefault(caller, 0) >= mostPerCaller) {
             throw Quotas.busy(context, mostPerCaller, what + " for " + caller);
         }

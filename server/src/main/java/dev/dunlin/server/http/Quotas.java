@@ -31,13 +31,17 @@ public final class Quotas {
         return (caller.person() ? "user " : "the agents and tasks of ") + caller.user();
     }
 
+    static String stranger(Context context) {
+        return "the address " + Networks.of(context.ip());
+    }
+
     void count(Context context, Caller caller) {
         count(context, party(caller));
     }
 
     /** For a request whose token is not known to be valid, or that needs none. */
     void countStranger(Context context) {
-        count(context, "the address " + Networks.of(context.ip()));
+        count(context, stranger(context));
     }
 
     private synchronized void count(Context context, String party) {
