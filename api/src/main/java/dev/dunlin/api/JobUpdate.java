@@ -16,6 +16,12 @@ public record JobUpdate(
         List<Dropped> dropped,
         @Nullable Counts counts) {
 
-    /** Tasks that ended while they waited. {@code tasks} is written as for {@link IndexRanges}. */
-    public record Dropped(TaskState state, String tasks) {}
+    /**
+     * Tasks that ended while they waited.
+     *
+     * @param tasks written as for {@link IndexRanges}
+     * @param reason why they were skipped, if they were
+     */
+    public record Dropped(
+            TaskState state, String tasks, @Nullable String reason) {}
 }

@@ -216,7 +216,7 @@ final class Lifecycle {
 
     private void drop(Job job, RoaringBitmap tasks, TaskState state) {
         if (!tasks.isEmpty()) {
-            jobs.record(job, new Change.Dropped(tasks, state));
+            jobs.drop(job, tasks, state, null);
         }
     }
 }

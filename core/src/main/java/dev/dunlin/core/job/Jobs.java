@@ -75,12 +75,22 @@ public final class Jobs {
 
     public void record(Job job, Change change) {
         job.apply(change);
-        Pending pending = pending(job);
-        pending.changes().add(change);
-        if (change instanceof Change.Dropped(RoaringBitmap tasks, TaskState state)) {
-            pending.dropped()
-                    .add(new JobUpdate.Dropped(state, TaskSets.toRanges(tasks).toString()));
+        pending(job).changes().add(change);
+    }
+
+    /**
+     * Ends tasks that wait, and adds that to the job's history.
+     *
+     * @param reason why they are skipped, if they are
+     */
+    public void drop(Job job, RoaringBitmap tasks, TaskState state, @Nullable String reason) {
+        record(job, new Change.Dropped(tasks, state));
+        if (reason != null) {
+            record(job, new Change.Excused(tasks, reason));
         }
+        pending(job)
+                .dropped()
+                .add(new JobUpdate.Dropped(state, TaskSets.toRanges(tasks).toString(), reason));
     }
 
     /** Adds an ended attempt to the job's history. */

@@ -248,8 +248,7 @@ public final class Dependencies {
 
     private boolean skip(Job job, RoaringBitmap tasks, String reason) {
         if (!tasks.isEmpty()) {
-            jobs.record(job, new Change.Dropped(tasks, TaskState.SKIPPED));
-            jobs.record(job, new Change.Excused(tasks, reason));
+            jobs.drop(job, tasks, TaskState.SKIPPED, reason);
         }
         return !tasks.isEmpty();
     }

@@ -115,7 +115,10 @@ public final class Frames {
                     update.attempts());
             out.number(update.dropped().size());
             for (JobUpdate.Dropped dropped : update.dropped()) {
-                out.text(dropped.state().name()).text(dropped.tasks());
+                out.text(dropped.state().name()).text(dropped.tasks()).flag(dropped.reason() != null);
+                if (dropped.reason() != null) {
+                    out.text(dropped.reason());
+                }
             }
             Counts counts = update.counts();
             out.flag(counts != null);
@@ -163,7 +166,7 @@ public final class Frames {
     private static List<JobUpdate.Dropped> readDropped(Decoder in) {
         List<JobUpdate.Dropped> dropped = new ArrayList<>();
         for (int left = in.count(); left > 0; left--) {
-            dropped.add(new JobUpdate.Dropped(TaskState.valueOf(in.text()), in.text()));
+            dropped.add(new JobUpdate.Dropped(TaskState.valueOf(in.text()), in.text(), in.flag() ? in.text() : null));
         }
         return dropped;
     }

@@ -71,7 +71,9 @@ class FramesTest {
         var frame = new FromAgent.Frame(3, true, List.of(new FromAgent.Ended(4, attempts), new FromAgent.Goodbye()));
         assertAlike(Frames.readFromAgent(Frames.write(frame)), frame);
 
-        var dropped = List.of(new JobUpdate.Dropped(TaskState.EXPIRED, "1-3,9"));
+        var dropped = List.of(
+                new JobUpdate.Dropped(TaskState.EXPIRED, "1-3,9", null),
+                new JobUpdate.Dropped(TaskState.SKIPPED, "4", "Job 1 did not succeed."));
         Counts counts = attempts.size() % 2 == 0 ? null : new Counts(1, 2, 3, 4, 5, 6, 7);
         var update = new ToClient.Update(5, new JobUpdate(6, 1L << 40, attempts, dropped, counts));
         assertAlike(Frames.readToClient(Frames.write(update)), update);
