@@ -78,6 +78,14 @@ public final class Limits {
 
     public static final int EVENT_STREAMS_PER_USER = 1000;
 
+    public static final int WEBHOOKS = 200;
+    public static final int WEBHOOKS_PER_USER = 20;
+
+    /** The body of one delivery, and the time in which its receiver must answer. */
+    public static final int WEBHOOK_BYTES = 256 << 10;
+
+    public static final int WEBHOOK_SECONDS = 10;
+
     /** The body of a request that holds a password. Anyone may send one. */
     public static final int LOGIN_BYTES = 16 << 10;
 

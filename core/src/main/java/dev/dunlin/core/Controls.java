@@ -1,6 +1,7 @@
 package dev.dunlin.core;
 
 import dev.dunlin.api.Cause;
+import dev.dunlin.api.EventKind;
 import dev.dunlin.core.dispatch.Dispatcher;
 import dev.dunlin.core.fleet.Effect;
 import dev.dunlin.core.fleet.Share;
@@ -8,6 +9,7 @@ import dev.dunlin.core.fleet.Shares;
 import dev.dunlin.core.job.Change;
 import dev.dunlin.core.job.Job;
 import dev.dunlin.core.job.Jobs;
+import dev.dunlin.core.job.TaskSets;
 import dev.dunlin.protocol.ToAgent;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -19,29 +21,33 @@ final class Controls {
     private final Shares shares;
     private final Dispatcher dispatcher;
     private final Consumer<Effect> effects;
+    private final Consumer<Notice> notices;
 
-    Controls(Jobs jobs, Shares shares, Dispatcher dispatcher, Consumer<Effect> effects) {
+    Controls(Jobs jobs, Shares shares, Dispatcher dispatcher, Consumer<Effect> effects, Consumer<Notice> notices) {
         this.jobs = jobs;
         this.shares = shares;
         this.dispatcher = dispatcher;
         this.effects = effects;
+        this.notices = notices;
     }
 
-    void pause(Job job, @Nullable Integer task) {
+    void pause(Job job, @Nullable Integer task, long now) {
         RoaringBitmap tasks = RoaringBitmap.andNot(
                 Lifecycle.select(job.tasks().unfinished(), task),
                 job.tasks().marks().paused());
         if (!tasks.isEmpty()) {
             jobs.record(job, new Change.Paused(tasks));
+            announce(EventKind.TASK_PAUSED, job, tasks, now);
             tellHolders(job, tasks, this::tellPaused);
         }
     }
 
-    void resume(Job job, @Nullable Integer task) {
+    void resume(Job job, @Nullable Integer task, long now) {
         RoaringBitmap tasks =
                 Lifecycle.select(job.tasks().marks().paused(), task).clone();
         if (!tasks.isEmpty()) {
             jobs.record(job, new Change.Resumed(tasks));
+            announce(EventKind.TASK_RESUMED, job, tasks, now);
             tellHolders(job, tasks, this::tellPaused);
             dispatcher.workArrived(job);
         }
@@ -60,6 +66,17 @@ final class Controls {
         if (!share.held().isEmpty()) {
             tellMoving(share);
             tellPaused(share);
+        }
+    }
+
+    /** Not of tasks that run on all the same. */
+    private void announce(EventKind kind, Job job, RoaringBitmap tasks, long now) {
+        RoaringBitmap affected = tasks.clone();
+        if (!job.terms().pausable()) {
+            shares.of(job).forEach(share -> share.started().keySet().forEach(affected::remove));
+        }
+        if (!affected.isEmpty()) {
+            notices.accept(new Notice.OfTasks(kind, job.publicId(), TaskSets.toRanges(affected), now));
         }
     }
 

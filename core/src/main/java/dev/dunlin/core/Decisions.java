@@ -18,4 +18,5 @@ public record Decisions(
         List<JobDelta> jobs,
         Map<String, Optional<AgentProfile>> agents,
         Map<String, Usage> usage,
+        List<Notice> notices,
         List<Effect> effects) {}

@@ -3,6 +3,7 @@ package dev.dunlin.core;
 import static java.util.Objects.requireNonNull;
 
 import dev.dunlin.api.Cause;
+import dev.dunlin.api.EventKind;
 import dev.dunlin.core.fleet.Agent;
 import dev.dunlin.core.fleet.Effect;
 import dev.dunlin.core.fleet.Fleet;
@@ -25,8 +26,16 @@ final class Membership {
     private final Shares shares;
     private final Lifecycle lifecycle;
     private final Consumer<Effect> effects;
+    private final Consumer<Notice> notices;
 
-    Membership(Jobs jobs, Fleet fleet, Shares shares, Lifecycle lifecycle, Consumer<Effect> effects) {
+    Membership(
+            Jobs jobs,
+            Fleet fleet,
+            Shares shares,
+            Lifecycle lifecycle,
+            Consumer<Effect> effects,
+            Consumer<Notice> notices) {
+        this.notices = notices;
         this.shares = shares;
         this.jobs = jobs;
         this.fleet = fleet;
@@ -111,6 +120,7 @@ final class Membership {
                 leave(agent, true, "The agent " + profile.name() + " was restarted.", now);
             }
             agent = fleet.admit(profile, now);
+            notices.accept(new Notice.OfAgent(EventKind.AGENT_JOINED, profile.name(), null, now));
         }
         fleet.connect(agent, hello.facts(), now);
         Map<Long, FromAgent.Held> reported = new HashMap<>();
@@ -147,6 +157,8 @@ final class Membership {
         }
         agent.shares().forEach(share -> lifecycle.lost(share, share.held(), why, now));
         fleet.remove(agent, lost);
+        notices.accept(
+                new Notice.OfAgent(lost ? EventKind.AGENT_LOST : EventKind.AGENT_STOPPED, agent.name(), why, now));
     }
 
     void expireLeases(long now) {

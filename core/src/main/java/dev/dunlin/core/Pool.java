@@ -59,6 +59,7 @@ public final class Pool {
             EnumSet.of(TaskState.FAILED, TaskState.CANCELLED, TaskState.EXPIRED);
 
     private final List<Effect> effects = new ArrayList<>();
+    private final List<Notice> notices = new ArrayList<>();
     private final Jobs jobs = new Jobs();
     private final Matchmaker matchmaker = new Matchmaker();
     private final Ledger ledger = new Ledger();
@@ -84,8 +85,8 @@ public final class Pool {
         lifecycle = new Lifecycle(jobs, shares, dispatcher, fates, blackHoles, effects::add);
         dependencies = new Dependencies(jobs, workflows, shares::running, dispatcher::workArrived);
         secondChances = new SecondChances(jobs, dispatcher);
-        controls = new Controls(jobs, shares, dispatcher, effects::add);
-        membership = new Membership(jobs, fleet, shares, lifecycle, effects::add);
+        controls = new Controls(jobs, shares, dispatcher, effects::add, notices::add);
+        membership = new Membership(jobs, fleet, shares, lifecycle, effects::add, notices::add);
     }
 
     public void handle(Event event, long now) {
@@ -120,9 +121,9 @@ public final class Pool {
                 unskip(StepIds.job(job), now);
             }
             case Event.TasksPaused(long job, Integer task) ->
-                workflows.parts(job, task).forEach(part -> controls.pause(part, task));
+                workflows.parts(job, task).forEach(part -> controls.pause(part, task, now));
             case Event.TasksResumed(long job, Integer task) ->
-                workflows.parts(job, task).forEach(part -> controls.resume(part, task));
+                workflows.parts(job, task).forEach(part -> controls.resume(part, task, now));
             case Event.Rescheduled(long job, Integer task) ->
                 workflows.parts(job, task).forEach(part -> controls.reschedule(view(part), task));
             case Event.Unskipped(long job) -> unskip(job, now);
@@ -225,7 +226,9 @@ public final class Pool {
         secondChances.review(now);
         dispatcher.round(now);
         List<JobDelta> deltas = workflows.merge(jobs.takeDeltas(now, shares::running, this::forget), this::forget);
-        Decisions decisions = new Decisions(deltas, fleet.takeUnsaved(), ledger.takeUnsaved(now), List.copyOf(effects));
+        Decisions decisions = new Decisions(
+                deltas, fleet.takeUnsaved(), ledger.takeUnsaved(now), List.copyOf(notices), List.copyOf(effects));
+        notices.clear();
         effects.clear();
         return decisions;
     }

@@ -47,6 +47,7 @@ public final class Accounts {
     public void removeUser(String name) {
         writer.write("DELETE FROM credentials WHERE owner = ?", name);
         writer.write("DELETE FROM uploads WHERE owner = ?", name);
+        writer.write("DELETE FROM webhooks WHERE owner = ?", name);
         writer.write("DELETE FROM users WHERE name = ?", name);
     }
 

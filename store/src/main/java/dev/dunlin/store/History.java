@@ -56,8 +56,8 @@ public final class History implements AutoCloseable {
                 }
             };
             sql.visit(
-                    "SELECT sequence, block, packed FROM history WHERE job = ? AND sequence > ? AND sequence <= ? ORDER BY sequence LIMIT "
-                            + PAGE_ROWS,
+                    "SELECT sequence, block, packed FROM history WHERE job = ? AND block <> " + Note.BLOCK
+                            + " AND sequence > ? AND sequence <= ? ORDER BY sequence LIMIT " + PAGE_ROWS,
                     page,
                     job,
                     after,

@@ -75,6 +75,9 @@ public final class Purge {
                 wantedByMillis);
         classPath.ifPresent(digest -> {
             store.markNumbers();
+            store.write(
+                    "INSERT INTO marks (name, number) VALUES ('purged', ?) ON CONFLICT (name) DO UPDATE SET number = excluded.number",
+                    Math.max(EventLog.purged(sql), sql.number("SELECT MAX(sequence) FROM history WHERE job = ?", job)));
             store.write("DELETE FROM jobs WHERE id = ?", job);
             store.write("INSERT INTO purging (job) VALUES (?)", job);
             ClassPaths.dropIfUnused(store, digest);
@@ -92,7 +95,20 @@ public final class Purge {
             }
             store.write("DELETE FROM purging WHERE job = ?", job);
         }
-        return !jobs.isEmpty();
+        return !jobs.isEmpty() || eraseAgentNotes();
+    }
+
+    /** They belong to no job, and go with the first purged job that finished after them. */
+    private boolean eraseAgentNotes() {
+        List<Long> rows = sql.list(
+                "SELECT sequence FROM history WHERE job = ? AND sequence <= ? ORDER BY sequence LIMIT " + STEP_ROWS,
+                row -> row.getLong(1),
+                Note.NO_JOB,
+                EventLog.purged(sql));
+        if (!rows.isEmpty()) {
+            store.write("DELETE FROM history WHERE job = ? AND sequence <= ?", Note.NO_JOB, rows.getLast());
+        }
+        return !rows.isEmpty();
     }
 
     private final class Step {

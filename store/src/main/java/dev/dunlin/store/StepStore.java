@@ -66,6 +66,10 @@ public final class StepStore {
 
     /** The step that has this task, or else the first. Empty if the job is no workflow. */
     public Optional<Row> at(long job, int task) {
+        return at(sql, job, task);
+    }
+
+    static Optional<Row> at(Sql sql, long job, int task) {
         return sql.first(
                 COLUMNS + " AND first_task <= ? ORDER BY first_task DESC LIMIT 1",
                 StepStore::row,

@@ -3,11 +3,13 @@ package dev.dunlin.store;
 import dev.dunlin.api.Attempt;
 import dev.dunlin.api.Counts;
 import dev.dunlin.api.DunlinException;
+import dev.dunlin.api.EventKind;
 import dev.dunlin.api.JobSpec;
 import dev.dunlin.api.Limits;
 import dev.dunlin.api.Retention;
 import dev.dunlin.api.Scheduling;
 import dev.dunlin.core.Decisions;
+import dev.dunlin.core.Notice;
 import dev.dunlin.core.job.Change;
 import dev.dunlin.core.job.Job;
 import dev.dunlin.core.job.JobDelta;
@@ -21,6 +23,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -49,6 +52,10 @@ public final class Store implements AutoCloseable {
     private long lastChange;
 
     private long cursor;
+
+    /** In this round. One that is archived again with nothing new has not finished anew. */
+    private final Set<Long> reopened = new HashSet<>();
+
     private boolean writing;
 
     /** @param epoch in which this server is the active one; 0 if it has the database to itself */
@@ -84,6 +91,10 @@ public final class Store implements AutoCloseable {
 
     public Purge purge() {
         return new Purge(this, sql, database);
+    }
+
+    public WebhookStore webhooks() {
+        return new WebhookStore(this, sql);
     }
 
     public long epoch() {
@@ -129,6 +140,7 @@ public final class Store implements AutoCloseable {
                 now,
                 ClassPaths.add(this, blobs),
                 packed);
+        addNote(lastJob, Note.ofJob(EventKind.JOB_SUBMITTED, now, null));
         return lastJob;
     }
 
@@ -253,6 +265,7 @@ public final class Store implements AutoCloseable {
 
     /** Marks an archived job as live again. */
     public void reopen(long job) {
+        reopened.add(job);
         write("UPDATE jobs SET finished_at = NULL, wanted_at = NULL WHERE id = ?", job);
     }
 
@@ -260,7 +273,10 @@ public final class Store implements AutoCloseable {
         // Table by table, so that like statements follow each other and go in one batch.
         decisions.jobs().forEach(this::dropReplacedChanges);
         decisions.jobs().forEach(this::saveChanges);
+        decisions.notices().forEach(this::note);
         decisions.jobs().forEach(this::saveHistory);
+        decisions.jobs().forEach(this::noteFinish);
+        reopened.clear();
         decisions.jobs().forEach(this::archive);
         decisions
                 .usage()
@@ -323,6 +339,24 @@ public final class Store implements AutoCloseable {
                     counts.expired(),
                     delta.job());
         }
+    }
+
+    private void note(Notice notice) {
+        addNote(notice instanceof Notice.OfTasks tasks ? tasks.job() : Note.NO_JOB, Note.of(notice));
+    }
+
+    private void noteFinish(JobDelta delta) {
+        if (delta.archived()
+                && !StepIds.isStep(delta.job())
+                && !(reopened.contains(delta.job())
+                        && delta.attempts().isEmpty()
+                        && delta.dropped().isEmpty())) {
+            addNote(delta.job(), Note.ofJob(EventKind.JOB_FINISHED, delta.finishedAtMillis(), delta.counts()));
+        }
+    }
+
+    private void addNote(long job, Note note) {
+        addHistory(job, Note.BLOCK, Packing.pack(note));
     }
 
     private void addHistory(long job, int block, byte[] packed) {

@@ -37,7 +37,7 @@ CREATE TABLE purging (
     job INTEGER PRIMARY KEY
 );
 
--- The last job id and history cursor given out, for when the rows that had them are gone.
+-- The last job id and history cursor given out, for when the rows that had them are gone; and the last cursor purged.
 CREATE TABLE marks (
     name   TEXT PRIMARY KEY,
     number BIGINT NOT NULL
@@ -66,6 +66,7 @@ CREATE TABLE changes (
 ) WITHOUT ROWID;
 
 -- Ended attempts, one row for each commit and block of neighbouring tasks. Block -1 holds tasks that ended unstarted.
+-- Block -2 holds an event of the job itself or of tasks that were paused or resumed, or under job 0 of an agent.
 CREATE TABLE history (
     sequence INTEGER PRIMARY KEY,
     job      BIGINT NOT NULL,
@@ -92,6 +93,19 @@ CREATE TABLE output (
 CREATE TABLE agents (
     name    TEXT PRIMARY KEY,
     profile BLOB NOT NULL
+);
+
+CREATE TABLE webhooks (
+    id         TEXT PRIMARY KEY,
+    owner      TEXT NOT NULL,
+    added_at   BIGINT NOT NULL,
+    definition BLOB NOT NULL,
+    progress   BLOB NOT NULL
+);
+
+-- Where webhooks may post, as HOST or HOST:PORT.
+CREATE TABLE webhook_hosts (
+    host TEXT PRIMARY KEY
 );
 
 -- What administrators have set, by topic.
