@@ -77,6 +77,8 @@ public final class Main {
         commands.put("cancel", ControlCommand.Cancel::new);
         commands.put("retry", RetryCommand::new);
         commands.put("agents", AgentsCommand::new);
+        commands.put("events", EventsCommand::new);
+        commands.put("webhooks", WebhooksCommand::new);
         commands.put("rules", RulesCommand::new);
         commands.put("shares", SharesCommand::new);
         commands.put("resources", ResourcesCommand::new);

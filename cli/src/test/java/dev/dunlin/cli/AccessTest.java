@@ -71,6 +71,9 @@ class AccessTest {
             "GET /api/jobs",
             "POST /api/jobs",
             "GET /api/agents",
+            "GET /api/events",
+            "GET /api/webhooks",
+            "POST /api/webhooks",
             "GET /api/pool",
             "GET /api/activity",
             "GET /metrics",
@@ -92,8 +95,11 @@ class AccessTest {
             Set.of("GET /api/health", "GET /api/health/live", "GET /api/health/ready", "POST /api/login");
 
     /** These hide that the thing exists. */
-    private static final Set<String> NOT_FOUND =
-            Set.of("GET /api/blobs/{hash}", "DELETE /api/tokens/{id}", "DELETE /api/agents/{name}/credential");
+    private static final Set<String> NOT_FOUND = Set.of(
+            "GET /api/blobs/{hash}",
+            "DELETE /api/tokens/{id}",
+            "DELETE /api/webhooks/{id}",
+            "DELETE /api/agents/{name}/credential");
 
     @TempDir
     Path folder;

@@ -3,7 +3,10 @@ package dev.dunlin.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.dunlin.api.EventFilter;
+import dev.dunlin.api.EventKind;
 import dev.dunlin.api.JobSpec;
+import dev.dunlin.api.PoolEvent;
 import dev.dunlin.api.Role;
 import dev.dunlin.client.Dunlin;
 import dev.dunlin.client.Job;
@@ -16,6 +19,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -84,6 +88,8 @@ class FailoverTest {
         try (Dunlin dunlin = sandbox.connect()) {
             Job job = dunlin.submit(JobSpec.shell(
                     "echo once >> " + ran + "; seq 50000; until [ -e " + ran + ".go ]; do sleep 0.05; done"));
+            List<PoolEvent> heard = new CopyOnWriteArrayList<>();
+            dunlin.listen(EventFilter.ALL.withJob(job.id()), PoolEvent.START, heard::add);
             CompletableFuture<String> queued = dunlin.submit(() -> "after");
             Sandbox.await(() -> job.stdout(1).length == 288_894
                     && dunlin.jobs(1).getFirst().counts().total() == 1);
@@ -99,6 +105,10 @@ class FailoverTest {
             assertThat(new String(job.stdout(1), UTF_8).lines()).hasSize(50_000);
             assertThat(ran).hasContent("once");
             assertThat(agent.process().isAlive()).isTrue();
+            Sandbox.await(() -> heard.stream().anyMatch(event -> event.kind() == EventKind.JOB_FINISHED));
+            assertThat(heard)
+                    .map(event -> event.kind().toString())
+                    .containsExactly("job.submitted", "task.started", "attempt.ended", "task.ended", "job.finished");
         }
     }
 

@@ -3,9 +3,11 @@ package dev.dunlin.client;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.dunlin.api.AgentStatus;
+import dev.dunlin.api.EventFilter;
 import dev.dunlin.api.JobSpec;
 import dev.dunlin.api.JobStatus;
 import dev.dunlin.api.Options;
+import dev.dunlin.api.PoolEvent;
 import dev.dunlin.api.RemoteCallable;
 import dev.dunlin.api.RemoteFunction;
 import dev.dunlin.api.Token;
@@ -15,6 +17,7 @@ import dev.dunlin.protocol.wire.Home;
 import java.net.URI;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -118,6 +121,20 @@ public final class Dunlin implements AutoCloseable {
 
     public List<AgentStatus> agents() {
         return session.api().agents();
+    }
+
+    /** Hands the listener each event from now on that meets the filter, in order. */
+    public Listening listen(EventFilter filter, Consumer<PoolEvent> listener) {
+        return listen(filter, PoolEvent.NOW, listener);
+    }
+
+    /** @param after an event's cursor, or {@link PoolEvent#START} */
+    public Listening listen(EventFilter filter, String after, Consumer<PoolEvent> listener) {
+        return session.own(Listening.start(session.api().events(), filter, after, listener));
+    }
+
+    public Webhooks webhooks() {
+        return new Webhooks(session.api().webhooks());
     }
 
     public Administration administration() {

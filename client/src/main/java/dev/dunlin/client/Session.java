@@ -24,6 +24,8 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.ForkJoinPool;
@@ -51,6 +53,7 @@ final class Session implements AutoCloseable {
     private final ResultFilter filter = new ResultFilter();
     private final Map<StreamKey, TaskStream> streams = new HashMap<>();
     private final List<TaskStream> allStreams = new ArrayList<>();
+    private final Set<Listening> listeners = ConcurrentHashMap.newKeySet();
     private @Nullable StreamKey latestKey;
     private @Nullable TaskStream latestStream;
     private volatile boolean closed;
@@ -81,6 +84,17 @@ final class Session implements AutoCloseable {
 
     Api api() {
         return api;
+    }
+
+    /** It is closed with the connection. */
+    Listening own(Listening listening) {
+        listeners.add(listening);
+        var unused = listening.ended().whenComplete((cursor, failure) -> listeners.remove(listening));
+        if (closed) {
+            listening.close();
+            throw new IllegalStateException("The connection is closed.");
+        }
+        return listening;
     }
 
     ResultFilter filter() {
@@ -239,6 +253,7 @@ final class Session implements AutoCloseable {
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         } finally {
+            listeners.forEach(Listening::close);
             feeds.close();
         }
     }

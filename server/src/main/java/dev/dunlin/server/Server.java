@@ -22,6 +22,8 @@ import dev.dunlin.server.access.UserControl;
 import dev.dunlin.server.engine.Engine;
 import dev.dunlin.server.engine.Seat;
 import dev.dunlin.server.engine.SteadyClock;
+import dev.dunlin.server.events.Events;
+import dev.dunlin.server.events.Webhooks;
 import dev.dunlin.server.http.Access;
 import dev.dunlin.server.http.AccountRoutes;
 import dev.dunlin.server.http.BlobRoutes;
@@ -39,6 +41,7 @@ import dev.dunlin.server.http.RetentionRoutes;
 import dev.dunlin.server.http.Route;
 import dev.dunlin.server.http.SchedulingRoutes;
 import dev.dunlin.server.http.WebServer;
+import dev.dunlin.server.http.WebhookRoutes;
 import dev.dunlin.server.jobs.JobControl;
 import dev.dunlin.server.jobs.JobQueries;
 import dev.dunlin.server.jobs.PoolControl;
@@ -53,6 +56,7 @@ import dev.dunlin.server.metrics.Monitor;
 import dev.dunlin.server.upkeep.Purger;
 import dev.dunlin.store.BlobStore;
 import dev.dunlin.store.Database;
+import dev.dunlin.store.EventLog;
 import dev.dunlin.store.History;
 import dev.dunlin.store.Inventory;
 import dev.dunlin.store.Keyring;
@@ -177,6 +181,9 @@ public final class Server implements AutoCloseable {
         Gate gate = new Gate(callers, new Quotas(Limits.REQUESTS_PER_SECOND, System::nanoTime), audit, queries::owner);
         PoolControl pool = new PoolControl(engine, this::shutDownPool);
         WebServer.Routes lasting = settings.embedded() ? _ -> {} : lastingParts(engine);
+        Events events = new Events(engine, own(new EventLog(database)));
+        Webhooks webhooks = own(new Webhooks(engine, events, !settings.embedded()));
+        engine.listen(events, webhooks);
         engine.start(callers, agents, watches, pool);
         Purger purger = own(new Purger(engine, watches, own(new Inventory(database)), blobs, settings.embedded()));
         purger.start();
@@ -191,7 +198,8 @@ public final class Server implements AutoCloseable {
                         new ControlRoutes(new TaskControl(engine)),
                         new OutputRoutes(queries, history),
                         new ResultRoutes(queries, new Provisioner(engine, history, taskTokens)),
-                        new EventRoutes(queries, watches),
+                        new EventRoutes(queries, watches, events),
+                        new WebhookRoutes(webhooks, queries),
                         new BlobRoutes(uploads, engine),
                         new AccountRoutes(users, invitations, audit),
                         new RetentionRoutes(purger),

@@ -40,7 +40,6 @@ import java.net.HttpURLConnection;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.UUID;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.LongFunction;
@@ -86,16 +85,15 @@ public final class Api {
     private Accepted submit(String path, JobSpec spec) {
         byte[] body = Cbor.MAPPER.writeValueAsBytes(spec);
         Limits.checkBytes("The job", body.length, Limits.REQUEST_BYTES);
-        // If the reply is lost and the request is sent again, the key makes it the same job.
-        String key = UUID.randomUUID().toString();
-        return http.call(
-                "POST",
-                path,
-                connection -> {
-                    connection.setRequestProperty("Idempotency-Key", key);
-                    Calls.request(body).send(connection);
-                },
-                Calls.reading(Accepted.class));
+        return calls.create(path, body, Accepted.class);
+    }
+
+    public EventsApi events() {
+        return new EventsApi(http);
+    }
+
+    public WebhooksApi webhooks() {
+        return new WebhooksApi(calls);
     }
 
     public AccountsApi accounts() {

@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.net.URLEncoder;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 
@@ -21,6 +22,19 @@ record Calls(Http http) {
     <T> T send(String method, String path, @Nullable Object body, Class<T> type) {
         return http.call(
                 method, path, request(body == null ? null : Cbor.MAPPER.writeValueAsBytes(body)), reading(type));
+    }
+
+    /** If the reply is lost and the request is sent again, its key keeps the server from creating a second one. */
+    <T> T create(String path, byte[] body, Class<T> type) {
+        String key = UUID.randomUUID().toString();
+        return http.call(
+                "POST",
+                path,
+                connection -> {
+                    connection.setRequestProperty("Idempotency-Key", key);
+                    request(body).send(connection);
+                },
+                reading(type));
     }
 
     static Http.Request request(byte @Nullable [] body) {

@@ -7,6 +7,7 @@ import dev.dunlin.api.DunlinException;
 import dev.dunlin.api.JobUpdate;
 import dev.dunlin.api.Limits;
 import dev.dunlin.protocol.wire.Json;
+import dev.dunlin.server.events.Events;
 import dev.dunlin.server.jobs.JobQueries;
 import dev.dunlin.server.jobs.Watch;
 import dev.dunlin.server.jobs.Watches;
@@ -19,15 +20,17 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** A job's updates as server-sent events, until it has finished. */
+/** Server-sent events: a job's updates until it has finished, and the events of the whole pool. */
 public final class EventRoutes implements WebServer.Routes {
     private static final long HEARTBEAT_SECONDS = 10;
 
     private final JobQueries queries;
     private final Watches watches;
     private final Places places = new Places("event streams", Limits.EVENT_STREAMS, Limits.EVENT_STREAMS_PER_USER);
+    private final PoolEventStream poolEvents;
 
-    public EventRoutes(JobQueries queries, Watches watches) {
+    public EventRoutes(JobQueries queries, Watches watches, Events events) {
+        poolEvents = new PoolEventStream(events, queries);
         this.queries = queries;
         this.watches = watches;
     }
@@ -42,6 +45,14 @@ public final class EventRoutes implements WebServer.Routes {
                     }
                 },
                 Access.JOB_OWNER);
+        routes.get(
+                "/api/events",
+                context -> {
+                    try (Places.Place _ = places.take(context)) {
+                        poolEvents.serve(context);
+                    }
+                },
+                Access.USER);
     }
 
     private void stream(Context context) throws IOException, InterruptedException {
