@@ -57,10 +57,11 @@ WORKLOADS = [
         same_size(400, "xargs", "ray", "dask", "parallel", "slurm", "condor"),
     ),
     Workload("queue", "", "rows_bytes_per_task", same_size(1_000_000)),
+    Workload("failover", "", "longest_seconds", {POSTGRES: 5}),
 ]
 
 # These take minutes, and are too far behind for noise to matter, or have no peer to be compared with.
-MEASURED_ONCE = {"dask", "parallel", "slurm", "condor", "queue"}
+MEASURED_ONCE = {"dask", "parallel", "slurm", "condor", "queue", "failover"}
 
 
 def measure(peer: str, workload: Workload) -> dict[str, Any]:
@@ -145,6 +146,9 @@ def print_targets(results: Results) -> bool:
             if workload.figure == "per_second" and (variant, workload.name) in results:
                 kept = results[variant, workload.name]["per_second"] / results["dunlin", workload.name]["per_second"]
                 targets.append((f"{workload.title}, {how}", kept, "at least", least))
+    if (POSTGRES, "failover") in results:
+        longest = results[POSTGRES, "failover"]["longest_seconds"]
+        targets.append(("from killing the active server to a new task's result, seconds", longest, "at most", 5))
     rows = [["measure", "result", "target", "met"]]
     for title, value, side, bound in targets:
         if value is not None:

@@ -10,6 +10,7 @@ import re
 import shutil
 import statistics
 import subprocess
+import time
 from pathlib import Path
 from typing import Any
 
@@ -42,13 +43,13 @@ def start_postgres() -> str:
 
 class Dunlin(harness.Peer):
     name = f"dunlin-{os.environ.get('PEERS_DUNLIN', '')}".rstrip("-")
-    workloads = ("functions", "bulk", "submissions", "commands", "latency", "efficiency", "queue")
+    workloads = ("functions", "bulk", "submissions", "commands", "latency", "efficiency", "queue", "failover")
 
     def start(self, slots: int, workload: str) -> None:
         self.version = harness.output(DUNLIN, "--version").split()[1]
         class_path = harness.output(DUNLIN, "classpath").strip()
-        options = ["--tls", "--db", start_postgres()] if ON_POSTGRES else []
-        self.server = harness.daemon("server.log", DUNLIN, "server", *options)
+        self.options = ["--tls", "--db", start_postgres()] if ON_POSTGRES else []
+        self.server = harness.daemon("server.log", DUNLIN, "server", *self.options)
         if workload != "queue":
             harness.daemon("agent.log", DUNLIN, "agent", "--cpus", str(slots))
             harness.wait_until(lambda: "Joined" in harness.read("agent.log"), "the agent")
@@ -87,6 +88,25 @@ class Dunlin(harness.Peer):
     def settle(self) -> None:
         self.ask("audit", 0)
         super().settle()
+
+    def failovers(self, n: int) -> list[float]:
+        harness.check(ON_POSTGRES, "only servers on PostgreSQL can fail over")
+        harness.output(DUNLIN, "submit", "--shell", "echo started >> starts; exec sleep 3600")
+        harness.wait_until(lambda: harness.read("starts"), "the long task")
+        return [self.fail_over(f"standby-{turn}.log") for turn in range(n)]
+
+    def fail_over(self, log: str) -> float:
+        standby = harness.daemon(log, DUNLIN, "server", "--listen", "127.0.0.1:0", *self.options)
+        harness.wait_until(lambda: "Standing by" in harness.read(log), "the standby")
+        time.sleep(3)  # callers learn of it
+        self.round_trips(1)
+        self.server.kill()
+        began = harness.now()
+        self.ask("round-trips", 1)
+        seconds = harness.now() - began
+        self.server = standby
+        harness.check(harness.read("starts") == "started\n", "the long task was started again")
+        return seconds
 
     def queue_costs(self, n: int) -> harness.Result:
         pairs = [(self.ask("array", 10), self.ask("array", 10_000_000)) for _ in range(2 * ARRAY_PAIRS)]

@@ -31,6 +31,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -56,6 +57,7 @@ final class Session implements AutoCloseable {
     private final Set<Listening> listeners = ConcurrentHashMap.newKeySet();
     private @Nullable StreamKey latestKey;
     private @Nullable TaskStream latestStream;
+    private final AtomicReference<String> lastWarning = new AtomicReference<>("");
     private volatile boolean closed;
 
     /** A callback that joins another future makes this pool add a thread, so it cannot starve the others. */
@@ -179,9 +181,16 @@ final class Session implements AutoCloseable {
             throw new IllegalStateException("The connection is closed.");
         }
         Accepted accepted = api.submit(spec);
-        accepted.warnings()
-                .forEach(warning -> System.getLogger(Dunlin.class.getName()).log(System.Logger.Level.WARNING, warning));
+        accepted.warnings().forEach(warning -> warn(warning, accepted.id()));
         return accepted.id();
+    }
+
+    /** A loop that submits many alike jobs hears once what is wrong with them. */
+    private void warn(String warning, long job) {
+        String kind = warning.replace("Job " + job + " ", "");
+        if (!kind.equals(lastWarning.getAndSet(kind))) {
+            System.getLogger(Dunlin.class.getName()).log(System.Logger.Level.WARNING, warning);
+        }
     }
 
     private byte[] serialise(@Nullable Object value, String what) {
