@@ -6,6 +6,7 @@ import dev.dunlin.agent.run.Jars;
 import dev.dunlin.agent.run.Runners;
 import dev.dunlin.agent.run.Supplies;
 import dev.dunlin.agent.run.ValueFiles;
+import dev.dunlin.agent.run.Workspaces;
 import dev.dunlin.api.DunlinException;
 import dev.dunlin.expression.Expression;
 import dev.dunlin.protocol.AgentFacts;
@@ -24,6 +25,8 @@ import java.util.function.Supplier;
 
 /** Puts the parts of an agent together. It dials the server, and dials again for as long as it runs. */
 public final class Agent implements AutoCloseable {
+    private final boolean embedded;
+    private final Workspaces workspaces;
     private final Runners runners;
     private final Foreman foreman;
     private final Observer observer;
@@ -37,11 +40,14 @@ public final class Agent implements AutoCloseable {
         Dialer dialer = new Dialer(this::locate);
         Http server = new Http(dialer, Duration.ZERO);
         Jars jars = new Jars(new Blobs(settings.home().folder("cache")), server);
+        embedded = settings.embeddedJob() != 0;
+        workspaces = new Workspaces(
+                settings.home().folder("files").resolve(settings.name()), settings.files(), server, this::noteFiles);
         runners = new Runners(
                 settings.name(),
                 settings.resources(),
                 jars,
-                new Supplies(server, locator, new ValueFiles(settings.home().folder("values"))),
+                new Supplies(server, locator, new ValueFiles(settings.home().folder("values")), workspaces),
                 settings.tenants());
         session = new ServerSession(settings);
         if (settings.embeddedJob() == 0) {
@@ -65,8 +71,15 @@ public final class Agent implements AutoCloseable {
                         acceptance(profile, facts)
                                 .and(task -> settings.tenants().serves(task.user()))));
 
+        if (!embedded) {
+            workspaces.recover();
+        }
         link = new Link(dialer, Link.AGENT_PATH, foreman);
         link.start();
+    }
+
+    private void noteFiles(Map<String, Object> facts) {
+        observer.noteFiles(facts);
     }
 
     private static Predicate<TaskFacts> acceptance(AgentProfile profile, Map<String, Object> reported) {
@@ -99,5 +112,8 @@ public final class Agent implements AutoCloseable {
         observer.close();
         link.close();
         runners.close();
+        if (embedded) {
+            workspaces.discard();
+        }
     }
 }

@@ -1,6 +1,7 @@
 package dev.dunlin.agent;
 
 import dev.dunlin.agent.facts.Traits;
+import dev.dunlin.agent.files.FileSettings;
 import dev.dunlin.agent.run.Tenants;
 import dev.dunlin.protocol.AgentProfile;
 import dev.dunlin.protocol.Resources;
@@ -20,12 +21,13 @@ public record AgentSettings(
         Home home,
         Supplier<Endpoint> locator,
         long embeddedJob,
-        Tenants tenants) {
+        Tenants tenants,
+        FileSettings files) {
 
     /** For an agent that lives inside a command, and runs all that it is given as whoever ran that. */
     public AgentSettings(
             String name, Resources resources, Traits traits, Home home, Supplier<Endpoint> locator, long embeddedJob) {
-        this(name, resources, traits, home, locator, embeddedJob, Tenants.embedded());
+        this(name, resources, traits, home, locator, embeddedJob, Tenants.embedded(), FileSettings.DEFAULT);
     }
 
     AgentProfile newInstance() {

@@ -4,10 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.dunlin.agent.facts.Traits;
+import dev.dunlin.agent.files.FileSettings;
 import dev.dunlin.agent.run.Jars;
 import dev.dunlin.agent.run.Runners;
 import dev.dunlin.agent.run.Supplies;
 import dev.dunlin.agent.run.ValueFiles;
+import dev.dunlin.agent.run.Workspaces;
 import dev.dunlin.api.Attempt;
 import dev.dunlin.api.Channel;
 import dev.dunlin.api.DunlinException;
@@ -59,7 +61,11 @@ class ForemanTest implements Link.Sender {
                 "a",
                 settings.resources(),
                 new Jars(new Blobs(folder), http),
-                new Supplies(http, nowhere, new ValueFiles(folder)),
+                new Supplies(
+                        http,
+                        nowhere,
+                        new ValueFiles(folder),
+                        new Workspaces(folder, FileSettings.DEFAULT, http, _ -> {})),
                 settings.tenants())) {
             Foreman foreman = new Foreman(settings, runners, new ServerSession(settings), null, _ -> {});
             try {

@@ -8,7 +8,6 @@ import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -172,12 +171,26 @@ public record JobSpec(
                 steps.stream().map(each -> each.changeOptions(change)).toList());
     }
 
+    /** The same job with each of its steps changed, or itself if it has none. */
+    public JobSpec changeWork(UnaryOperator<JobSpec> change) {
+        return steps.isEmpty()
+                ? change.apply(this)
+                : workflow(steps.stream().map(change).toList()).options(options).embedded(embedded);
+    }
+
+    /** Whether the job or any of its steps has files travel. All its tasks then get scratch directories. */
+    public boolean stagesFiles() {
+        return options.staging().stagesFiles() || steps.stream().anyMatch(JobSpec::stagesFiles);
+    }
+
     /** The hashes of the uploaded files that it uses. */
     public List<String> blobs() {
         return work().stream()
-                .map(JobSpec::java)
-                .filter(Objects::nonNull)
-                .flatMap(code -> code.classPath().stream())
+                .flatMap(work -> Stream.concat(
+                        work.java == null ? Stream.empty() : work.java.classPath().stream(),
+                        work.options.staging().files().stream()
+                                .filter(file -> !file.folder())
+                                .map(TaskFile::hash)))
                 .distinct()
                 .toList();
     }

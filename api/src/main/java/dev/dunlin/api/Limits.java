@@ -27,6 +27,17 @@ public final class Limits {
 
     public static final long DEFAULT_OUTPUT_BYTES = 256L << 20;
     public static final long CLASS_PATH_ENTRY_BYTES = 4L << 30;
+    /** One file that a task is given or makes. */
+    public static final long FILE_BYTES = 1L << 40;
+
+    /** That one step lists as its inputs, and that one attempt sends back. */
+    public static final int FILES = 100_000;
+
+    public static final int FILE_NAME_CHARS = 4000;
+
+    /** In the cache of one agent, however small they are. */
+    public static final int CACHED_FILES = 200_000;
+
     /** The body of any request that is neither a job nor a file. */
     public static final int SETTING_BYTES = 1 << 20;
 
@@ -122,6 +133,18 @@ public final class Limits {
             throw new DunlinException(
                     DunlinException.Code.TOO_LARGE,
                     String.format(Locale.ROOT, "%s has more than the limit of %,d tasks. Split it.", what, limit));
+        }
+    }
+
+    public static void checkFiles(String what, long files) {
+        if (files > FILES) {
+            throw new DunlinException(
+                    DunlinException.Code.TOO_LARGE,
+                    String.format(
+                            Locale.ROOT,
+                            "%s has more than the limit of %,d files. Pack them into an archive.",
+                            what,
+                            FILES));
         }
     }
 }

@@ -39,6 +39,7 @@ import org.jspecify.annotations.Nullable;
  * @param stay how many retries in a row run on the agent of the failure, before one moves to another; 0 for any agent
  * @param after the ids of jobs that must succeed first. If one does not, this job's tasks are skipped.
  * @param open whether steps may be added to the job later, by its user or by its own tasks
+ * @param staging where tasks run, and which files travel with them
  */
 public record Options(
         @Nullable String name,
@@ -65,8 +66,8 @@ public record Options(
         long maxMemoryBytes,
         int stay,
         List<Long> after,
-        boolean open) {
-
+        boolean open,
+        Staging staging) {
     private static final Pattern RESOURCE_NAME = Pattern.compile("[a-z][a-z0-9_./-]{0,63}");
     private static final Pattern USER_NAME = Pattern.compile("\\w[\\w.@-]{0,63}");
     private static final long MAX_MILLIS = Duration.ofDays(3650).toMillis();
@@ -176,6 +177,10 @@ public record Options(
         JobSpec.checkText("The variable " + variable, variable + value);
     }
 
+    public Options withStaging(Staging other) {
+        return toBuilder().staging(other).build();
+    }
+
     public static Builder builder() {
         return new Builder();
     }
@@ -206,6 +211,7 @@ public record Options(
         builder.neverRerun = neverRerun;
         builder.after.addAll(after);
         builder.open = open;
+        builder.staging = staging;
         builder.maxMemoryBytes = maxMemoryBytes;
 
         return builder;
@@ -245,6 +251,7 @@ public record Options(
         private boolean neverRerun;
         private List<Long> after = new ArrayList<>();
         private boolean open;
+        private Staging staging = Staging.NONE;
         private long maxMemoryBytes;
 
         private Builder() {}
@@ -374,6 +381,26 @@ public record Options(
             return this;
         }
 
+        /** A file or a folder that each task is given. It may hold placeholders. */
+        public Builder in(String path) {
+            return staging(staging.withIn(path));
+        }
+
+        /** Files that come back from each task. It may hold placeholders. */
+        public Builder out(String glob) {
+            return staging(staging.withOut(glob));
+        }
+
+        /** Agents that declare a file system of this name see the job's directory. */
+        public Builder fileSystem(String name) {
+            return staging(staging.onFileSystem(name));
+        }
+
+        public Builder staging(Staging staging) {
+            this.staging = staging;
+            return this;
+        }
+
         public Options build() {
             return new Options(
                     name,
@@ -400,7 +427,8 @@ public record Options(
                     maxMemoryBytes,
                     stay,
                     after,
-                    open);
+                    open,
+                    staging);
         }
     }
 }

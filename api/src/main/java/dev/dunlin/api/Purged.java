@@ -6,8 +6,8 @@ package dev.dunlin.api;
  * @param keptBytes what is left of that which {@link Retention#maxBytes} limits
  * @param more whether it stopped before it was done
  */
-public record Purged(long jobs, long jars, long bytes, long keptBytes, boolean more) {
+public record Purged(long jobs, long files, long bytes, long keptBytes, boolean more) {
     public Purged followedBy(Purged next) {
-        return new Purged(jobs + next.jobs, jars + next.jars, bytes + next.bytes, next.keptBytes, next.more);
+        return new Purged(jobs + next.jobs, files + next.files, bytes + next.bytes, next.keptBytes, next.more);
     }
 }

@@ -6,10 +6,10 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
- * When finished jobs, and jars that no job uses, are purged.
+ * When finished jobs, and files that no job uses, are purged.
  *
  * @param maxAgeMillis since a job finished or a jar was uploaded; null for no limit
- * @param maxBytes of all finished jobs and jars together, beyond which the oldest go; null for no limit
+ * @param maxBytes of all finished jobs and files together, beyond which the oldest go; null for no limit
  * @param clientWaitMillis how long a job is kept, whatever the limits, for a client that may come back for it
  */
 public record Retention(

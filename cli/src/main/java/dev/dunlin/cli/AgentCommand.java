@@ -7,6 +7,7 @@ import dev.dunlin.agent.AgentSettings;
 import dev.dunlin.agent.facts.Attributes;
 import dev.dunlin.agent.facts.SensorSettings;
 import dev.dunlin.agent.facts.Traits;
+import dev.dunlin.agent.files.FileSettings;
 import dev.dunlin.agent.run.Machine;
 import dev.dunlin.agent.run.Tenants;
 import dev.dunlin.api.DunlinException;
@@ -23,6 +24,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -110,6 +112,19 @@ final class AgentCommand implements Callable<Integer> {
             description = "As root, run this user's tasks under an account of the machine.")
     List<String> accounts = new ArrayList<>();
 
+    @Option(
+            names = "--file-system",
+            paramLabel = "NAME",
+            description = "A shared file system that it sees (default: $DUNLIN_FILE_SYSTEM). May be repeated.")
+    List<String> fileSystems = new ArrayList<>();
+
+    @Option(
+            names = "--cache-size",
+            paramLabel = "SIZE",
+            converter = Arguments.Size.class,
+            description = "How much to keep of tasks' files for later tasks (default: 10G).")
+    long cacheBytes = FileSettings.DEFAULT.cacheBytes();
+
     @Mixin
     Joining joining;
 
@@ -136,7 +151,20 @@ final class AgentCommand implements Callable<Integer> {
         Signals.onStop(() -> stop.complete(Optional.empty()));
         try (Closeable _ = claim.lock();
                 Agent agent = new Agent(new AgentSettings(
-                        claim.name(), offer, traits, home, way.locator(), 0, Tenants.of(way.owner(), wishes)))) {
+                        claim.name(),
+                        offer,
+                        traits,
+                        home,
+                        way.locator(),
+                        0,
+                        Tenants.of(way.owner(), wishes),
+                        new FileSettings(
+                                cacheBytes,
+                                Set.copyOf(
+                                        fileSystems.isEmpty()
+                                                ? Arguments.fileSystem().stream()
+                                                        .toList()
+                                                : fileSystems))))) {
             Optional<DunlinException> refusal = stop.applyToEither(
                             agent.refusal().thenApply(Optional::of), reason -> reason)
                     .join();

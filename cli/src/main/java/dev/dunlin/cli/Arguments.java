@@ -6,6 +6,7 @@ import dev.dunlin.api.Units;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -58,5 +59,10 @@ final class Arguments {
                     + "=VALUE.");
         }
         return value;
+    }
+
+    /** The name that the environment gives to the shared file system. */
+    static Optional<String> fileSystem() {
+        return Optional.ofNullable(System.getenv("DUNLIN_FILE_SYSTEM")).filter(name -> !name.isBlank());
     }
 }

@@ -12,12 +12,14 @@ import dev.dunlin.cli.jobfile.Flags;
 import dev.dunlin.protocol.CommandTemplate;
 import dev.dunlin.protocol.Reference;
 import dev.dunlin.protocol.Sweep;
+import dev.dunlin.protocol.files.FilePlan;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
@@ -73,6 +75,26 @@ final class JobOptions implements Flags {
             paramLabel = "NAME[=VALUE]",
             description = "Set a variable for the tasks, or pass on your own.")
     List<String> env = new ArrayList<>();
+
+    @Option(
+            names = "--in",
+            paramLabel = "PATH",
+            description =
+                    "A file or folder to send to each task, which then runs in a scratch directory. May be repeated.")
+    List<String> in = new ArrayList<>();
+
+    @Option(
+            names = "--out",
+            paramLabel = "GLOB",
+            description = "Files to bring back from a scratch directory (default: all new ones). May be repeated.")
+    List<String> out = new ArrayList<>();
+
+    @Option(
+            names = "--file-system",
+            paramLabel = "NAME",
+            description = "Agents that declare this name see this directory (default: $DUNLIN_FILE_SYSTEM).")
+    @Nullable
+    String fileSystem;
 
     @Option(names = "--cpus", paramLabel = "N", description = "CPUs for each task, fractions too (default: 1).")
     double cpus = 1;
@@ -217,6 +239,9 @@ final class JobOptions implements Flags {
         if (prefer != null) {
             options.prefer(prefer);
         }
+        Optional.ofNullable(fileSystem).or(Arguments::fileSystem).ifPresent(options::fileSystem);
+        in.forEach(options::in);
+        out.forEach(options::out);
         require.forEach(options::require);
         after.forEach(options::after);
         on.stream()
@@ -249,7 +274,11 @@ final class JobOptions implements Flags {
         }
         if (eachRow != null) {
             SweepTable table = SweepTable.read(
-                    TextFile.read(eachRow), spec.command(), spec.params().keySet(), decimalComma, everyRow);
+                    TextFile.read(eachRow),
+                    Stream.of(spec.command(), in, out).flatMap(List::stream).toList(),
+                    spec.params().keySet(),
+                    decimalComma,
+                    everyRow);
             return spec.table(table.columns(), table.rows());
         }
         return spec;
@@ -260,7 +289,7 @@ final class JobOptions implements Flags {
         CommandTemplate template = new CommandTemplate(spec);
         List<String> names = new Sweep(spec).names();
         List<String> unused = IntStream.range(0, names.size())
-                .filter(i -> !template.uses(i))
+                .filter(i -> !template.uses(i) && !new FilePlan(spec).uses(i))
                 .mapToObj(i -> "{" + names.get(i) + "}")
                 .toList();
         names.stream()

@@ -1,6 +1,7 @@
 package dev.dunlin.cli;
 
 import dev.dunlin.api.Channel;
+import dev.dunlin.api.TaskFiles;
 import dev.dunlin.cli.show.OutputPrinter;
 import dev.dunlin.cli.show.Progress;
 import dev.dunlin.cli.show.Summary;
@@ -8,6 +9,7 @@ import dev.dunlin.cli.show.Terminal;
 import dev.dunlin.client.http.Api;
 import dev.dunlin.protocol.Resources;
 import java.io.UncheckedIOException;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -18,10 +20,12 @@ final class JobRun {
     private final PoolAccess pool;
     private final Api api;
     private final long job;
+    private final FetchOptions files;
     private final @Nullable Resources local;
 
     /** @param local what this process offers to run the job on; null if the pool's agents run it */
-    JobRun(PoolAccess pool, long job, @Nullable Resources local) {
+    JobRun(PoolAccess pool, long job, @Nullable Resources local, FetchOptions files) {
+        this.files = files;
         this.pool = pool;
         this.job = job;
         this.local = local;
@@ -61,6 +65,17 @@ final class JobRun {
     }
 
     private int run(Runnable showUntilFinished) {
+        int status = runTasks(showUntilFinished);
+        List<TaskFiles> made = api.files().list(job, null);
+        if (made.isEmpty()) {
+            return status;
+        }
+        Signals.leaveOnStop();
+        int fetched = files.report(job, files.fetch(api, job, made));
+        return status == Main.SUCCESS ? fetched : status;
+    }
+
+    private int runTasks(Runnable showUntilFinished) {
         try (LocalAgent _ = local == null ? null : new LocalAgent(pool, job, local);
                 Feasibility feasibility = local == null ? null : new Feasibility(api, job)) {
             try {

@@ -69,6 +69,7 @@ public final class Main {
         commands.put("steps", StepsCommand::new);
         commands.put("logs", LogsCommand::new);
         commands.put("results", ResultsCommand::new);
+        commands.put("fetch", FetchCommand::new);
         commands.put("explain", ExplainCommand::new);
         commands.put("update", UpdateCommand::new);
         commands.put("pause", ControlCommand.Pause::new);

@@ -12,7 +12,7 @@ import picocli.CommandLine.Mixin;
 
 @Command(
         name = "purge",
-        header = "Remove old jobs and unused jars now.",
+        header = "Remove old jobs and unused files now.",
         description = "It applies the limits of 'dunlin retention'. Those given here replace them for this once.")
 final class PurgeCommand implements Callable<Integer> {
     @Mixin
@@ -31,8 +31,8 @@ final class PurgeCommand implements Callable<Integer> {
                 json.print(purged);
                 return Main.SUCCESS;
             }
-            Terminal.print("Purged " + Words.some(purged.jobs(), "job") + " and " + Words.some(purged.jars(), "jar")
-                    + ", " + Units.formatBytes(purged.bytes()) + " in all. Finished jobs and jars now take "
+            Terminal.print("Purged " + Words.some(purged.jobs(), "job") + " and " + Words.some(purged.files(), "file")
+                    + ", " + Units.formatBytes(purged.bytes()) + " in all. Finished jobs and files now take "
                     + Units.formatBytes(purged.keptBytes()) + ".");
             if (purged.jobs() == 0 && purged.keptBytes() > 0 && once.clientWaitMillis() > 0) {
                 Terminal.say(

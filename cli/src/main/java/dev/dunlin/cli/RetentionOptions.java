@@ -20,7 +20,7 @@ final class RetentionOptions {
     @Option(
             names = "--max-size",
             paramLabel = "SIZE",
-            description = "Purge the oldest while finished jobs and jars take more than this, or 'none'.")
+            description = "Purge the oldest while finished jobs and files take more than this, or 'none'.")
     @Nullable
     String maxSize;
 

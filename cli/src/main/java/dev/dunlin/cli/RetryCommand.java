@@ -48,7 +48,7 @@ final class RetryCommand implements Callable<Integer> {
             }
             if (runHere) {
                 new Interruption(api).cancels(which.job.id);
-                return new JobRun(pool, which.job.id, local).show(revived.cursor(), run.unordered);
+                return new JobRun(pool, which.job.id, local, run.files).show(revived.cursor(), run.unordered);
             }
             if (local == null && revived.tasks() > 0 && pool.locate().embedded()) {
                 Terminal.say("They wait until 'dunlin server' runs again.");

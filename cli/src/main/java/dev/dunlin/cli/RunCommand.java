@@ -5,6 +5,7 @@ import dev.dunlin.api.IndexRanges;
 import dev.dunlin.api.JobSpec;
 import dev.dunlin.api.Options;
 import dev.dunlin.cli.show.Terminal;
+import dev.dunlin.cli.show.TransferProgress;
 import dev.dunlin.protocol.Resources;
 import dev.dunlin.protocol.Sweep;
 import java.util.HashSet;
@@ -53,11 +54,12 @@ final class RunCommand implements Callable<Integer> {
             if (local == null && run.slots != null) {
                 Terminal.say("--slots has no effect, because a server is running and its agents set the slots.");
             }
+            JobSpec staged = TransferProgress.of(progress -> pool.api().sendFiles(spec, null, progress));
             Interruption interruption = new Interruption(pool.api());
-            Accepted accepted = pool.api().submit(spec.embedded(local != null));
+            Accepted accepted = pool.api().submit(staged.embedded(local != null));
             interruption.cancels(accepted.id());
             accepted.warnings().forEach(Terminal::say);
-            JobRun running = new JobRun(pool, accepted.id(), local);
+            JobRun running = new JobRun(pool, accepted.id(), local, run.files);
             IndexRanges tasks = new Sweep(spec).tasks();
             boolean live = spec.steps().isEmpty()
                     && !spec.options().open()

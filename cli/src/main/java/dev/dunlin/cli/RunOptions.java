@@ -1,6 +1,7 @@
 package dev.dunlin.cli;
 
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
 import picocli.CommandLine.Option;
 
 /** The options of the commands that run a job in the foreground. */
@@ -16,4 +17,7 @@ final class RunOptions {
             names = "--unordered",
             description = "Print each task's output as soon as it ends, not in the tasks' order.")
     boolean unordered;
+
+    @CommandLine.Mixin
+    FetchOptions files;
 }

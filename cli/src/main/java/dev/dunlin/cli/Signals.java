@@ -25,6 +25,11 @@ final class Signals {
         }
     }
 
+    /** For when nothing is left to stop. */
+    static void leaveOnStop() {
+        onStop(() -> System.exit(INTERRUPTED));
+    }
+
     /** The JDK keeps {@code sun.misc.Signal} for this use, but javac warns of it in a way that cannot be silenced. */
     private static void handle(String name, Runnable action) {
         try {

@@ -3,6 +3,7 @@ package dev.dunlin.cli;
 import dev.dunlin.api.Accepted;
 import dev.dunlin.api.JobSpec;
 import dev.dunlin.cli.show.Terminal;
+import dev.dunlin.cli.show.TransferProgress;
 import dev.dunlin.protocol.Submissions;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
@@ -32,8 +33,10 @@ final class SubmitCommand implements Callable<Integer> {
 
     private int submit(JobSpec spec) {
         try (PoolAccess pool = PoolAccess.lastingOnly()) {
-            Accepted accepted =
-                    addition.job == null ? pool.api().submit(spec) : pool.api().add(addition.job, spec);
+            JobSpec staged = TransferProgress.of(progress -> pool.api().sendFiles(spec, addition.job, progress));
+            Accepted accepted = addition.job == null
+                    ? pool.api().submit(staged)
+                    : pool.api().add(addition.job, staged);
             accepted.warnings().forEach(Terminal::say);
             Terminal.print(Long.toString(accepted.id()));
         }

@@ -84,6 +84,8 @@ class AccessTest {
             "GET /api/resources",
             "GET /api/blobs/{hash}/exists",
             "PUT /api/blobs/{hash}",
+            "POST /api/blobs",
+            "POST /api/blobs/offer",
             "GET /api/me",
             "GET /api/tokens",
             "POST /api/tokens",
@@ -154,6 +156,8 @@ class AccessTest {
             String path = route.path()
                     .replace("{job}", "" + job)
                     .replace("{task}", "1")
+                    .replace("{part}", "" + job)
+                    .replace("{attempt}", "1")
                     .replace("{hash}", hash)
                     .replace("{id}", Secrets.id(ann))
                     .replace("{user}", "ann")
@@ -246,7 +250,7 @@ class AccessTest {
             }
         }
 
-        assertThat(pool.owner().retention().purge(new Retention(0L, null, 0)).jars())
+        assertThat(pool.owner().retention().purge(new Retention(0L, null, 0)).files())
                 .isEqualTo(1);
         upload(bob, "classes");
 

@@ -12,6 +12,7 @@ import dev.dunlin.protocol.wire.Secrets;
 import dev.dunlin.server.Exposure;
 import dev.dunlin.server.Server;
 import dev.dunlin.server.ServerSettings;
+import dev.dunlin.store.Database;
 import java.io.ByteArrayOutputStream;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -38,14 +39,22 @@ final class InProcessServer implements AutoCloseable {
             .build();
 
     InProcessServer(Path home) {
+        this(home, null);
+    }
+
+    /** @param shared null for a store in the home */
+    InProcessServer(Path home, Database shared) {
         server = Server.tryStart(new ServerSettings(
                         new Home(home),
                         new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
                         ServerSettings.DEFAULT_LEASE,
                         false,
-                        null,
+                        shared,
                         Exposure.DEFAULT))
                 .orElseThrow();
+        if (shared != null) {
+            Sandbox.await(() -> status(ownerToken(), "GET", "/api/agents") == 200);
+        }
     }
 
     String ownerToken() {
@@ -53,8 +62,11 @@ final class InProcessServer implements AutoCloseable {
     }
 
     Api as(String token) {
-        return new Api(
-                new Http(new Dialer(() -> new Endpoint(server.endpoint().address(), token, false)), Sandbox.PATIENCE));
+        return new Api(http(token));
+    }
+
+    Http http(String token) {
+        return new Http(new Dialer(() -> new Endpoint(server.endpoint().address(), token, false)), Sandbox.PATIENCE);
     }
 
     Api owner() {

@@ -10,6 +10,7 @@ import dev.dunlin.api.Retention;
 import dev.dunlin.client.Dunlin;
 import dev.dunlin.client.http.RetentionApi;
 import dev.dunlin.protocol.FromClient;
+import dev.dunlin.protocol.wire.Blobs;
 import dev.dunlin.protocol.wire.Dialer;
 import dev.dunlin.protocol.wire.Frames;
 import dev.dunlin.protocol.wire.Link;
@@ -80,7 +81,7 @@ class RetentionTest {
         try (Dunlin dunlin = sandbox.connect()) {
             assertThat(dunlin.map(List.of(1), i -> i + 1).join()).containsExactly(2);
             Sandbox.await(() -> dunlin.administration().purge(NOTHING).keptBytes() == 0 && jobs().isEmpty());
-            assertThat(sandbox.home().resolve("blobs")).isEmptyDirectory();
+            assertThat(new Blobs(sandbox.home().resolve("blobs")).hashes()).isEmpty();
             assertThat(dunlin.map(List.of(2), i -> i + 1).join()).containsExactly(3);
         }
     }

@@ -4,6 +4,7 @@ import dev.dunlin.api.Attempt;
 import dev.dunlin.api.Channel;
 import dev.dunlin.api.Counts;
 import dev.dunlin.api.Explanation;
+import dev.dunlin.api.Fetched;
 import dev.dunlin.api.JobChange;
 import dev.dunlin.api.JobSpec;
 import dev.dunlin.api.JobStatus;
@@ -11,11 +12,15 @@ import dev.dunlin.api.ResultRow;
 import dev.dunlin.api.StepStatus;
 import dev.dunlin.api.TaskAction;
 import dev.dunlin.api.TaskChange;
+import dev.dunlin.api.TaskFiles;
 import dev.dunlin.api.TaskState;
 import dev.dunlin.api.TaskStatus;
+import dev.dunlin.client.files.FileProgress;
+import dev.dunlin.client.http.FilesApi;
 import dev.dunlin.protocol.ResultsCsv;
 import java.io.ByteArrayOutputStream;
 import java.io.OutputStream;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -109,6 +114,25 @@ public final class Job {
     /** Like the other {@code copyOutput}, for one rank of a task on several nodes. The others all read rank 0. */
     public void copyOutput(int task, int attempt, int rank, Channel channel, OutputStream target) {
         session.api().copyOutput(id, task, attempt, rank, channel, true, target);
+    }
+
+    /** The files that have come back from the latest attempts, for each task that has any. */
+    public List<TaskFiles> files() {
+        return session.api().files().list(id, null);
+    }
+
+    /** Brings those files into the folder, and replaces nothing there. Names that clash go under {@code task-N/}. */
+    public Fetched fetch(Path folder) {
+        return fetch(null, folder, false, FileProgress.NONE);
+    }
+
+    /**
+     * @param task null for all
+     * @param force whether to replace files that have other content
+     */
+    public Fetched fetch(@Nullable Integer task, Path folder, boolean force, FileProgress progress) {
+        FilesApi files = session.api().files();
+        return files.fetch(id, files.list(id, task), folder, force, progress);
     }
 
     /** The steps of a workflow; none for any other job. */

@@ -15,8 +15,9 @@ import org.jspecify.annotations.Nullable;
 public final class AgentFacts {
     // The built-in facts. Neither an owner's attributes nor a sensor may use their names.
     public static final Set<String> TEXTS = Set.of("name", "host", "os", "arch");
-    public static final Set<String> NUMBERS = Set.of("cpus", "memory", "gpus", "freeDisk", "load", "speed");
-    public static final Set<String> SIZES = Set.of("memory", "freeDisk");
+    public static final Set<String> NUMBERS =
+            Set.of("cpus", "memory", "gpus", "freeDisk", "load", "speed", Holdings.BANDWIDTH);
+    public static final Set<String> SIZES = Set.of("memory", "freeDisk", Holdings.BANDWIDTH);
     public static final String RESOURCES = "resources";
 
     /** Set by the server, from the agent's invitation. An agent without a group lacks it. */
@@ -30,7 +31,11 @@ public final class AgentFacts {
     private AgentFacts() {}
 
     public static boolean builtIn(String name) {
-        return TEXTS.contains(name) || NUMBERS.contains(name) || name.equals(RESOURCES) || name.equals(GROUP);
+        return TEXTS.contains(name)
+                || NUMBERS.contains(name)
+                || name.equals(RESOURCES)
+                || name.equals(GROUP)
+                || name.equals(Holdings.FACT);
     }
 
     /** All facts of an agent: those that it reports, and those that follow from its profile. */

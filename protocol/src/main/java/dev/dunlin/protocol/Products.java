@@ -1,10 +1,10 @@
 package dev.dunlin.protocol;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.dunlin.api.JobSpec;
+import dev.dunlin.api.TaskFile;
 import dev.dunlin.protocol.wire.Json;
 import java.util.List;
 import java.util.Map;
@@ -18,19 +18,8 @@ import tools.jackson.core.JacksonException;
  * @param values in the order in which the task gave them
  */
 @JsonInclude(JsonInclude.Include.NON_EMPTY)
-public record Products(Map<String, String> values, List<Products.File> files) {
+public record Products(Map<String, String> values, List<TaskFile> files) {
     public static final Products NONE = new Products(Map.of(), List.of());
-
-    /**
-     * @param name relative to the task's folder, with / between its parts
-     * @param hash the SHA-256 of its content
-     */
-    public record File(String name, String hash, long size, boolean executable) {
-        public File {
-            requireNonNull(name);
-            requireNonNull(hash);
-        }
-    }
 
     /** What JSON leaves out arrives as null. */
     public Products {
@@ -48,7 +37,7 @@ public record Products(Map<String, String> values, List<Products.File> files) {
         return new Products(given, files);
     }
 
-    public Products withFiles(List<File> given) {
+    public Products withFiles(List<TaskFile> given) {
         return new Products(values, given);
     }
 

@@ -7,6 +7,7 @@ import dev.dunlin.api.IndexRanges;
 import dev.dunlin.api.JavaCode;
 import dev.dunlin.api.JobSpec;
 import dev.dunlin.api.Limits;
+import dev.dunlin.protocol.files.FilePlan;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -67,6 +68,7 @@ public final class Submissions {
         }
         Sweep sweep = new Sweep(spec);
         checkNames(sweep.names());
+        FilePlan.check(spec);
         var unused = new CommandTemplate(spec); // refuses a placeholder that cannot be filled safely
         IndexRanges tasks = sweep.tasks();
         long stepped = tasks.ranges().stream()

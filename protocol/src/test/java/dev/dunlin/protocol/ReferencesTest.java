@@ -7,6 +7,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.dunlin.api.JobSpec;
 import dev.dunlin.api.Limits;
 import dev.dunlin.api.Step;
+import dev.dunlin.api.TaskFile;
+import dev.dunlin.protocol.wire.Blobs;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -79,7 +81,7 @@ class ReferencesTest {
 
     @Test
     void productsSurviveEncodingAndTakeNoRoomWhenEmpty() {
-        Products products = new Products(Map.of("a", "", "b", "é"), List.of(new Products.File("x/y", "00", 5, true)));
+        Products products = new Products(Map.of("a", "", "b", "é"), List.of(new TaskFile("x/y", Blobs.EMPTY, 5, true)));
         assertThat(Products.decode(products.encode())).isEqualTo(products);
         assertThat(Products.NONE.encode()).isEmpty();
         assertThat(Products.decode("{\"values\":{\"a\":null}}".getBytes(UTF_8))).isEqualTo(Products.NONE);

@@ -26,9 +26,9 @@ import dev.dunlin.server.events.Events;
 import dev.dunlin.server.events.Webhooks;
 import dev.dunlin.server.http.Access;
 import dev.dunlin.server.http.AccountRoutes;
-import dev.dunlin.server.http.BlobRoutes;
 import dev.dunlin.server.http.ControlRoutes;
 import dev.dunlin.server.http.EventRoutes;
+import dev.dunlin.server.http.FileRoutes;
 import dev.dunlin.server.http.Gate;
 import dev.dunlin.server.http.HealthRoutes;
 import dev.dunlin.server.http.JobRoutes;
@@ -200,7 +200,7 @@ public final class Server implements AutoCloseable {
                         new ResultRoutes(queries, new Provisioner(engine, history, taskTokens)),
                         new EventRoutes(queries, watches, events),
                         new WebhookRoutes(webhooks, queries),
-                        new BlobRoutes(uploads, engine),
+                        new FileRoutes(engine, blobs, uploads, history),
                         new AccountRoutes(users, invitations, audit),
                         new RetentionRoutes(purger),
                         new PoolRoutes(pool),

@@ -86,11 +86,11 @@ public final class Backup {
             }
         }
         out.more(false);
-        Set<String> missing = ClassPaths.hashes(sql);
+        Set<String> missing = OutputFiles.allUsed(sql);
         missing.removeAll(copied);
         if (!missing.isEmpty()) {
             try (Sql present = new Sql(database)) {
-                if (!ClassPaths.hashes(present).containsAll(missing)) {
+                if (!OutputFiles.allUsed(present).containsAll(missing)) {
                     return Optional.empty();
                 }
             }

@@ -1,21 +1,35 @@
 package dev.dunlin.store;
 
 import dev.dunlin.api.DunlinException;
+import dev.dunlin.api.Limits;
+import dev.dunlin.protocol.files.Transfers;
 import dev.dunlin.protocol.wire.Blobs;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.stream.Collectors;
+import java.util.stream.Gatherers;
 import java.util.stream.IntStream;
 
 /**
@@ -24,6 +38,7 @@ import java.util.stream.IntStream;
  */
 public final class BlobStore implements AutoCloseable {
     static final int PIECE_BYTES = 1 << 20;
+    private static final int SYNCS_AT_ONCE = 16;
 
     /** A file that is younger may be on its way into the database. */
     private static final long SETTLED_MILLIS = TimeUnit.HOURS.toMillis(1);
@@ -34,6 +49,8 @@ public final class BlobStore implements AutoCloseable {
     private final boolean shared;
     private final Database database;
     private final Connections connections;
+    private final Arrivals arrivals;
+    private final Map<String, Object> refills = new ConcurrentHashMap<>();
     private final AtomicLong removals = new AtomicLong();
 
     /** Uploads share it, because until they end their pieces look like leftovers. */
@@ -44,6 +61,11 @@ public final class BlobStore implements AutoCloseable {
         this.database = database;
         shared = database.shared();
         connections = new Connections(database);
+        arrivals = new Arrivals(folder.folder().resolve(".arriving"), this);
+    }
+
+    public Arrivals arrivals() {
+        return arrivals;
     }
 
     public boolean has(String hash) {
@@ -53,15 +75,67 @@ public final class BlobStore implements AutoCloseable {
                 : Files.exists(file);
     }
 
-    /** Returns once the content is stored for good. */
-    public void put(String hash, InputStream content) throws IOException {
-        folder.put(hash, content);
-        if (!shared) {
-            return;
+    /** Stores small files for good, and returns their hashes. */
+    public List<String> putAll(List<byte[]> contents) throws IOException {
+        List<String> hashes = contents.stream().map(Blobs::hash).toList();
+        // Sorted, so that transactions with the same files cannot deadlock.
+        Map<String, byte[]> byHash = new TreeMap<>();
+        IntStream.range(0, hashes.size()).forEach(i -> byHash.put(hashes.get(i), contents.get(i)));
+        if (shared) {
+            connections.run(sql -> {
+                sql.execute(database.begin());
+                byHash.forEach((hash, bytes) -> {
+                    if (bytes.length > 0) {
+                        addPiece(sql, hash, 0, bytes);
+                    }
+                    complete(sql, hash, bytes.length > 0 ? 1 : 0, bytes.length);
+                });
+                sql.execute("COMMIT");
+            });
+            return hashes;
         }
-        // The same hash always has the same pieces, so uploads may overlap or break off. The last row makes it count.
+        Path drafts = arrivals.folder();
+        UUID bundle = UUID.randomUUID();
+        try {
+            // Syncs that wait at the same time share the file system's commits.
+            var _ = byHash.entrySet().stream()
+                    .gather(Gatherers.mapConcurrent(
+                            SYNCS_AT_ONCE,
+                            file -> write(
+                                    drafts.resolve(bundle + "-" + file.getKey()), file.getKey(), file.getValue())))
+                    .toList();
+        } catch (UncheckedIOException e) {
+            throw e.getCause();
+        }
+        Blobs.syncNames(folder.folder());
+        return hashes;
+    }
+
+    private Path write(Path draft, String hash, byte[] content) {
+        try {
+            try (FileChannel file = FileChannel.open(draft, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE)) {
+                Channels.newOutputStream(file).write(content);
+                file.force(true);
+            }
+            return Files.move(draft, folder.path(hash), StandardCopyOption.ATOMIC_MOVE);
+        } catch (IOException e) {
+            draft.toFile().delete();
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Takes a file that is whole, checked and synced, and returns once it is stored for good. */
+    void adopt(String hash, Path draft) throws IOException {
+        if (shared && !has(hash)) {
+            share(hash, draft);
+        }
+        Blobs.publish(draft, folder.path(hash));
+    }
+
+    /** The same hash always has the same pieces, so uploads may overlap or break off. The last row makes it count. */
+    private void share(String hash, Path content) throws IOException {
         uploads.readLock().lock();
-        try (InputStream file = Files.newInputStream(folder.path(hash))) {
+        try (InputStream file = Files.newInputStream(content)) {
             int pieces = 0;
             for (byte[] piece = file.readNBytes(PIECE_BYTES); piece.length > 0; piece = file.readNBytes(PIECE_BYTES)) {
                 int number = pieces++;
@@ -69,11 +143,16 @@ public final class BlobStore implements AutoCloseable {
                 connections.run(sql -> addPiece(sql, hash, number, bytes));
             }
             int count = pieces;
-            long bytes = Files.size(folder.path(hash));
+            long bytes = Files.size(content);
             connections.run(sql -> complete(sql, hash, count, bytes));
         } finally {
             uploads.readLock().unlock();
         }
+    }
+
+    /** Returns once the content is stored for good. */
+    public void put(String hash, InputStream content) throws IOException {
+        arrivals.complete("", hash, 0, -1, content);
     }
 
     static void addPiece(Sql sql, String hash, int piece, byte[] bytes) {
@@ -147,8 +226,9 @@ public final class BlobStore implements AutoCloseable {
         }
     }
 
-    /** Drops this server's copies of blobs that the database no longer has. */
+    /** Drops abandoned uploads, and this server's copies of blobs that the database no longer has. */
     public void trimCache() {
+        arrivals.dropAbandoned();
         if (shared) {
             Set<String> kept = list().stream().map(Stored::hash).collect(Collectors.toSet());
             files(folder).stream()
@@ -160,18 +240,49 @@ public final class BlobStore implements AutoCloseable {
 
     /** The file on this server's disk. It is fetched first if only the database has it. */
     public Path file(String hash) throws IOException {
-        if (!has(hash)) {
-            throw DunlinException.notFound("The server has no file with the hash " + hash + ".");
-        }
+        long size = size(hash);
         if (!folder.has(hash)) {
-            int pieces =
-                    (int) (long) connections.use(sql -> sql.number("SELECT pieces FROM blobs WHERE hash = ?", hash));
-            Iterator<byte[]> each = IntStream.range(0, pieces)
-                    .mapToObj(piece -> connections.use(sql -> piece(sql, hash, piece)))
-                    .iterator();
-            folder.put(hash, new Pieces(() -> each.hasNext() ? each.next() : null));
+            // Many agents may ask at once, and again when they tire of waiting.
+            synchronized (refills.computeIfAbsent(hash, _ -> new Object())) {
+                try {
+                    if (!folder.has(hash)) {
+                        folder.put(hash, pieces(hash, size));
+                    }
+                } finally {
+                    refills.remove(hash);
+                }
+            }
         }
         return folder.path(hash);
+    }
+
+    /** The contents of a bundle of small files. */
+    public List<byte[]> readSmall(List<String> hashes) throws IOException {
+        List<byte[]> contents = new ArrayList<>();
+        long total = 0;
+        for (String hash : hashes) {
+            long size = size(hash);
+            total += size;
+            Limits.checkBytes("The bundle", total, Transfers.BUNDLE_BYTES);
+            contents.add(shared ? pieces(hash, size).readAllBytes() : Files.readAllBytes(folder.path(hash)));
+        }
+        return contents;
+    }
+
+    private long size(String hash) {
+        File file = folder.path(hash).toFile();
+        Optional<Long> size = shared
+                ? connections.use(
+                        sql -> sql.first("SELECT bytes FROM blobs WHERE hash = ?", row -> row.getLong(1), hash))
+                : Optional.of(file).filter(File::exists).map(File::length);
+        return size.orElseThrow(() -> DunlinException.notFound("The server has no file with the hash " + hash + "."));
+    }
+
+    private InputStream pieces(String hash, long size) {
+        Iterator<byte[]> each = IntStream.range(0, (int) Math.ceilDiv(size, PIECE_BYTES))
+                .mapToObj(piece -> connections.use(sql -> piece(sql, hash, piece)))
+                .iterator();
+        return new Pieces(() -> each.hasNext() ? each.next() : null);
     }
 
     static byte[] piece(Sql sql, String hash, int piece) {

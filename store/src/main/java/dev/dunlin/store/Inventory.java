@@ -63,7 +63,7 @@ public final class Inventory implements AutoCloseable {
     }
 
     public Set<String> usedBlobs() {
-        return connections.use(ClassPaths::hashes);
+        return connections.use(OutputFiles::allUsed);
     }
 
     @Override

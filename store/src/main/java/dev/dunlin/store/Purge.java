@@ -33,6 +33,7 @@ public final class Purge {
             new Part("inputs", "job, first_input", "packed", true),
             new Part("changes", "sequence", "packed", false),
             new Part("changes", "job, sequence", "packed", true),
+            new Part("output_files", "task, hash, agent", "hash", false),
             new Part("steps", "first_task", "packed", false),
             new Part("waiters", "waiter", "CAST(waiter AS TEXT)", false));
 
@@ -151,7 +152,22 @@ public final class Purge {
         return database.shrink(sql);
     }
 
-    public Set<String> usedBlobs() {
-        return ClassPaths.hashes(sql);
+    /** Those of them that no job has brought or made. */
+    public List<String> unused(List<String> blobs) {
+        Set<String> brought = ClassPaths.hashes(sql);
+        return blobs.stream()
+                .filter(hash -> !brought.contains(hash) && !OutputFiles.uses(sql, hash))
+                .toList();
+    }
+
+    /** The blobs that may be unused once the job is gone. */
+    public List<String> blobsOf(long job) {
+        List<String> blobs = new ArrayList<>(OutputFiles.of(sql, job));
+        sql.first(
+                        "SELECT class_path FROM jobs own WHERE id = ? AND class_path IS NOT NULL AND NOT EXISTS (SELECT 1 FROM jobs WHERE class_path = own.class_path AND id <> own.id)",
+                        row -> row.getString(1),
+                        job)
+                .ifPresent(digest -> blobs.addAll(ClassPaths.of(sql, digest)));
+        return blobs;
     }
 }

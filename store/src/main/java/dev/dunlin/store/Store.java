@@ -156,6 +156,10 @@ public final class Store implements AutoCloseable {
         }
     }
 
+    public OutputFiles outputFiles() {
+        return new OutputFiles(this, sql);
+    }
+
     public StepStore steps() {
         return new StepStore(this, sql);
     }

@@ -149,6 +149,7 @@ CREATE TABLE uploads (
     hash  TEXT NOT NULL,
     PRIMARY KEY (hash, owner)
 ) WITHOUT ROWID;
+CREATE INDEX uploads_by_hash ON uploads (hash);
 
 -- Administrative acts. A row is stored before its act, and gets its detail and status after.
 CREATE TABLE audit (
@@ -219,3 +220,13 @@ CREATE TABLE waiters (
     waiter BIGINT NOT NULL,
     PRIMARY KEY (job, waiter)
 ) WITHOUT ROWID;
+
+-- The blobs that agents have sent for tasks. Their names are in the attempts' results.
+CREATE TABLE output_files (
+    job   BIGINT NOT NULL,
+    task  INTEGER NOT NULL,
+    hash  TEXT NOT NULL,
+    agent TEXT NOT NULL,
+    PRIMARY KEY (job, task, hash, agent)
+) WITHOUT ROWID;
+CREATE INDEX output_files_by_hash ON output_files (hash, job, agent);

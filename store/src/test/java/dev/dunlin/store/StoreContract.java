@@ -682,11 +682,11 @@ abstract class StoreContract {
             for (long job : List.of(
                     store.addJob(null, "one", spec, spec.blobs(), 0),
                     store.addJob(null, "two", spec, spec.blobs(), 0))) {
-                assertThat(store.purge().usedBlobs()).containsExactly(hash);
+                assertThat(store.purge().unused(List.of(hash))).isEmpty();
                 store.write("UPDATE jobs SET finished_at = 1, wanted_at = 1 WHERE id = ?", job);
                 assertThat(store.purge().remove(job, 1)).isTrue();
             }
-            assertThat(store.purge().usedBlobs()).isEmpty();
+            assertThat(store.purge().unused(List.of(hash))).containsExactly(hash);
             store.commit();
 
             assertThat(blobs.remove(hash)).isTrue();

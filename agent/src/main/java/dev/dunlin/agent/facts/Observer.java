@@ -5,6 +5,7 @@ import static dev.dunlin.api.DunlinException.badInput;
 import dev.dunlin.agent.process.Launcher;
 import dev.dunlin.api.DunlinException;
 import dev.dunlin.api.Limits;
+import dev.dunlin.protocol.Holdings;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -29,6 +30,7 @@ public final class Observer implements AutoCloseable {
     private final List<Map<String, Object>> readings;
     private final List<Watch> watches = new ArrayList<>();
     private Map<String, Object> machine = Map.of();
+    private Map<String, Object> files = Map.of();
     private Map<String, Object> told = Map.of();
     private volatile boolean closed;
 
@@ -49,7 +51,7 @@ public final class Observer implements AutoCloseable {
     }
 
     static void checkRoom(Map<String, Object> own) {
-        int most = Limits.FACTS - MachineFacts.COUNT;
+        int most = Limits.FACTS - MachineFacts.COUNT - Holdings.FACTS;
         if (own.size() > most) {
             throw badInput("An agent may have at most " + most + " facts from attributes and sensors.");
         }
@@ -62,6 +64,11 @@ public final class Observer implements AutoCloseable {
 
     private synchronized void noteMachine(Map<String, Object> facts) {
         machine = facts;
+        tell();
+    }
+
+    public synchronized void noteFiles(Map<String, Object> facts) {
+        files = facts;
         tell();
     }
 
@@ -80,6 +87,7 @@ public final class Observer implements AutoCloseable {
         readings.forEach(facts::putAll);
         checkRoom(facts);
         facts.putAll(machine);
+        facts.putAll(files);
         if (!facts.equals(told)) {
             told = facts;
             listener.accept(facts);

@@ -7,6 +7,9 @@ import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The unprivileged identity under which a root agent runs one user's tasks.
@@ -15,6 +18,17 @@ import java.nio.file.attribute.PosixFilePermissions;
  *     folder, which are the account's.
  */
 public record Account(String login, int uid, int gid, Path folder) {
+    public interface Work<T> {
+        T run() throws IOException;
+    }
+
+    /** Does the work with the account's rights to files, or with the agent's if there is none. */
+    public static <T> T looking(@Nullable Account account, Work<T> work) throws IOException {
+        List<T> result = new ArrayList<>();
+        Rights.as(account, () -> result.add(work.run()));
+        return result.getFirst();
+    }
+
     public Path home() {
         return folder.resolve("home");
     }
@@ -26,6 +40,11 @@ public record Account(String login, int uid, int gid, Path folder) {
     /** Makes something in a folder of root's the account's, and no one else's. */
     public void give(Path file) throws IOException {
         Files.setPosixFilePermissions(file, PosixFilePermissions.fromString("rwx------"));
+        own(file);
+    }
+
+    /** As {@link #give}, but it keeps its mode. */
+    public void own(Path file) throws IOException {
         Files.setAttribute(file, "unix:gid", gid, LinkOption.NOFOLLOW_LINKS);
         Files.setAttribute(file, "unix:uid", uid, LinkOption.NOFOLLOW_LINKS);
     }

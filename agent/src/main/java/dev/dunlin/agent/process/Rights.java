@@ -20,14 +20,14 @@ final class Rights {
     private static final int AT_EACCESS = 0x200;
     private static final int X_OK = 1;
 
-    interface Look {
-        void run() throws LaunchException;
+    interface Look<E extends Exception> {
+        void run() throws E;
     }
 
     private Rights() {}
 
     /** @param account null for the agent's own rights */
-    static void as(@Nullable Account account, Look look) throws LaunchException {
+    static <E extends Exception> void as(@Nullable Account account, Look<E> look) throws E {
         if (account == null) {
             look.run();
             return;

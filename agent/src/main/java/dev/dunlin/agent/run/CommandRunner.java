@@ -11,6 +11,7 @@ import dev.dunlin.agent.work.Ticket;
 import dev.dunlin.api.Attempt;
 import dev.dunlin.api.Cause;
 import dev.dunlin.api.DunlinException;
+import dev.dunlin.api.Step;
 import dev.dunlin.protocol.CommandTemplate;
 import dev.dunlin.protocol.Products;
 import dev.dunlin.protocol.Provisions;
@@ -18,10 +19,12 @@ import dev.dunlin.protocol.Reference;
 import dev.dunlin.protocol.StepIds;
 import dev.dunlin.protocol.Sweep;
 import dev.dunlin.protocol.ToAgent;
+import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Runs each task as a process, and watches it from the slot's own thread. */
 final class CommandRunner implements Runner {
@@ -46,12 +49,18 @@ final class CommandRunner implements Runner {
     /** The steps whose products its tasks need. */
     private final List<String> sources;
 
+    private final boolean scratch;
+
     CommandRunner(RunningJob job, Launcher launcher) {
         this.job = job;
         this.launcher = launcher;
         sweep = new Sweep(job.definition());
         template = new CommandTemplate(job.definition());
-        sources = template.references().stream().map(Reference::step).distinct().toList();
+        scratch = job.supplies().workspaces().needsScratch(job.options());
+        Step step = job.definition().step();
+        sources = scratch && step != null
+                ? step.upstream()
+                : template.references().stream().map(Reference::step).distinct().toList();
     }
 
     @Override
@@ -87,7 +96,10 @@ final class CommandRunner implements Runner {
 
     private Attempt attempt(Recording recording, Slot slot, Map<String, String> shared) {
         Ticket ticket = recording.ticket();
-        try (ValueFiles.Exchange values = job.supplies().valueFiles().open(job.account())) {
+        try (ValueFiles.Exchange values = job.supplies().valueFiles().open(job.account());
+                Workspace workspace = scratch
+                        ? job.supplies().workspaces().open(job, ticket, sweep.values(ticket.task(), ticket.input()))
+                        : null) {
             shared.put(ValueFiles.VARIABLE, values.file().toString());
             Provisions provisions =
                     sources.isEmpty() && !job.options().open() ? Provisions.NONE : job.provisions(ticket, sources);
@@ -95,7 +107,12 @@ final class CommandRunner implements Runner {
             Map<String, String> environment = token == null
                     ? shared
                     : job.startPatiently(ticket, () -> job.supplies().withAccess(shared, token));
-            return launch(recording, slot, command(ticket, provisions, values), environment, values);
+            List<String> command = command(ticket, provisions, values);
+            if (workspace != null) {
+                workspace.bringInputs(provisions);
+                environment = workspace.environment(environment);
+            }
+            return launch(recording, slot, command, environment, values, workspace);
         } catch (LaunchException e) {
             return recording.notLaunched(String.valueOf(e.getMessage()));
         }
@@ -124,14 +141,16 @@ final class CommandRunner implements Runner {
             Slot slot,
             List<String> command,
             Map<String, String> environment,
-            ValueFiles.Exchange values)
+            ValueFiles.Exchange values,
+            @Nullable Workspace workspace)
             throws LaunchException {
         Ticket ticket = recording.ticket();
+        Path directory = workspace == null ? job.directory() : workspace.directory();
         try (Child child = job.startPatiently(ticket, () -> {
                     long before = job.lease().nanos();
                     Child started = launcher.launch(
                             command,
-                            job.directory(),
+                            directory,
                             environment,
                             new Confinement(job.account(), job.options().memoryBytes()));
                     recording.start(before);
@@ -161,20 +180,38 @@ final class CommandRunner implements Runner {
                         new Recording.Usage(usage.durationMicros(), usage.cpuMicros(), memory.peakBytes()));
             }
             if (exit.code() == NOT_FOUND) {
-                Programs.checkLineEnds(command.getFirst(), job.directory(), environment, job.account());
+                Programs.checkLineEnds(command.getFirst(), directory, environment, job.account());
             }
-            try {
-                recording.yields(Products.NONE.withValues(values.collect()));
-            } catch (DunlinException e) {
-                if (exit.code() == 0) {
-                    return recording.finish(
-                            Cause.EXIT, 0, "Its " + ValueFiles.VARIABLE + " cannot be used. " + e.getMessage(), usage);
-                }
+            String fault = collect(recording, values, workspace);
+            if (fault != null && workspace != null && ticket.stop() != null) {
+                return recording.stopped(exit.code(), usage);
+            }
+            if (fault != null && exit.code() == 0) {
+                return recording.finish(Cause.EXIT, 0, fault, usage);
             }
             return exit.code() == 0
                     ? recording.finish(null, 0, null, usage)
                     : recording.finish(Cause.EXIT, exit.code(), "It " + exit.describe() + ".", usage);
         }
+    }
+
+    /** Records what the attempt yields. Returns why some of that is missing, if it is. */
+    private static @Nullable String collect(
+            Recording recording, ValueFiles.Exchange values, @Nullable Workspace workspace) {
+        Products products = Products.NONE;
+        String fault = null;
+        try {
+            products = products.withValues(values.collect());
+        } catch (DunlinException e) {
+            fault = "Its " + ValueFiles.VARIABLE + " cannot be used. " + e.getMessage();
+        }
+        try {
+            products = workspace == null ? products : products.withFiles(workspace.sendOutputs(recording));
+        } catch (LaunchException e) {
+            fault = "Its files cannot come back: " + e.getMessage() + ".";
+        }
+        recording.yields(products);
+        return fault;
     }
 
     /** Returns false if the attempt must be stopped instead. */

@@ -42,9 +42,13 @@ record RunningJob(
         return definition.options();
     }
 
+    /** For a task without a scratch directory: the job's, or the home directory where that is out of reach. */
     Path directory() {
         return (account == null ? Path.of(System.getProperty("user.home")) : account.home())
-                .resolve(requireNonNullElse(options().directory(), ""));
+                .resolve(
+                        supplies.workspaces().seesDirectory(options())
+                                ? requireNonNullElse(options().directory(), "")
+                                : "");
     }
 
     /** @param steps those of the steps that the task waits for whose products are wanted */

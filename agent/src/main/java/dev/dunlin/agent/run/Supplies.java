@@ -24,11 +24,17 @@ public final class Supplies {
     private final Http server;
     private final Supplier<Endpoint> locator;
     private final ValueFiles valueFiles;
+    private final Workspaces workspaces;
 
-    public Supplies(Http server, Supplier<Endpoint> locator, ValueFiles valueFiles) {
+    public Supplies(Http server, Supplier<Endpoint> locator, ValueFiles valueFiles, Workspaces workspaces) {
+        this.workspaces = workspaces;
         this.server = server;
         this.locator = locator;
         this.valueFiles = valueFiles;
+    }
+
+    Workspaces workspaces() {
+        return workspaces;
     }
 
     ValueFiles valueFiles() {

@@ -2,6 +2,7 @@ package dev.dunlin.agent.run;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.dunlin.agent.files.FileSettings;
 import dev.dunlin.agent.process.OwnJava;
 import dev.dunlin.agent.work.Ticket;
 import dev.dunlin.agent.work.Tickets;
@@ -55,7 +56,8 @@ final class Bench implements AutoCloseable {
                             () -> {
                                 throw new IllegalStateException("no job is open");
                             },
-                            new ValueFiles(folder)),
+                            new ValueFiles(folder),
+                            new Workspaces(folder, FileSettings.DEFAULT, nowhere, _ -> {})),
                     Tenants.embedded());
         } finally {
             System.clearProperty("dunlin.launcher");

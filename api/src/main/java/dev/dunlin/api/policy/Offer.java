@@ -21,4 +21,9 @@ public interface Offer {
     /** Null if the agents lack it, or if {@link Placement#facts} does not name it. */
     @Nullable
     Object fact(String name);
+
+    /** How long it would take them to get the job's large input files that they lack; 0 if it has none. */
+    default double transferSeconds() {
+        return 0;
+    }
 }

@@ -68,12 +68,16 @@ public final class Progress implements AutoCloseable {
         return !closed;
     }
 
+    static String bar(long done, long total) {
+        int filled = Math.clamp(BAR_CHARS * done / Math.max(total, 1), 0, BAR_CHARS);
+        return "█".repeat(filled) + "░".repeat(BAR_CHARS - filled);
+    }
+
     synchronized String line(long nowMillis) {
         Counts now = requireNonNull(counts);
-        int filled = (int) (BAR_CHARS * now.ended() / Math.max(now.total(), 1));
+
         List<String> parts = new ArrayList<>();
-        parts.add("█".repeat(filled) + "░".repeat(BAR_CHARS - filled) + " " + Words.count(now.ended()) + "/"
-                + Words.count(now.total()));
+        parts.add(bar(now.ended(), now.total()) + " " + Words.count(now.ended()) + "/" + Words.count(now.total()));
         Sample first = samples.getFirst();
         if (now.ended() > first.ended() && nowMillis > first.atMillis()) {
             double perSecond = (now.ended() - first.ended()) * 1000.0 / (nowMillis - first.atMillis());

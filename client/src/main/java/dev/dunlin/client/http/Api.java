@@ -26,8 +26,11 @@ import dev.dunlin.api.TaskAction;
 import dev.dunlin.api.TaskChange;
 import dev.dunlin.api.TaskState;
 import dev.dunlin.api.TaskStatus;
+import dev.dunlin.client.files.FileProgress;
+import dev.dunlin.client.files.Uploader;
 import dev.dunlin.protocol.Pages;
 import dev.dunlin.protocol.Submissions;
+import dev.dunlin.protocol.files.Transfers;
 import dev.dunlin.protocol.wire.Cbor;
 import dev.dunlin.protocol.wire.Http;
 import dev.dunlin.protocol.wire.Json;
@@ -59,15 +62,26 @@ public final class Api {
         calls = new Calls(http);
     }
 
+    /** Its input files are sent first, unless {@link #sendFiles} has done that. */
     public Accepted submit(JobSpec spec) {
         Submissions.check(spec);
-        return submit("/api/jobs", spec);
+        return submit("/api/jobs", sendFiles(spec, null, FileProgress.NONE));
+    }
+
+    /**
+     * Returns the checked work with its input files listed.
+     *
+     * @param into the open job that it is to be added to, if any
+     */
+    public JobSpec sendFiles(JobSpec work, @Nullable Long into, FileProgress progress) {
+        return Uploader.prepare(
+                work, new Transfers(http, into == null ? "/api/blobs" : path(into) + "/inputs"), progress);
     }
 
     /** Adds a step, or a workflow's steps, to an open job. */
     public Accepted add(long job, JobSpec work) {
         Submissions.checkWithoutLinks(work);
-        return submit(path(job) + "/steps", work);
+        return submit(path(job) + "/steps", sendFiles(work, job, FileProgress.NONE));
     }
 
     /** In the order of their tasks, and fetched a page at a time as the stream is read. None if the job is no workflow. */
@@ -94,6 +108,10 @@ public final class Api {
 
     public WebhooksApi webhooks() {
         return new WebhooksApi(calls);
+    }
+
+    public FilesApi files() {
+        return new FilesApi(calls);
     }
 
     public AccountsApi accounts() {

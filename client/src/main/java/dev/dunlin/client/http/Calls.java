@@ -5,13 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.dunlin.protocol.wire.Cbor;
 import dev.dunlin.protocol.wire.Http;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.OutputStream;
 import java.net.URLEncoder;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
-import tools.jackson.core.JacksonException;
 
 /** Calls whose bodies and replies are single values. */
 record Calls(Http http) {
@@ -21,7 +17,10 @@ record Calls(Http http) {
 
     <T> T send(String method, String path, @Nullable Object body, Class<T> type) {
         return http.call(
-                method, path, request(body == null ? null : Cbor.MAPPER.writeValueAsBytes(body)), reading(type));
+                method,
+                path,
+                Cbor.request(body == null ? null : Cbor.MAPPER.writeValueAsBytes(body)),
+                Cbor.reading(type));
     }
 
     /** If the reply is lost and the request is sent again, its key keeps the server from creating a second one. */
@@ -32,32 +31,9 @@ record Calls(Http http) {
                 path,
                 connection -> {
                     connection.setRequestProperty("Idempotency-Key", key);
-                    request(body).send(connection);
+                    Cbor.request(body).send(connection);
                 },
-                reading(type));
-    }
-
-    static Http.Request request(byte @Nullable [] body) {
-        return connection -> {
-            connection.setRequestProperty("Accept", Cbor.TYPE);
-            if (body != null) {
-                connection.setRequestProperty("Content-Type", Cbor.TYPE);
-                connection.setDoOutput(true);
-                try (OutputStream out = connection.getOutputStream()) {
-                    out.write(body);
-                }
-            }
-        };
-    }
-
-    static <T> Http.Reply<T> reading(Class<T> type) {
-        return connection -> {
-            try (InputStream body = connection.getInputStream()) {
-                return Cbor.MAPPER.readValue(body.readAllBytes(), type);
-            } catch (JacksonException e) {
-                throw new IOException("its reply is cut short, or not a Dunlin server's", e);
-            }
-        };
+                Cbor.reading(type));
     }
 
     /** A user's text as one part of a path. */

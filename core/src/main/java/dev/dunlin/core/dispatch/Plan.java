@@ -12,11 +12,13 @@ import dev.dunlin.core.matching.Match;
 import dev.dunlin.core.matching.Shape;
 import dev.dunlin.core.queue.Line;
 import dev.dunlin.core.queue.Lines;
+import dev.dunlin.protocol.Holdings;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
 import java.util.PriorityQueue;
+import java.util.SequencedCollection;
 import java.util.Set;
 import java.util.function.ToDoubleFunction;
 
@@ -46,7 +48,8 @@ final class Plan {
         }
     }
 
-    private record Candidate(Vacancies.Group group, double preference, double score) implements Comparable<Candidate> {
+    private record Candidate(SequencedCollection<Agent> agents, double preference, double score)
+            implements Comparable<Candidate> {
         @Override
         public int compareTo(Candidate other) {
             int byPreference = Match.compare(other.preference, preference);
@@ -54,8 +57,7 @@ final class Plan {
             return byScore != 0
                     ? byScore
                     : Long.compare(
-                            group.agents.getFirst().turn(),
-                            other.group.agents.getFirst().turn());
+                            agents.getFirst().turn(), other.agents.getFirst().turn());
         }
     }
 
@@ -99,21 +101,24 @@ final class Plan {
         if (groups.isEmpty()) {
             return List.of();
         }
-        ToDoubleFunction<Offer> scorer = groups.size() == 1
+        Holdings.Needs files = job.terms().files();
+        List<? extends Offer> offers = files == null ? groups : FileOffer.of(groups, job.publicId(), files);
+        ToDoubleFunction<Offer> scorer = offers.size() == 1
                 ? _ -> 0
-                : placement.scorer(Lines.view(job, shape, now), Collections.unmodifiableList(groups));
-        List<Candidate> candidates = new ArrayList<>(groups.size());
-        for (Vacancies.Group group : groups) {
+                : placement.scorer(Lines.view(job, shape, now), Collections.unmodifiableList(offers));
+        List<Candidate> candidates = new ArrayList<>(offers.size());
+        for (Offer offer : offers) {
+            Vacancies.Group group = offer instanceof FileOffer part ? part.group() : (Vacancies.Group) offer;
             candidates.add(new Candidate(
-                    group,
+                    offer instanceof FileOffer part ? part.members() : group.agents,
                     requireNonNull(shape.match(group.agentClass())).taskPreference(),
-                    scorer.applyAsDouble(group)));
+                    scorer.applyAsDouble(offer)));
         }
         List<Agent> chosen = new ArrayList<>(1);
         List<Agent> shut = new ArrayList<>();
         for (PriorityQueue<Candidate> best = new PriorityQueue<>(candidates);
                 !best.isEmpty() && chosen.size() < count; ) {
-            for (Iterator<Agent> alike = best.remove().group().agents.iterator();
+            for (Iterator<Agent> alike = best.remove().agents().iterator();
                     alike.hasNext() && chosen.size() < count; ) {
                 Agent agent = alike.next();
                 if (!except.contains(agent) && mayStart(line, agent)) {

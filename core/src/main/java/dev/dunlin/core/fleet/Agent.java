@@ -8,6 +8,7 @@ import dev.dunlin.core.matching.AgentClass;
 import dev.dunlin.core.matching.Shape;
 import dev.dunlin.protocol.AgentFacts;
 import dev.dunlin.protocol.AgentProfile;
+import dev.dunlin.protocol.Holdings;
 import dev.dunlin.protocol.Resources;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -30,6 +31,7 @@ public final class Agent {
     final Map<Long, Share> shares = new LinkedHashMap<>();
     final NavigableMap<Long, Resources> releases = new TreeMap<>();
     Map<String, Object> facts;
+    Map<String, Long> holdings = Map.of();
 
     @Nullable
     AgentClass agentClass;
@@ -56,6 +58,11 @@ public final class Agent {
 
     public Map<String, Object> facts() {
         return facts;
+    }
+
+    /** The bytes that it has cached, by the keys of {@link Holdings}. */
+    public Map<String, Long> holdings() {
+        return holdings;
     }
 
     /** Only an agent that is connected has one. */

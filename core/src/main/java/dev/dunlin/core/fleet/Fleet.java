@@ -6,6 +6,7 @@ import dev.dunlin.core.matching.AgentClass;
 import dev.dunlin.core.matching.Matchmaker;
 import dev.dunlin.protocol.AgentFacts;
 import dev.dunlin.protocol.AgentProfile;
+import dev.dunlin.protocol.Holdings;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -101,6 +102,7 @@ public final class Fleet {
 
     public void describe(Agent agent, Map<String, Object> facts) {
         agent.facts = AgentFacts.of(agent.profile(), facts);
+        agent.holdings = Holdings.read(agent.facts);
         classify(agent);
     }
 

@@ -2,8 +2,10 @@ package dev.dunlin.core.job;
 
 import dev.dunlin.api.JobSpec;
 import dev.dunlin.api.Options;
+import dev.dunlin.protocol.Holdings;
 import dev.dunlin.protocol.Resources;
 import dev.dunlin.protocol.TaskFacts;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What the core needs to know of a job. It never sees commands, code or inputs.
@@ -11,6 +13,7 @@ import dev.dunlin.protocol.TaskFacts;
  * @param ttlMillis 0 if tasks never expire
  * @param estimateMillis 0 if the user gave none
  * @param maxRunning 0 for no limit
+ * @param files null if no agent can be closer to its inputs than another
  */
 public record JobTerms(
         Demand demand,
@@ -23,7 +26,8 @@ public record JobTerms(
         boolean neverRerun,
         long maxMemoryBytes,
         int stay,
-        boolean pausable) {
+        boolean pausable,
+        Holdings.@Nullable Needs files) {
     public static JobTerms of(JobSpec spec) {
         Options options = spec.options();
         return new JobTerms(
@@ -38,7 +42,8 @@ public record JobTerms(
                 options.neverRerun(),
                 options.maxMemoryBytes(),
                 options.stay(),
-                spec.pausable());
+                spec.pausable(),
+                Holdings.Needs.of(spec));
     }
 
     public JobTerms withMemory(long bytes) {
@@ -64,7 +69,8 @@ public record JobTerms(
                 neverRerun,
                 maxMemoryBytes,
                 stay,
-                pausable);
+                pausable,
+                files);
     }
 
     public TaskFacts task() {

@@ -1,6 +1,7 @@
 package dev.dunlin.protocol.wire;
 
 import static dev.dunlin.api.DunlinException.badInput;
+import static java.util.Objects.requireNonNull;
 
 import java.io.File;
 import java.io.FileOutputStream;
@@ -24,14 +25,21 @@ import java.util.stream.Stream;
 public final class Blobs {
     private static final Pattern HASH = Pattern.compile("[0-9a-f]{64}");
 
+    /** The hash of no bytes. */
+    public static final String EMPTY = "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855";
+
     private final Path folder;
 
     public Blobs(Path folder) {
         this.folder = folder;
     }
 
+    public static boolean isHash(String text) {
+        return HASH.matcher(text).matches();
+    }
+
     public static void checkHash(String hash) {
-        if (!HASH.matcher(hash).matches()) {
+        if (!isHash(hash)) {
             throw badInput("'" + hash + "' is not a SHA-256 in lower-case hexadecimal.");
         }
     }
@@ -39,6 +47,10 @@ public final class Blobs {
     public Path path(String hash) {
         checkHash(hash);
         return folder.resolve(hash);
+    }
+
+    public Path folder() {
+        return folder;
     }
 
     public boolean has(String hash) {
@@ -66,11 +78,19 @@ public final class Blobs {
         return copy(content, OutputStream.nullOutputStream());
     }
 
+    public static String hash(byte[] content) {
+        return HexFormat.of().formatHex(newDigest().digest(content));
+    }
+
     /** Gives a file that is whole and synced its name, for good. */
     public static void publish(Path draft, Path target) throws IOException {
         Files.move(draft, target, StandardCopyOption.ATOMIC_MOVE);
+        syncNames(requireNonNull(target.toAbsolutePath().getParent()));
+    }
+
+    public static void syncNames(Path folder) throws IOException {
         if (File.separatorChar == '/') { // Windows cannot open a folder to sync it
-            try (FileChannel entries = FileChannel.open(target.toAbsolutePath().getParent())) {
+            try (FileChannel entries = FileChannel.open(folder)) {
                 entries.force(true);
             }
         }

@@ -2,8 +2,13 @@ package dev.dunlin.protocol.wire;
 
 import dev.dunlin.api.Attempt;
 import dev.dunlin.api.Limits;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.util.List;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JacksonException;
 import tools.jackson.core.JsonGenerator;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.StreamReadConstraints;
@@ -50,5 +55,28 @@ public final class Cbor {
                         return reader.apply(parser.getBinaryValue());
                     }
                 });
+    }
+
+    public static Http.Request request(byte @Nullable [] body) {
+        return connection -> {
+            connection.setRequestProperty("Accept", TYPE);
+            if (body != null) {
+                connection.setRequestProperty("Content-Type", TYPE);
+                connection.setDoOutput(true);
+                try (OutputStream out = connection.getOutputStream()) {
+                    out.write(body);
+                }
+            }
+        };
+    }
+
+    public static <T> Http.Reply<T> reading(Class<T> type) {
+        return connection -> {
+            try (InputStream body = connection.getInputStream()) {
+                return MAPPER.readValue(body.readAllBytes(), type);
+            } catch (JacksonException e) {
+                throw new IOException("its reply is cut short, or not a Dunlin server's", e);
+            }
+        };
     }
 }

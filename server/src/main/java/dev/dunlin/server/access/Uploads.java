@@ -5,14 +5,19 @@ import dev.dunlin.api.Role;
 import dev.dunlin.protocol.wire.Blobs;
 import dev.dunlin.server.engine.Engine;
 import dev.dunlin.server.engine.Round;
+import dev.dunlin.server.files.Sender;
 import dev.dunlin.store.BlobStore;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Gatherers;
 
 /** Who may use which file. Content is stored once, but a user has only what they have sent themselves. */
 public final class Uploads {
+    private static final int HASHES_PER_TURN = 100;
+
     private final Engine engine;
     private final BlobStore blobs;
 
@@ -21,11 +26,26 @@ public final class Uploads {
         this.blobs = blobs;
     }
 
-    public void put(Caller caller, String hash, InputStream content) throws IOException {
-        blobs.put(hash, content);
-        if (!caller.admin()) {
-            grant(caller.user(), List.of(hash));
-        }
+    /** A task of an open job sends as its user does, but never as an administrator. */
+    public Sender sender(Caller caller) {
+        return new Sender() {
+            @Override
+            public String name() {
+                return "user " + caller.user();
+            }
+
+            @Override
+            public Set<String> claim(List<String> hashes) {
+                return usable(caller, hashes);
+            }
+
+            @Override
+            public void keep(List<String> hashes) {
+                if (!caller.admin()) {
+                    grant(caller.user(), hashes);
+                }
+            }
+        };
     }
 
     public void grant(String user, List<String> hashes) {
@@ -37,8 +57,22 @@ public final class Uploads {
 
     /** Another's file looks like one that is not there. */
     public boolean has(Caller caller, String hash) {
-        Blobs.checkHash(hash);
-        return (caller.admin() || engine.query(round -> mayRead(round, caller, hash))) && blobs.has(hash);
+        return !usable(caller, List.of(hash)).isEmpty();
+    }
+
+    /** Those of the hashes that it {@link #has}. */
+    public Set<String> usable(Caller caller, List<String> hashes) {
+        hashes.forEach(Blobs::checkHash);
+        return hashes.stream()
+                .gather(Gatherers.windowFixed(HASHES_PER_TURN))
+                .flatMap(some -> (caller.admin()
+                                ? some
+                                : engine.query(round -> some.stream()
+                                        .filter(hash -> mayRead(round, caller, hash))
+                                        .toList()))
+                        .stream())
+                .filter(blobs::has)
+                .collect(Collectors.toSet());
     }
 
     public Path file(Caller caller, String hash) throws IOException {
@@ -49,7 +83,7 @@ public final class Uploads {
     }
 
     private static boolean mayRead(Round round, Caller caller, String hash) {
-        if (caller.person()) {
+        if (caller.person() || caller.task() != null) {
             return round.store().accounts().uploaded(caller.user(), hash);
         }
         // A name may have had another holder, whose tasks this credential was never given.

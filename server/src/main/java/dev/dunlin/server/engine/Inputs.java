@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
 public final class Inputs {
     private static final long CACHED_BYTES = 16 << 20;
     private static final int CACHED_JOBS = 256;
+    private static final long FILE_BYTES = 100;
 
     /** Inputs are read in order, so for each job it is enough to keep the chunk that was used last. */
     private static final class Entry {
@@ -124,7 +125,9 @@ public final class Inputs {
         long functionBytes = code == null || code.function() == null ? 0 : code.function().length;
         weight -= entry.weight;
         entry.chunk = chunk;
-        entry.weight = functionBytes + (chunk == null ? 0 : chunk.weight());
+        entry.weight = functionBytes
+                + FILE_BYTES * entry.definition.options().staging().files().size()
+                + (chunk == null ? 0 : chunk.weight());
         weight += entry.weight;
         while (recent.size() > CACHED_JOBS || (weight > CACHED_BYTES && recent.size() > 1)) {
             weight -= requireNonNull(recent.pollFirstEntry()).getValue().weight;

@@ -18,6 +18,7 @@ import dev.dunlin.core.job.JobTerms;
 import dev.dunlin.expression.Expression;
 import dev.dunlin.protocol.FromClient;
 import dev.dunlin.protocol.Submissions;
+import dev.dunlin.protocol.files.FilePlan;
 import dev.dunlin.protocol.wire.Json;
 import dev.dunlin.protocol.wire.Secrets;
 import dev.dunlin.server.access.Caller;
@@ -56,7 +57,13 @@ public final class JobControl {
             throw notAllowed("Only the server's owner may submit an embedded job.");
         }
         String requestKey = givenKey == null ? null : caller.user() + ":" + givenKey;
-        JobSpec spec = given.options(given.options().toBuilder().user(user).build());
+        JobSpec spec = given.options(given.options().toBuilder()
+                .user(user)
+                .staging(
+                        given.stagesFiles()
+                                ? given.options().staging().inScratch()
+                                : given.options().staging())
+                .build());
         Submissions.check(spec);
         long blobRemovals = checkCode(caller, spec, user);
         Submission submission = new Submission(spec);
@@ -120,7 +127,8 @@ public final class JobControl {
             }
         }
         long blobRemovals = blobs.removals();
-        checkUploaded(spec, hash -> uploads.has(caller, hash));
+        spec.work().forEach(FilePlan::checkListed);
+        checkUploaded(spec, uploads.usable(caller, spec.blobs())::contains);
         if (!spec.blobs().isEmpty() && !user.equals(caller.user())) {
             uploads.grant(user, spec.blobs());
         }
@@ -137,7 +145,7 @@ public final class JobControl {
     private static void checkUploaded(JobSpec spec, Predicate<String> usable) {
         for (String hash : spec.blobs()) {
             if (!usable.test(hash)) {
-                throw badInput("The class path entry " + hash + " has not been uploaded.");
+                throw badInput("The file " + hash + " has not been uploaded.");
             }
         }
     }

@@ -87,7 +87,7 @@ public final class Provisioner {
     }
 
     /** The definition of an attempt that the calling agent holds. */
-    private static JobSpec held(Round round, Caller caller, Provisions.Request request) {
+    public static JobSpec held(Round round, Caller caller, Provisions.Request request) {
         if ((caller.is(Credential.Kind.HOME) || caller.credential().label().equals(request.agent()))
                 && round.pool()
                         .rank(request.agent(), request.part(), request.task(), request.attempt())

@@ -10,6 +10,7 @@ import dev.dunlin.api.IndexRanges;
 import dev.dunlin.api.JobSpec;
 import dev.dunlin.api.JobState;
 import dev.dunlin.api.Limits;
+import dev.dunlin.api.Staging;
 import dev.dunlin.api.Step;
 import dev.dunlin.core.Event;
 import dev.dunlin.core.job.JobTerms;
@@ -72,6 +73,9 @@ final class Submission {
 
     private static List<Part> steps(
             JobSpec job, JobSpec work, String otherwiseNamed, ToLongFunction<String> earlier, int firstTask) {
+        // If one step ran in the job's directory, the next could not be given what it has made.
+        Staging given = work.options().staging().within(job.options().staging());
+        Staging around = work.stagesFiles() ? given.inScratch() : given;
         List<JobSpec> steps = work.work().stream()
                 .map(step -> step.as(requireNonNullElse(step.step(), Step.named(otherwiseNamed))))
                 .map(step -> {
@@ -83,6 +87,7 @@ final class Submission {
                     return step.embedded(job.embedded())
                             .options(step.options().toBuilder()
                                     .user(requireNonNull(job.options().user()))
+                                    .staging(step.options().staging().within(around))
                                     .open(job.options().open())
                                     .priority(Math.clamp(priority, Integer.MIN_VALUE, Integer.MAX_VALUE))
                                     .build());

@@ -15,6 +15,7 @@ import dev.dunlin.core.fleet.Share;
 import dev.dunlin.core.job.Tasks;
 import dev.dunlin.protocol.Spelling;
 import dev.dunlin.protocol.Sweep;
+import dev.dunlin.protocol.files.FilePlan;
 import dev.dunlin.server.engine.Engine;
 import dev.dunlin.server.engine.Round;
 import java.util.ArrayList;
@@ -163,6 +164,8 @@ public final class TaskControl {
             List<byte[]> old = round.inputs().of(view.part(), new int[] {task});
             List<String> values = new ArrayList<>(sweep.values(task, old.isEmpty() ? new byte[0] : old.getFirst()));
             change.values().forEach((key, value) -> values.set(position(name, sweep.names(), key), value));
+            // Refuses values for which the job has brought no files.
+            var _ = new FilePlan(round.inputs().definition(view.part())).inputs(values);
             byte[] input = Sweep.inputWith(values);
             Limits.checkBytes("A task's input", input.length, Limits.INPUT_BYTES);
             round.inputs().replace(view.part(), task, input);

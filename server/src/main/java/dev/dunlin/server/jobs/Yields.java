@@ -59,15 +59,22 @@ public final class Yields {
     /** Gives the products of the latest attempt, as of the cursor, of each of these neighbouring tasks. */
     public void each(long job, int firstTask, int count, long cursor, Consumer<Provisions.Source> sink) {
         for (int from = firstTask; from < firstTask + count; from += TASKS_PER_READ) {
-            List<Integer> tasks = IntStream.range(from, Math.min(from + TASKS_PER_READ, firstTask + count))
-                    .boxed()
-                    .toList();
-            Map<Integer, List<Attempt>> ended = history.attempts(job, tasks, 0, cursor);
-            for (int task : tasks) {
-                List<Attempt> attempts = ended.getOrDefault(task, List.of());
-                sink.accept(
-                        new Provisions.Source(task, attempts.isEmpty() ? Products.NONE : of(job, attempts.getLast())));
-            }
+            each(
+                    job,
+                    IntStream.range(from, Math.min(from + TASKS_PER_READ, firstTask + count))
+                            .boxed()
+                            .toList(),
+                    cursor,
+                    sink);
+        }
+    }
+
+    /** The same, for a page of any tasks. */
+    public void each(long job, List<Integer> tasks, long cursor, Consumer<Provisions.Source> sink) {
+        Map<Integer, List<Attempt>> ended = history.attempts(job, tasks, 0, cursor);
+        for (int task : tasks) {
+            List<Attempt> attempts = ended.getOrDefault(task, List.of());
+            sink.accept(new Provisions.Source(task, attempts.isEmpty() ? Products.NONE : of(job, attempts.getLast())));
         }
     }
 }

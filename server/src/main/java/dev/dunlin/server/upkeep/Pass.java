@@ -1,5 +1,7 @@
 package dev.dunlin.server.upkeep;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.dunlin.api.Limits;
 import dev.dunlin.api.Purged;
 import dev.dunlin.api.Retention;
@@ -10,16 +12,22 @@ import dev.dunlin.store.BlobStore;
 import dev.dunlin.store.Inventory;
 import dev.dunlin.store.Purge;
 import java.time.Duration;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
+import java.util.stream.Gatherers;
+import java.util.stream.Stream;
 
 /**
  * One purge. It looks for what is due beside the engine, and takes the engine's turn only for short steps that check
  * and remove. It may stop after any step.
  */
 final class Pass {
+    private static final int FILES_PER_TURN = 200;
+
     private final Engine engine;
     private final Watches watches;
     private final Inventory inventory;
@@ -27,10 +35,13 @@ final class Pass {
     private final Retention retention;
     private final BooleanSupplier timeIsUp;
 
+    /** Oldest first. */
+    private final Map<String, BlobStore.Stored> stored = new LinkedHashMap<>();
+
     private long now;
     private long keptBytes;
     private long removedJobs;
-    private long removedJars;
+    private long removedFiles;
     private long removedBytes;
     private boolean stopped;
 
@@ -52,18 +63,19 @@ final class Pass {
     Purged run() {
         startWaits();
         now = engine.tidy(this::noteClients);
+        blobs.list().forEach(file -> stored.put(file.hash(), file));
         keptBytes = inventory.bytes()
-                + blobs.list().stream().mapToLong(BlobStore.Stored::bytes).sum();
+                + stored.values().stream().mapToLong(BlobStore.Stored::bytes).sum();
         // Each kind of step gets one turn however late it is, so that even the shortest passes get somewhere.
         do {
-            removeJars();
+            removeFiles();
             repeat(() -> engine.tidy(round -> round.store().purge().erase()));
         } while (removeJobs() && goOn());
         repeat(blobs::eraseLoosePiece);
         long auditedSince = now - Duration.ofDays(Limits.AUDIT_DAYS).toMillis();
         repeat(() -> engine.tidy(round -> round.store().accounts().removeActs(auditedSince)));
         repeat(() -> engine.query(round -> round.store().purge().shrink()));
-        return new Purged(removedJobs, removedJars, removedBytes, keptBytes, stopped);
+        return new Purged(removedJobs, removedFiles, removedBytes, keptBytes, stopped);
     }
 
     private boolean goOn() {
@@ -105,10 +117,12 @@ final class Pass {
         return round.now();
     }
 
-    private boolean isDue(long sinceMillis) {
+    /** @param leavingBytes of files that are as good as removed */
+    private boolean isDue(long sinceMillis, long leavingBytes) {
         Long maxAge = retention.maxAgeMillis();
         Long maxBytes = retention.maxBytes();
-        return (maxAge != null && now - sinceMillis >= maxAge) || (maxBytes != null && keptBytes > maxBytes);
+        return (maxAge != null && now - sinceMillis >= maxAge)
+                || (maxBytes != null && keptBytes - leavingBytes > maxBytes);
     }
 
     private void count(long bytes) {
@@ -120,50 +134,61 @@ final class Pass {
     private boolean removeJobs() {
         long wantedBy = now - retention.clientWaitMillis();
         List<Inventory.Finished> oldest = inventory.oldest(wantedBy);
-        if (oldest.isEmpty() || !isDue(oldest.getFirst().atMillis())) {
+        if (oldest.isEmpty() || !isDue(oldest.getFirst().atMillis(), 0)) {
             return false;
         }
         return engine.tidy(round -> {
             noteClients(round);
+            long leavingBytes = 0;
             for (Inventory.Finished job : oldest) {
-                if (isDue(job.atMillis()) && round.store().purge().remove(job.job(), wantedBy)) {
+                if (!isDue(job.atMillis(), leavingBytes)) {
+                    break;
+                }
+                List<String> files = round.store().purge().blobsOf(job.job());
+                if (round.store().purge().remove(job.job(), wantedBy)) {
                     removedJobs++;
                     count(job.bytes());
+                    leavingBytes += files.stream()
+                            .flatMap(hash -> Stream.ofNullable(stored.get(hash)))
+                            .mapToLong(BlobStore.Stored::bytes)
+                            .sum();
                 }
             }
             return true;
         });
     }
 
-    private void removeJars() {
-        Set<String> used = inventory.usedBlobs();
-        for (BlobStore.Stored jar : blobs.list()) {
-            // A new jar is about to be used by the client that sent it.
-            if (used.contains(jar.hash())
-                    || now - jar.atMillis() < retention.clientWaitMillis()
-                    || !isDue(jar.atMillis())) {
-                continue;
-            }
-            // With the turn, so that no job is added between the check and the removal.
-            if (engine.query(
-                    round -> !round.store().purge().usedBlobs().contains(jar.hash()) && blobs.remove(jar.hash()))) {
-                removedJars++;
-                count(jar.bytes());
-                forgetUploads(jar.hash());
-            }
-            if (!goOn()) {
+    private void removeFiles() {
+        // A new file is about to be used by the client that sent it.
+        List<String> due = stored.values().stream()
+                .filter(file -> now - file.atMillis() >= retention.clientWaitMillis() && isDue(file.atMillis(), 0))
+                .map(BlobStore.Stored::hash)
+                .toList();
+        Set<String> used = due.isEmpty() ? Set.of() : inventory.usedBlobs();
+        for (List<String> some : due.stream()
+                .filter(hash -> !used.contains(hash))
+                .gather(Gatherers.windowFixed(FILES_PER_TURN))
+                .toList()) {
+            // With the turn, so that no job comes to use one between the check and the removal.
+            boolean any = engine.tidy(round -> round.store().purge().unused(some).stream()
+                            .filter(hash -> remove(round, hash))
+                            .count()
+                    > 0);
+            if (any && !goOn()) {
                 return;
             }
         }
     }
 
-    /** Someone may have sent it again meanwhile. Their right to it is stored after its content, and with the turn. */
-    private void forgetUploads(String hash) {
-        engine.tidy(round -> {
-            if (!blobs.has(hash)) {
-                round.store().accounts().removeUploads(hash);
-            }
-            return hash;
-        });
+    private boolean remove(Round round, String hash) {
+        BlobStore.Stored file = requireNonNull(stored.get(hash));
+        if (!isDue(file.atMillis(), 0) || !blobs.remove(hash)) {
+            return false;
+        }
+        round.store().accounts().removeUploads(hash);
+        stored.remove(hash);
+        removedFiles++;
+        count(file.bytes());
+        return true;
     }
 }

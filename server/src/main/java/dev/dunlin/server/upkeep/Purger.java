@@ -81,11 +81,11 @@ public final class Purger implements AutoCloseable {
                             retention,
                             () -> stop.getAsBoolean() || System.nanoTime() - endsAtNanos > 0)
                     .run();
-            if (purged.jobs() + purged.jars() > 0) {
+            if (purged.jobs() + purged.files() > 0) {
                 LOG.info(
-                        "Purged {} jobs and {} jars, {} in all",
+                        "Purged {} jobs and {} files, {} in all",
                         purged.jobs(),
-                        purged.jars(),
+                        purged.files(),
                         Units.formatBytes(purged.bytes()));
             }
             return purged;

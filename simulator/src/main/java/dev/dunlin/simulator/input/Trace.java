@@ -118,6 +118,7 @@ public final class Trace {
                 false,
                 0,
                 0,
-                true);
+                true,
+                null);
     }
 }

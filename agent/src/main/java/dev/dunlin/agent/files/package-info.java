@@ -1,0 +1,4 @@
+@NullMarked
+package dev.dunlin.agent.files;
+
+import org.jspecify.annotations.NullMarked;

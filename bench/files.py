@@ -1,0 +1,153 @@
+#!/usr/bin/env python3
+"""Times a large input on its way to an agent, beside curl fetching it from nginx, and then many small files.
+
+Usage: bench/files.py [ROUNDS]    (needs nginx, curl and 12 GB in the temporary folder)
+"""
+
+import contextlib
+import os
+import re
+import shutil
+import socket
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from traces import DUNLIN
+
+SIZE = 2 << 30
+SMALL_FILES = 10_000
+LEAST_RATIO = 0.5
+NGINX = """daemon off; master_process off; pid nginx.pid; error_log stderr; events {{}}
+http {{
+    access_log off; sendfile on;
+    client_body_temp_path .; proxy_temp_path .; fastcgi_temp_path .; uwsgi_temp_path .; scgi_temp_path .;
+    server {{ listen 127.0.0.1:{port}; root .; }}
+}}"""
+
+
+@contextlib.contextmanager
+def daemon(log: str, ready: str, *command: str | Path) -> Iterator[None]:
+    with Path(log).open("w") as file:
+        process = subprocess.Popen(command, stdout=file, stderr=file)
+    try:
+        while ready not in Path(log).read_text():
+            if process.poll() is not None:
+                sys.exit(Path(log).read_text())
+            time.sleep(0.05)
+        yield
+    finally:
+        process.terminate()
+        process.wait()
+
+
+def run(*command: str | Path) -> str:
+    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout.strip()
+
+
+def timed(*command: str | Path) -> tuple[float, str]:
+    os.sync()  # so that nothing pays for writing out what came before
+    start = time.monotonic()
+    output = run(*command)
+    return time.monotonic() - start, output
+
+
+def submit(*arguments: str) -> tuple[float, str]:
+    """The job stays queued, so that sending it to the server is timed apart from its way to the agent."""
+    run(DUNLIN, "pool", "pause")
+    return timed(DUNLIN, "submit", *arguments)
+
+
+def finish(job: str) -> float:
+    """Seconds from just before the pool is resumed until the job's one task has started, which prints the time."""
+    os.sync()
+    start = time.time()
+    run(DUNLIN, "pool", "resume")
+    run(DUNLIN, "wait", job)
+    return float(run(DUNLIN, "logs", job, "1")) - start
+
+
+def large(url: str) -> dict[str, float]:
+    with Path("input").open("r+b") as file:
+        file.write(os.urandom(16))  # new to the server and to the agent
+    curl, _ = timed("curl", "-sSf", "--noproxy", "*", "--retry", "3", "--retry-connrefused", "-o", "copy", url)
+    Path("copy").unlink()
+    task = ("--in", "input", "--shell", "--", f"date +%s.%N; test $(stat -c %s input) = {SIZE}")
+    fetches = Path("agent.log").read_text().count("Fetched")
+    upload, job = submit(*task)
+    first = finish(job)
+    resubmission, job = submit(*task)
+    second = finish(job)
+    if Path("agent.log").read_text().count("Fetched") != fetches + 1:
+        sys.exit("The input was not sent exactly once.")
+    run(DUNLIN, "purge", "--max-size", "1", "--client-wait", "0s")
+    return {
+        "curl from nginx, into a file": curl,
+        "to the agent, until the task has started": first,
+        "of which the download, with its checksum": int(re.findall(r"in (\d+) ms", Path("agent.log").read_text())[-1])
+        / 1000,
+        "until the next task has started": second,
+        "`submit`: checksum, upload and sync": upload,
+        "`submit` again: checksum alone": resubmission,
+    }
+
+
+def small() -> dict[str, float]:
+    for number in range(SMALL_FILES):
+        file = Path(f"many/{number % 100}/{number}")
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(os.urandom(1024))
+    upload, job = submit("--in", "many", "--", "date", "+%s.%N")
+    given = finish(job)
+    make = f"head -c {SMALL_FILES}K /dev/urandom | split -b 1K -a 4; date +%s.%N"
+    job = run(DUNLIN, "submit", "--out", "*", "--shell", "--", make)
+    run(DUNLIN, "wait", job)
+    back = time.time() - float(run(DUNLIN, "logs", job, "1"))
+    fetch, names = timed(DUNLIN, "fetch", job, "--to", "fetched")
+    if len(names.split()) != SMALL_FILES:
+        sys.exit("Not all files came back.")
+    return {"`submit`": upload, "to the agent": given, "back to the server": back, "`fetch`": fetch}
+
+
+def measure(rounds: int) -> float:
+    with Path("input").open("wb") as file:
+        for _ in range(SIZE >> 24):
+            file.write(os.urandom(1 << 24))
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    Path("nginx.conf").write_text(NGINX.format(port=port))
+    nginx = shutil.which("nginx", path=os.environ["PATH"] + ":/usr/sbin") or sys.exit("nginx is not installed.")
+    with (
+        daemon("nginx.log", "", nginx, "-p", Path.cwd(), "-e", "stderr", "-c", "nginx.conf"),
+        daemon("server.log", "Listening", DUNLIN, "server", "--listen", "127.0.0.1:0"),
+        daemon("agent.log", "Joined", DUNLIN, "agent", "--cache-size", "3G"),
+    ):
+        results = [large(f"http://127.0.0.1:{port}/input") for _ in range(rounds)]
+        print("| one file of 2 GiB | median, seconds | each round |\n| --- | ---: | --- |")
+        for name in results[0]:
+            times = [result[name] for result in results]
+            print(f"| {name} | {statistics.median(times):.2f} | {', '.join(f'{each:.2f}' for each in times)} |")
+        print(f"\n| {SMALL_FILES:,} files of 1 KiB | seconds |\n| --- | ---: |", flush=True)
+        for name, seconds in small().items():
+            print(f"| {name} | {seconds:.1f} |")
+    curl, dunlin = (statistics.median(result[name] for result in results) for name in list(results[0])[:2])
+    return curl / dunlin
+
+
+def main() -> None:
+    rounds = int(sys.argv[1]) if len(sys.argv) > 1 else 3
+    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+        for name in [name for name in os.environ if name.startswith("DUNLIN_")]:
+            del os.environ[name]
+        os.environ.update(DUNLIN_HOME=f"{folder}/home", DUNLIN_JAVA_OPTS="-Xmx256m")
+        ratio = measure(rounds)
+    print(f"\nThe input reaches the agent at {ratio:.2f} of curl's speed; the target is {LEAST_RATIO}.")
+    sys.exit(ratio < LEAST_RATIO)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,4 @@
+@NullMarked
+package dev.dunlin.client.files;
+
+import org.jspecify.annotations.NullMarked;

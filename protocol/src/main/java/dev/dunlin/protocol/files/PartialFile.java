@@ -1,0 +1,109 @@
+package dev.dunlin.protocol.files;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
+import java.util.function.LongConsumer;
+
+/** A file that is arriving, and may have begun to earlier. Its failures are {@link UncheckedIOException}s, unlike the link's. */
+public final class PartialFile implements Closeable {
+    private static final int BUFFER_BYTES = 128 << 10;
+
+    /** So much is hashed at a time, by a thread beside the one that receives. */
+    private static final int BATCH_BYTES = 4 << 20;
+
+    private final FileChannel file;
+    private final long expectedBytes;
+    private Checksum checksum;
+    private long length;
+    private long handedOver;
+    private CompletableFuture<?> hashing = CompletableFuture.completedFuture(null);
+
+    /** @param expectedBytes only chooses how it is hashed */
+    public PartialFile(Path path, long expectedBytes) throws IOException {
+        this.expectedBytes = expectedBytes;
+        file = FileChannel.open(
+                path,
+                StandardOpenOption.CREATE,
+                StandardOpenOption.READ,
+                StandardOpenOption.WRITE,
+                LinkOption.NOFOLLOW_LINKS);
+        length = file.size();
+        checksum = new Checksum(file, expectedBytes);
+    }
+
+    public long length() {
+        return length;
+    }
+
+    /** Adds all that the stream has, and tells the new length now and then. */
+    public void append(InputStream content, LongConsumer progress) throws IOException {
+        byte[] buffer = new byte[(int) Math.min(BUFFER_BYTES, Math.max(expectedBytes, 8192))];
+        for (int count = content.read(buffer); count >= 0; count = content.read(buffer)) {
+            try {
+                for (ByteBuffer bytes = ByteBuffer.wrap(buffer, 0, count); bytes.hasRemaining(); ) {
+                    length += file.write(bytes, length);
+                }
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+            if (length - handedOver >= BATCH_BYTES && hashing.isDone()) {
+                handedOver = length;
+                hashing = CompletableFuture.runAsync(this::hashAhead, Hashers.THREADS);
+            }
+            progress.accept(length);
+        }
+    }
+
+    private static final class Hashers {
+        static final Executor THREADS = Executors.newCachedThreadPool(work -> {
+            Thread thread = new Thread(work, "dunlin-checksum");
+            thread.setDaemon(true);
+            return thread;
+        });
+    }
+
+    private void hashAhead() {
+        try {
+            checksum.catchUp(bytes -> {});
+        } catch (IOException e) {
+            // If it matters, the check meets it again.
+        }
+    }
+
+    /** Returns whether it has this SHA-256. If not, it is emptied. */
+    public boolean check(String hash) {
+        try {
+            hashing.join();
+            if (checksum.finish(bytes -> {}).equals(hash)) {
+                return true;
+            }
+            file.truncate(0);
+            length = 0;
+            handedOver = 0;
+            checksum = new Checksum(file, expectedBytes);
+            return false;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    public void sync() throws IOException {
+        file.force(true);
+    }
+
+    /** Any thread may call it. Nothing is written once it has returned. */
+    @Override
+    public void close() throws IOException {
+        file.close();
+    }
+}

@@ -1,0 +1,4 @@
+@NullMarked
+package dev.dunlin.protocol.files;
+
+import org.jspecify.annotations.NullMarked;

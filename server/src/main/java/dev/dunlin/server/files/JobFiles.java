@@ -1,0 +1,71 @@
+package dev.dunlin.server.files;
+
+import dev.dunlin.api.DunlinException;
+import dev.dunlin.api.FilePage;
+import dev.dunlin.api.TaskFiles;
+import dev.dunlin.protocol.files.Transfers;
+import dev.dunlin.server.engine.Engine;
+import dev.dunlin.server.jobs.Yields;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** The files that have come back from a job's tasks, for its owner. */
+public final class JobFiles {
+    private static final int TASKS_PER_PAGE = 1000;
+    private static final int FILES_PER_PAGE = 20_000;
+
+    private final Engine engine;
+    private final Yields yields;
+
+    public JobFiles(Engine engine, Yields yields) {
+        this.engine = engine;
+        this.yields = yields;
+    }
+
+    /** The tasks from this one on whose latest attempts have made files. With {@code only}, just this one. */
+    public FilePage list(long job, int first, boolean only) {
+        record Found(List<Integer> tasks, @Nullable Integer next, long cursor) {}
+        Found found = engine.query(round -> {
+            round.want(job);
+            if (only) {
+                round.listing(job).task(first); // refuses a task that the job does not have
+            }
+            List<Integer> tasks =
+                    round.store().outputFiles().tasks(job, first, only ? 1 : TASKS_PER_PAGE, FILES_PER_PAGE).stream()
+                            .filter(task -> !only || task == first)
+                            .toList();
+            boolean last = only || tasks.isEmpty() || tasks.getLast() == Integer.MAX_VALUE;
+            return new Found(
+                    tasks, last ? null : tasks.getLast() + 1, round.store().cursor());
+        });
+        List<TaskFiles> tasks = new ArrayList<>();
+        if (!found.tasks().isEmpty()) {
+            yields.each(job, found.tasks(), found.cursor(), source -> {
+                if (!source.products().files().isEmpty()) {
+                    tasks.add(new TaskFiles(source.task(), source.products().files()));
+                }
+            });
+        }
+        return new FilePage(tasks, found.next());
+    }
+
+    /** Refuses unless a task of the job has made each of them. */
+    public void checkReads(long job, List<Transfers.Wanted> files) {
+        check(engine.query(round -> {
+            round.want(job);
+            return files.stream()
+                    .filter(file -> !round.store().outputFiles().has(job, file.hash()))
+                    .findFirst();
+        }));
+    }
+
+    /** A file that is another's looks like one that is not there. */
+    static void check(Optional<Transfers.Wanted> forbidden) {
+        if (forbidden.isPresent()) {
+            throw DunlinException.notFound(
+                    "There is no file with the hash " + forbidden.get().hash() + " for that.");
+        }
+    }
+}

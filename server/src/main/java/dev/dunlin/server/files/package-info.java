@@ -1,0 +1,4 @@
+@NullMarked
+package dev.dunlin.server.files;
+
+import org.jspecify.annotations.NullMarked;
