@@ -9,13 +9,14 @@ import dev.dunlin.api.Limits;
 import dev.dunlin.protocol.wire.Json;
 import dev.dunlin.server.events.Events;
 import dev.dunlin.server.jobs.JobQueries;
+import dev.dunlin.server.jobs.LatestCounts;
 import dev.dunlin.server.jobs.Watch;
 import dev.dunlin.server.jobs.Watches;
 import io.javalin.http.Context;
 import io.javalin.router.JavalinDefaultRoutingApi;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.util.List;
+import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -23,6 +24,7 @@ import org.jspecify.annotations.Nullable;
 /** Server-sent events: a job's updates until it has finished, and the events of the whole pool. */
 public final class EventRoutes implements WebServer.Routes {
     private static final long HEARTBEAT_SECONDS = 10;
+    private static final Duration COUNTS_PAUSE = Duration.ofMillis(40);
 
     private final JobQueries queries;
     private final Watches watches;
@@ -64,8 +66,12 @@ public final class EventRoutes implements WebServer.Routes {
         boolean countsOnly = Requests.flag(context, "countsOnly", false);
         context.contentType("text/event-stream").header("Cache-Control", "no-store");
 
-        EventSink sink = new EventSink(context.res().getOutputStream(), countsOnly);
-        try (Watch _ = watches.watch(job, countsOnly ? Watches.NOW : after, sink)) {
+        EventSink sink = new EventSink(context.res().getOutputStream());
+        if (countsOnly) {
+            streamCounts(job, sink);
+            return;
+        }
+        try (Watch _ = watches.watch(job, after, sink)) {
             while (!sink.ended.await(HEARTBEAT_SECONDS, TimeUnit.SECONDS)) {
                 sink.write(":\n\n");
             }
@@ -77,15 +83,27 @@ public final class EventRoutes implements WebServer.Routes {
         }
     }
 
+    private void streamCounts(long job, EventSink sink) throws IOException, InterruptedException {
+        LatestCounts latest = new LatestCounts();
+        try (Watch _ = watches.watch(job, Watches.NOW, latest)) {
+            for (Duration pause = Duration.ZERO; sink.ended.getCount() > 0; pause = COUNTS_PAUSE) {
+                JobUpdate update = latest.take(pause, Duration.ofSeconds(HEARTBEAT_SECONDS));
+                if (update == null) {
+                    sink.write(":\n\n");
+                } else {
+                    sink.send(update);
+                }
+            }
+        }
+    }
+
     private static final class EventSink implements Watch.Sink {
         private final OutputStream body;
-        private final boolean countsOnly;
         private final CountDownLatch ended = new CountDownLatch(1);
         private volatile @Nullable DunlinException failure;
 
-        EventSink(OutputStream body, boolean countsOnly) {
+        EventSink(OutputStream body) {
             this.body = body;
-            this.countsOnly = countsOnly;
         }
 
         @Override
@@ -96,9 +114,7 @@ public final class EventRoutes implements WebServer.Routes {
         @Override
         public void send(JobUpdate update) throws IOException {
             Counts counts = update.counts();
-            JobUpdate shown =
-                    countsOnly ? new JobUpdate(update.job(), update.cursor(), List.of(), List.of(), counts) : update;
-            write("id: " + update.cursor() + "\ndata: " + Json.MAPPER.writeValueAsString(shown) + "\n\n");
+            write("id: " + update.cursor() + "\ndata: " + Json.MAPPER.writeValueAsString(update) + "\n\n");
             if (counts != null && counts.finished()) {
                 end();
             }
