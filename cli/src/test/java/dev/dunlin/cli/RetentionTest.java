@@ -46,6 +46,7 @@ class RetentionTest {
 
         sandbox.run("retention", "--client-wait", "0").succeeded();
         assertThat(sandbox.run("logs", "1").exited(2).err()).contains("Job 1 has been purged");
+        assertThat(sandbox.run("run", "--after", "1", "true").exited(2).err()).contains("Job 1 has been purged");
         assertThat(sandbox.run("run", "--shell", "echo $DUNLIN_JOB").succeeded().out())
                 .isEqualTo("2\n");
     }
