@@ -1,20 +1,27 @@
 package dev.dunlin.cli;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.dunlin.api.AgentState;
 import dev.dunlin.api.AgentStatus;
+import dev.dunlin.api.JobSpec;
 import dev.dunlin.api.JobStatus;
 import dev.dunlin.api.Scheduling;
+import dev.dunlin.api.StepStatus;
+import dev.dunlin.api.TaskStatus;
 import dev.dunlin.client.http.Api;
 import dev.dunlin.core.job.JobTerms;
 import dev.dunlin.simulator.Machine;
 import dev.dunlin.simulator.Submission;
 import dev.dunlin.simulator.Workload;
+import dev.dunlin.simulator.input.PastWorkflow;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 
 /**
@@ -33,25 +40,22 @@ record PoolHistory(Workload workload, List<Machine> machines, Scheduling setting
         // An agent that has left counts as an average one.
         double usualSpeed =
                 speeds.values().stream().mapToDouble(speed -> speed).average().orElse(1);
+        ToLongFunction<TaskStatus> runMillis = task -> task.state().ended() && task.durationMicros() != null
+                ? Math.round(task.durationMicros() / 1000.0 * speeds.getOrDefault(task.agent(), usualSpeed))
+                : Submission.NOT_RUN;
         List<Submission> submissions = new ArrayList<>();
+        Map<Long, Long> places = new HashMap<>();
         long skipped = 0;
         for (JobStatus job : jobs(api)) {
             if (submissions.size() == limit) {
                 break;
             }
-            long[] runMillis = job.embedded()
-                    ? new long[0]
-                    : api.tasks(job.id(), null, PAGE)
-                            .filter(task -> task.step() == null) // without their links, steps would all start at once
-                            .filter(task -> task.state().ended() && task.durationMicros() != null)
-                            .mapToLong(task -> Math.round(requireNonNull(task.durationMicros())
-                                    / 1000.0
-                                    * speeds.getOrDefault(task.agent(), usualSpeed)))
-                            .toArray();
-            skipped += Math.max(0, job.counts().total() - runMillis.length);
-            if (runMillis.length > 0) {
-                submissions.add(
-                        new Submission(job.submittedAtMillis(), JobTerms.of(api.definition(job.id())), runMillis));
+            Optional<Submission> replay = job.embedded() ? Optional.empty() : replay(api, job, runMillis, places);
+            skipped += Math.max(
+                    0, job.counts().total() - replay.map(Submission::taskCount).orElse(0L));
+            if (replay.isPresent()) {
+                submissions.add(replay.get());
+                places.put(job.id(), (long) submissions.size());
             }
         }
         List<Machine> machines = agents.stream()
@@ -60,6 +64,33 @@ record PoolHistory(Workload workload, List<Machine> machines, Scheduling setting
                 .toList();
         return new PoolHistory(
                 new Workload(submissions, skipped), machines, api.scheduling().settings());
+    }
+
+    /** @param places in the workload, of the jobs that are in it so far */
+    private static Optional<Submission> replay(
+            Api api, JobStatus job, ToLongFunction<TaskStatus> timer, Map<Long, Long> places) {
+        // The steps first, so that the tasks of each are in the list even if an open job grows meanwhile.
+        List<StepStatus> steps = api.steps(job.id()).toList();
+        long[] runMillis = api.tasks(job.id(), null, PAGE).mapToLong(timer).toArray();
+        if (Arrays.stream(runMillis).allMatch(millis -> millis == Submission.NOT_RUN)) {
+            return Optional.empty();
+        }
+        JobSpec definition = api.definition(job.id());
+        PastWorkflow workflow = new PastWorkflow();
+        for (StepStatus step : steps) {
+            workflow.add(
+                    api.definition(job.id(), step.firstTask()),
+                    Arrays.copyOfRange(
+                            runMillis, step.firstTask() - 1, step.tasks().last()));
+        }
+        List<Long> after = definition.options().after().stream()
+                .map(places::get)
+                .filter(Objects::nonNull)
+                .toList();
+        return (steps.isEmpty()
+                        ? Optional.of(new Submission(job.submittedAtMillis(), JobTerms.of(definition), runMillis))
+                        : workflow.submission(job.submittedAtMillis()))
+                .map(submission -> submission.after(after));
     }
 
     private static List<JobStatus> jobs(Api api) {

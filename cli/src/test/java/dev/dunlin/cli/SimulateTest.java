@@ -2,9 +2,14 @@ package dev.dunlin.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.dunlin.api.JobSpec;
+import dev.dunlin.api.Options;
 import dev.dunlin.api.Rule;
+import dev.dunlin.api.Step;
 import dev.dunlin.protocol.wire.Json;
+import dev.dunlin.simulator.Workload;
 import java.io.IOException;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import tools.jackson.databind.JsonNode;
@@ -56,5 +61,29 @@ class SimulateTest {
         assertThat(simulate("--history --machines agents.json")).isEqualTo(own);
         sandbox.api().scheduling().setRule(new Rule("elsewhere", "true", "agent.name != 'a'"));
         assertThat(simulate("--history").get("unfinished").asInt()).isEqualTo(3);
+    }
+
+    @Test
+    void historyKeepsTheLinksOfStepsAndJobs() throws IOException {
+        sandbox.server();
+        sandbox.agent("a", "--cpus", "2");
+        String first = sandbox.submit(
+                JobSpec.workflow(List.of(
+                        JobSpec.command("echo", "{}").each(List.of("x", "y")).as(Step.named("make")),
+                        JobSpec.command("true")
+                                .as(Step.named("alert").after("make").when(Step.When.FAILURE)),
+                        JobSpec.command("true")
+                                .as(Step.named("tidy").after("alert").when(Step.When.ALWAYS)))),
+                Options.builder());
+        String second =
+                sandbox.submit(JobSpec.command("true"), Options.builder().after(Long.parseLong(first)));
+        sandbox.finished(second);
+
+        Workload past = PoolHistory.read(sandbox.api(), 2).workload();
+        assertThat(past.jobs().getLast().after()).containsExactly(1L);
+        JsonNode replay = simulate("--history --cpus 8");
+        assertThat(replay.get("tasks").asInt()).isEqualTo(4);
+        assertThat(replay.get("skipped").asInt()).isEqualTo(1);
+        assertThat(replay.get("maxWaitSeconds").asDouble()).isPositive();
     }
 }

@@ -125,17 +125,20 @@ public final class Simulation {
 
     private void submit(Submission job) {
         Map<String, Long> ids = new HashMap<>();
+        List<Long> awaited = job.after().stream()
+                .filter(other -> pool.listing(other).isPresent())
+                .toList();
         for (Submission.Part part : job.parts()) {
             Step step = part.step();
             long id = step == null ? arrived : StepIds.of(arrived, ids.size());
-            int count = part.runMillis().length;
-            unfinished += count;
-            IndexRanges.Range tasks = new IndexRanges.Range(part.firstTask(), part.firstTask() + count - 1, 1);
-            pool.handle(new Event.Submitted(id, part.terms(), new IndexRanges(List.of(tasks)), 0), now);
+            IndexRanges tasks = part.tasks();
+            unfinished += tasks.size();
+            pool.handle(new Event.Submitted(id, part.terms(), tasks, 0), now);
             if (step != null) {
                 ids.put(step.name(), id);
-                pool.handle(
-                        new Event.Linked(id, Links.of(step, name -> requireNonNull(ids.get(name)), List.of())), now);
+                pool.handle(new Event.Linked(id, Links.of(step, name -> requireNonNull(ids.get(name)), awaited)), now);
+            } else if (!awaited.isEmpty()) {
+                pool.handle(new Event.Linked(id, Links.toJobs(awaited)), now);
             }
         }
     }

@@ -2,6 +2,7 @@ package dev.dunlin.simulator;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.dunlin.api.IndexRanges;
 import dev.dunlin.api.JobSpec;
 import dev.dunlin.api.Step;
 import dev.dunlin.core.job.JobTerms;
@@ -15,17 +16,35 @@ import org.jspecify.annotations.Nullable;
  * A job to replay.
  *
  * @param parts the steps of a workflow, in the order in which they should start, or the one part of any other job
+ * @param after the earlier jobs that it waits for, by their places in the workload, from 1
  */
-public record Submission(long atMillis, List<Part> parts) {
+public record Submission(long atMillis, List<Part> parts, List<Long> after) {
+    /** As a run time: the task is left out, but keeps its place, by which the others are paired. */
+    public static final long NOT_RUN = -1;
+
     /** @param runMillis of each task, on a machine of speed 1 */
     public record Part(JobTerms terms, @Nullable Step step, long[] runMillis) {
         int firstTask() {
             return step == null ? 1 : step.firstTask();
         }
+
+        IndexRanges tasks() {
+            List<IndexRanges.Range> ranges = new ArrayList<>(1);
+            int start = 0;
+            for (int end = 0; end <= runMillis.length; end++) {
+                if (end == runMillis.length || runMillis[end] == NOT_RUN) {
+                    if (start < end) {
+                        ranges.add(new IndexRanges.Range(firstTask() + start, firstTask() + end - 1, 1));
+                    }
+                    start = end + 1;
+                }
+            }
+            return new IndexRanges(ranges);
+        }
     }
 
     public Submission(long atMillis, JobTerms terms, long[] runMillis) {
-        this(atMillis, List.of(new Part(terms, null, runMillis)));
+        this(atMillis, List.of(new Part(terms, null, runMillis)), List.of());
     }
 
     /**
@@ -39,6 +58,14 @@ public record Submission(long atMillis, List<Part> parts) {
             Step step = requireNonNull(spec.step());
             parts.add(new Part(JobTerms.of(spec), step, runMillis.apply(step.name())));
         }
-        return new Submission(atMillis, parts);
+        return new Submission(atMillis, parts, List.of());
+    }
+
+    public Submission after(List<Long> jobs) {
+        return new Submission(atMillis, parts, jobs);
+    }
+
+    public long taskCount() {
+        return parts.stream().mapToLong(part -> part.tasks().size()).sum();
     }
 }

@@ -154,6 +154,11 @@ public final class Api {
         return get(path(job) + "/definition", JobSpec.class);
     }
 
+    /** Of the step that has this task. */
+    public JobSpec definition(long job, int task) {
+        return get(path(job) + "/tasks/" + task + "/definition", JobSpec.class);
+    }
+
     /** Newest first. */
     public List<JobStatus> jobs(long before, int limit) {
         return List.of(get("/api/jobs?before=" + before + "&limit=" + limit, JobStatus[].class));

@@ -50,6 +50,10 @@ public final class JobRoutes implements WebServer.Routes {
                         Requests.choice(context, "state", TaskState.values()).orElse(null))),
                 Access.JOB_OWNER_OR_TASK);
         routes.get(
+                "/api/jobs/{job}/tasks/{task}/definition",
+                Replies.with(context -> queries.definition(Requests.jobId(context), Requests.task(context))),
+                Access.JOB_OWNER);
+        routes.get(
                 "/api/jobs/{job}/tasks/{task}/attempts",
                 Replies.with(context -> queries.task(Requests.jobId(context), Requests.task(context))
                         .attempts()),
