@@ -280,9 +280,7 @@ public final class Pool {
                 : Optional.of(new JobListing(
                         id,
                         workflows.counts(workflow, shares::running),
-                        task -> workflow.stepsFrom(task).stream()
-                                .map(this::view)
-                                .iterator()));
+                        task -> workflow.stepsFrom(task).map(this::view).iterator()));
     }
 
     /** The steps of a workflow, or the one job; nothing if it is not in memory. */

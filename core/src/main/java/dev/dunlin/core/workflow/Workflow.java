@@ -8,7 +8,9 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Objects;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /** The steps of one job, and their counts together. All stay in memory until the last has finished. */
 public final class Workflow {
@@ -43,11 +45,16 @@ public final class Workflow {
         return counts.finished() ? finishedAtMillis : 0;
     }
 
-    /** In the order of their tasks, from the one that has this task or else comes next. */
-    public Collection<Job> stepsFrom(int task) {
-        return byFirstTask
-                .tailMap(requireNonNullElse(byFirstTask.floorKey(task), 0), true)
-                .values();
+    /**
+     * In the order of their tasks, from the one that has this task or else comes next. A stream of a tail map would first
+     * count all the rest, for each page that is read.
+     */
+    public Stream<Job> stepsFrom(int task) {
+        return Stream.iterate(
+                        requireNonNullElse(byFirstTask.floorEntry(task), byFirstTask.firstEntry()),
+                        Objects::nonNull,
+                        step -> byFirstTask.higherEntry(step.getKey()))
+                .map(Map.Entry::getValue);
     }
 
     public Collection<Job> steps() {

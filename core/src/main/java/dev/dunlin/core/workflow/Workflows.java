@@ -48,7 +48,7 @@ public final class Workflows {
         Workflow workflow = find(id);
         return workflow == null || task == null
                 ? parts(id)
-                : List.of(workflow.stepsFrom(task).iterator().next());
+                : workflow.stepsFrom(task).limit(1).toList();
     }
 
     void add(Job job) {
