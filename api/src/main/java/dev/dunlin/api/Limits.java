@@ -46,6 +46,14 @@ public final class Limits {
 
     public static final int JOB_FILE_DEPTH = 16;
 
+    /** The file in which a jar declares its task types. */
+    public static final int DESCRIPTOR_BYTES = 1 << 20;
+
+    public static final int CHECKPOINT_BYTES = 1 << 20;
+
+    /** From this attempt on, a task that asks to be rescheduled fails instead, or it could go round for ever. */
+    public static final int SELF_RESCHEDULED_ATTEMPTS = 1000;
+
     public static final int STEPS = 1_000_000;
     public static final int JOBS_WAITED_FOR = 1000;
     public static final int RETRIES = 1000;
