@@ -21,5 +21,11 @@
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-api</artifactId>
     </dependency>
+    <!-- For the built-in type. It runs in a JVM of its own. -->
+    <dependency>
+      <groupId>org.apache.ant</groupId>
+      <artifactId>ant</artifactId>
+      <version>1.10.18</version>
+    </dependency>
   </dependencies>
 </project>

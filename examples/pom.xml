@@ -34,6 +34,8 @@
           <java>
             <includes>
               <include>*.java</include>
+              <include>types/*.java</include>
+              <include>release/src/**/*.java</include>
             </includes>
           </java>
         </configuration>

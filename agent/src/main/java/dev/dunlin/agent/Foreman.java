@@ -329,6 +329,14 @@ final class Foreman implements Link.Listener {
         }
 
         @Override
+        public void note(FromAgent.Note note) {
+            locked(() -> {
+                outbox.add(note);
+                room = outbox.hasRoom();
+            });
+        }
+
+        @Override
         public boolean awaitRoom(int millis) {
             if (room) {
                 return true;

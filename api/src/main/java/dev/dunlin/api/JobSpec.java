@@ -4,17 +4,20 @@ import static dev.dunlin.api.DunlinException.badInput;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.dunlin.api.task.TaskType;
+import dev.dunlin.api.task.TypeCall;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A submission: a command or Java code, and the sweep that makes tasks of it. Start from {@link #command} or
- * {@link #shell}.
+ * A submission: a command, a task type or Java code, and the sweep that makes tasks of it. Start from
+ * {@link #command}, {@link #shell} or {@link #type}.
  *
  * @param array indexes as for {@link IndexRanges}: a task for each, with {@code {index}}
  * @param params a task for each combination of values, with {@code {name}}; the last name changes fastest
@@ -24,6 +27,7 @@ import org.jspecify.annotations.Nullable;
  * @param embedded whether only the agent that {@code dunlin run} starts for this job may run it
  * @param step its place in a workflow, if it is one of its steps
  * @param steps for a workflow, which has no command or sweep of its own
+ * @param type for a job of a task type, whose command then follows from it
  */
 @JsonInclude(JsonInclude.Include.NON_EMPTY)
 public record JobSpec(
@@ -38,11 +42,13 @@ public record JobSpec(
         Options options,
         boolean embedded,
         @Nullable Step step,
-        List<JobSpec> steps) {
+        List<JobSpec> steps,
+        @Nullable TypeCall type) {
 
     /** What JSON leaves out arrives as null. */
     public JobSpec {
         command = requireNonNullElse(command, List.of());
+        command = command.isEmpty() && type != null ? type.words() : command;
         params = requireNonNullElse(params, Map.of());
         columns = requireNonNullElse(columns, List.of());
         rows = requireNonNullElse(rows, List.of());
@@ -64,6 +70,20 @@ public record JobSpec(
         return single(List.of(script), true);
     }
 
+    /**
+     * @param name {@code NAME}, for the highest version in the catalogue, or {@code NAME@VERSION}
+     * @param with its parameters, whose values may hold placeholders
+     */
+    public static JobSpec type(String name, Map<String, String> with) {
+        return command(List.of()).bound(new TypeCall(name, with, null), List.of(), false);
+    }
+
+    /** The same sweep and options, for this use of a type and the command that it comes to. */
+    public JobSpec bound(TypeCall call, List<String> words, boolean script) {
+        return new JobSpec(
+                words, script, java, array, params, columns, rows, inputs, options, embedded, step, steps, call);
+    }
+
     private static JobSpec single(List<String> command, boolean shell) {
         return new JobSpec(
                 command,
@@ -77,12 +97,14 @@ public record JobSpec(
                 Options.DEFAULTS,
                 false,
                 null,
-                List.of());
+                List.of(),
+                null);
     }
 
     public static JobSpec java(JavaCode code, List<byte[]> inputs, Options options) {
         return new JobSpec(
-                List.of(), false, code, null, Map.of(), List.of(), List.of(), inputs, options, false, null, List.of());
+                List.of(), false, code, null, Map.of(), List.of(), List.of(), inputs, options, false, null, List.of(),
+                null);
     }
 
     /**
@@ -105,17 +127,19 @@ public record JobSpec(
                 Options.DEFAULTS,
                 false,
                 null,
-                List.copyOf(steps));
+                List.copyOf(steps),
+                null);
     }
 
     /** The same work, as a step of a workflow. */
     public JobSpec as(@Nullable Step place) {
-        return new JobSpec(command, shell, java, array, params, columns, rows, inputs, options, embedded, place, steps);
+        return new JobSpec(
+                command, shell, java, array, params, columns, rows, inputs, options, embedded, place, steps, type);
     }
 
     public JobSpec array(String indexes) {
         return new JobSpec(
-                command, shell, java, indexes, params, columns, rows, inputs, options, embedded, step, steps);
+                command, shell, java, indexes, params, columns, rows, inputs, options, embedded, step, steps, type);
     }
 
     public JobSpec param(String name, List<String> values) {
@@ -123,7 +147,8 @@ public record JobSpec(
         if (more.put(name, List.copyOf(values)) != null) {
             throw badInput("The parameter '" + name + "' is given twice.");
         }
-        return new JobSpec(command, shell, java, array, more, columns, rows, inputs, options, embedded, step, steps);
+        return new JobSpec(
+                command, shell, java, array, more, columns, rows, inputs, options, embedded, step, steps, type);
     }
 
     /** A task for each value, with {@code {}}. */
@@ -132,21 +157,25 @@ public record JobSpec(
     }
 
     public JobSpec table(List<String> columns, List<List<String>> rows) {
-        return new JobSpec(command, shell, java, array, params, columns, rows, inputs, options, embedded, step, steps);
+        return new JobSpec(
+                command, shell, java, array, params, columns, rows, inputs, options, embedded, step, steps, type);
     }
 
     public JobSpec options(Options options) {
-        return new JobSpec(command, shell, java, array, params, columns, rows, inputs, options, embedded, step, steps);
+        return new JobSpec(
+                command, shell, java, array, params, columns, rows, inputs, options, embedded, step, steps, type);
     }
 
     public JobSpec embedded(boolean embedded) {
-        return new JobSpec(command, shell, java, array, params, columns, rows, inputs, options, embedded, step, steps);
+        return new JobSpec(
+                command, shell, java, array, params, columns, rows, inputs, options, embedded, step, steps, type);
     }
 
     /** What is the same for all tasks. Rows and inputs are stored, and travel, with their own tasks. */
     public JobSpec definition() {
         return new JobSpec(
-                command, shell, java, array, params, columns, List.of(), List.of(), options, embedded, step, List.of());
+                command, shell, java, array, params, columns, List.of(), List.of(), options, embedded, step, List.of(),
+                type);
     }
 
     /** The steps of a workflow, or else the job itself. */
@@ -168,14 +197,28 @@ public record JobSpec(
                 change.apply(options),
                 embedded,
                 step,
-                steps.stream().map(each -> each.changeOptions(change)).toList());
+                steps.stream().map(each -> each.changeOptions(change)).toList(),
+                type);
     }
 
     /** The same job with each of its steps changed, or itself if it has none. */
     public JobSpec changeWork(UnaryOperator<JobSpec> change) {
         return steps.isEmpty()
                 ? change.apply(this)
-                : workflow(steps.stream().map(change).toList()).options(options).embedded(embedded);
+                : new JobSpec(
+                        command,
+                        shell,
+                        java,
+                        array,
+                        params,
+                        columns,
+                        rows,
+                        inputs,
+                        options,
+                        embedded,
+                        step,
+                        steps.stream().map(change).toList(),
+                        type);
     }
 
     /** Whether the job or any of its steps has files travel. All its tasks then get scratch directories. */
@@ -195,9 +238,27 @@ public record JobSpec(
                 .toList();
     }
 
-    /** Whether a task that has started can be paused. A process is suspended; a worker JVM is shared, and never is. */
+    /** Its {@link #blobs}, and the jars of its types. */
+    public List<String> usedBlobs() {
+        return Stream.concat(
+                        blobs().stream(),
+                        work().stream()
+                                .map(JobSpec::uploadedType)
+                                .filter(Objects::nonNull)
+                                .map(TaskType::jar))
+                .distinct()
+                .toList();
+    }
+
+    /** Null unless a server has accepted the job, and its type comes from a jar. */
+    public @Nullable TaskType uploadedType() {
+        return type == null || type.declared() == null || type.declared().jar() == null ? null : type.declared();
+    }
+
+    /** Whether a task that has started can be paused. A process is suspended; Java code can only be asked. */
     public boolean pausable() {
-        return java == null;
+        TaskType uploaded = uploadedType();
+        return uploaded == null ? java == null : uploaded.pausable();
     }
 
     /** Whether tasks can be added after submission. */

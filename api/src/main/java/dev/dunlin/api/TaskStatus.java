@@ -1,6 +1,7 @@
 package dev.dunlin.api;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.dunlin.api.task.Progress;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -11,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param attempts how many have started
  * @param values what its placeholders stand for
  * @param results the values that its latest attempt has yielded
+ * @param progress what the attempt that is running has last reported, if it has
  */
 public record TaskStatus(
         int task,
@@ -26,12 +28,13 @@ public record TaskStatus(
         @Nullable Long cpuMicros,
         @Nullable Long peakMemoryBytes,
         Map<String, String> values,
-        Map<String, String> results) {
+        Map<String, String> results,
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Progress progress) {
 
     public static TaskStatus of(int task, TaskState state, @Nullable Attempt latest, Map<String, String> values) {
         if (latest == null) {
             return new TaskStatus(
-                    task, null, state, null, 0, null, null, null, null, null, null, null, values, Map.of());
+                    task, null, state, null, 0, null, null, null, null, null, null, null, values, Map.of(), null);
         }
         boolean measured = latest.taskState() != TaskState.RUNNING && latest.cause() != Cause.LOST;
         return new TaskStatus(
@@ -48,7 +51,8 @@ public record TaskStatus(
                 measured ? latest.cpuMicros() : null,
                 latest.peakMemoryBytes(),
                 values,
-                Map.of());
+                Map.of(),
+                null);
     }
 
     /** @param skipReason in place of its attempt's message, if it was skipped */
@@ -67,10 +71,11 @@ public record TaskStatus(
                 cpuMicros,
                 peakMemoryBytes,
                 values,
-                results);
+                results,
+                progress);
     }
 
-    public TaskStatus withResults(Map<String, String> yielded) {
+    public TaskStatus withReports(Map<String, String> yielded, @Nullable Progress reported) {
         return new TaskStatus(
                 task,
                 step,
@@ -85,6 +90,7 @@ public record TaskStatus(
                 cpuMicros,
                 peakMemoryBytes,
                 values,
-                yielded);
+                yielded,
+                reported);
     }
 }

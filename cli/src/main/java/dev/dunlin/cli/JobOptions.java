@@ -5,6 +5,7 @@ import static dev.dunlin.api.DunlinException.badInput;
 import dev.dunlin.api.JobSpec;
 import dev.dunlin.api.Limits;
 import dev.dunlin.api.Options;
+import dev.dunlin.api.task.TypeCall;
 import dev.dunlin.cli.input.Param;
 import dev.dunlin.cli.input.SweepTable;
 import dev.dunlin.cli.input.TextFile;
@@ -13,6 +14,7 @@ import dev.dunlin.protocol.CommandTemplate;
 import dev.dunlin.protocol.Reference;
 import dev.dunlin.protocol.Sweep;
 import dev.dunlin.protocol.files.FilePlan;
+import dev.dunlin.protocol.types.TypeCalls;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -69,6 +71,19 @@ final class JobOptions implements Flags {
 
     @Option(names = "--shell", description = "Run the command as a /bin/sh script. Values stay data.")
     boolean shell;
+
+    @Option(
+            names = "--type",
+            paramLabel = "NAME[@VERSION]",
+            description = "Run a task type in place of a command. 'dunlin types' lists them.")
+    @Nullable
+    String type;
+
+    @Option(
+            names = "--with",
+            paramLabel = "NAME=VALUE",
+            description = "A parameter of the type, with placeholders. May be repeated.")
+    List<String> with = new ArrayList<>();
 
     @Option(
             names = "--env",
@@ -204,10 +219,23 @@ final class JobOptions implements Flags {
 
     @Override
     public JobSpec toSpec(List<String> words, boolean script, Consumer<String> notes) {
-        JobSpec single = script ? JobSpec.shell(String.join(" ", words)) : JobSpec.command(words);
+        JobSpec single = single(words, script);
         JobSpec spec = sweep(single.options(options()), notes);
         warnOfUnusedPlaceholders(spec, notes);
         return spec;
+    }
+
+    private JobSpec single(List<String> words, boolean script) {
+        if (type != null && (script || !words.isEmpty())) {
+            throw badInput("Give either a type or a command. A type takes its parameters from --with NAME=VALUE.");
+        }
+        if (type != null) {
+            return TypeCalls.bindBuiltIn(JobSpec.type(type, TypeCall.parse(with)));
+        }
+        if (!with.isEmpty()) {
+            throw badInput("'with' gives the parameters of a type, and there is no 'type'.");
+        }
+        return script ? JobSpec.shell(String.join(" ", words)) : JobSpec.command(words);
     }
 
     @Override

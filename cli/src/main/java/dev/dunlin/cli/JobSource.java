@@ -6,7 +6,9 @@ import static java.util.Objects.requireNonNull;
 import dev.dunlin.api.JobSpec;
 import dev.dunlin.cli.jobfile.JobFile;
 import dev.dunlin.cli.show.Terminal;
+import dev.dunlin.client.http.TypesApi;
 import dev.dunlin.protocol.Submissions;
+import dev.dunlin.protocol.types.TypeCalls;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -59,7 +61,8 @@ final class JobSource {
         if (!dryRun) {
             return submit.applyAsInt(spec);
         }
-        new DryRun(spec).print(json);
+        new DryRun(TypeCalls.needsCatalogue(spec) ? TypeCalls.bind(spec, TypesCommand.ask(TypesApi::list)) : spec)
+                .print(json);
         return Main.SUCCESS;
     }
 
@@ -80,7 +83,7 @@ final class JobSource {
                     check,
                     Terminal::say);
         }
-        if (command.isEmpty()) {
+        if (command.isEmpty() && options.type == null) {
             throw badInput("There is no command to run. Put it after --, as in: dunlin run -- echo hello");
         }
         List<String> notes = new ArrayList<>();

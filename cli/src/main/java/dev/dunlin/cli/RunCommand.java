@@ -8,6 +8,7 @@ import dev.dunlin.cli.show.Terminal;
 import dev.dunlin.cli.show.TransferProgress;
 import dev.dunlin.protocol.Resources;
 import dev.dunlin.protocol.Sweep;
+import dev.dunlin.protocol.types.TypeCalls;
 import java.util.HashSet;
 import java.util.Set;
 import java.util.concurrent.Callable;
@@ -64,14 +65,16 @@ final class RunCommand implements Callable<Integer> {
             boolean live = spec.steps().isEmpty()
                     && !spec.options().open()
                     && tasks.size() == 1
-                    && mayShowLive(spec.options(), local != null);
+                    && mayShowLive(spec, local != null);
             return live ? running.showLive(tasks.ranges().getFirst().first()) : running.show(0, run.unordered);
         }
     }
 
     /** The output of an attempt that is followed by another would spoil what is redirected to a file or a program. */
-    private static boolean mayShowLive(Options options, boolean embedded) {
-        boolean runsOnce = options.neverRerun() || (embedded && options.maxMemoryBytes() == 0);
+    private static boolean mayShowLive(JobSpec spec, boolean embedded) {
+        Options options = spec.options();
+        boolean mayReschedule = TypeCalls.needsCatalogue(spec);
+        boolean runsOnce = options.neverRerun() || (embedded && options.maxMemoryBytes() == 0 && !mayReschedule);
         return options.retries() == 0 && (runsOnce || Terminal.showsData());
     }
 }

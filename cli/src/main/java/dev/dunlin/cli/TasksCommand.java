@@ -10,6 +10,7 @@ import dev.dunlin.api.Units;
 import dev.dunlin.cli.show.Table;
 import dev.dunlin.cli.show.Words;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -78,6 +79,7 @@ final class TasksCommand implements Callable<Integer> {
                 .text(
                         "DETAIL",
                         row -> ((row.step() == null ? "" : "[" + row.step() + "] ") + Words.values(row) + " "
+                                        + Objects.toString(row.progress(), "")
                                         + (row.cause() == null ? "" : row.cause() + ": ")
                                         + requireNonNullElse(row.message(), ""))
                                 .strip());

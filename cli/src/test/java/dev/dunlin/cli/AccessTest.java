@@ -80,6 +80,8 @@ class AccessTest {
             "GET /api/retention",
             "GET /api/scheduling",
             "GET /api/policies",
+            "GET /api/types",
+            "GET /api/types/{name}",
             "GET /api/shares",
             "GET /api/resources",
             "GET /api/blobs/{hash}/exists",

@@ -156,7 +156,7 @@ class JobFileTest {
             keys.addAll(properties.propertyNames());
         }
         for (String key : keys) {
-            String shell = Set.of("command", "shell").contains(key) ? "" : "shell: x, ";
+            String shell = Set.of("command", "shell", "type").contains(key) ? "" : "shell: x, ";
             for (String place : List.of(
                     "{" + shell + "%s}",
                     "{steps: {a: {shell: x}}, %s}",

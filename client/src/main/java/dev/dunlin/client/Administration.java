@@ -18,9 +18,11 @@ import dev.dunlin.api.Scheduling;
 import dev.dunlin.api.Token;
 import dev.dunlin.api.User;
 import dev.dunlin.api.UserShare;
+import dev.dunlin.api.task.TaskType;
 import dev.dunlin.client.http.AccountsApi;
 import dev.dunlin.client.http.Api;
 import dev.dunlin.client.http.SchedulingApi;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -89,6 +91,16 @@ public final class Administration {
 
     public void removeResource(String name) {
         api.removeResource(name);
+    }
+
+    /** Adds the task types that the jar declares to the catalogue, and returns them. */
+    public List<TaskType> addTypes(Path jar) {
+        return pool.types().add(jar);
+    }
+
+    /** @param reference {@code NAME@VERSION}, or {@code NAME} for all its versions. Jobs that use them go on. */
+    public List<TaskType> removeType(String reference) {
+        return pool.types().remove(reference);
     }
 
     public Retention retention() {

@@ -11,6 +11,7 @@ import dev.dunlin.api.PoolEvent;
 import dev.dunlin.api.RemoteCallable;
 import dev.dunlin.api.RemoteFunction;
 import dev.dunlin.api.Token;
+import dev.dunlin.api.task.TaskType;
 import dev.dunlin.client.http.AccountsApi;
 import dev.dunlin.protocol.wire.Endpoint;
 import dev.dunlin.protocol.wire.Home;
@@ -135,6 +136,11 @@ public final class Dunlin implements AutoCloseable {
 
     public Webhooks webhooks() {
         return new Webhooks(session.api().webhooks());
+    }
+
+    /** The catalogue, for {@link JobSpec#type}: by name, and then from the lowest version. */
+    public List<TaskType> types() {
+        return session.api().types().list();
     }
 
     public Administration administration() {

@@ -204,8 +204,8 @@ public final class Pool {
             }
             case FromAgent.Goodbye _ ->
                 membership.leave(agent, false, "The agent " + agent.name() + " was stopped.", now);
-            case FromAgent.Chunk _, FromAgent.Hello _ -> {
-                // Output goes straight to the store, and a link says hello only once.
+            case FromAgent.Chunk _, FromAgent.Note _, FromAgent.Hello _ -> {
+                // Output and notes go straight to the store, and a link says hello only once.
             }
         }
     }

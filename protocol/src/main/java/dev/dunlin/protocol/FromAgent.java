@@ -3,12 +3,14 @@ package dev.dunlin.protocol;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import dev.dunlin.api.Attempt;
 import dev.dunlin.api.Channel;
+import dev.dunlin.api.Limits;
+import dev.dunlin.api.task.Progress;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What an agent tells the server, in order. {@link Ended} and {@link Chunk} are sent again on each new link until
+ * What an agent tells the server, in order. {@link Ended}, {@link Chunk} and {@link Note} are sent again on each new link until
  * they are acknowledged. The others are not, because the {@link Hello} of a new link says all that they would.
  */
 @JsonTypeInfo(use = JsonTypeInfo.Id.SIMPLE_NAME, include = JsonTypeInfo.As.WRAPPER_ARRAY)
@@ -72,6 +74,19 @@ public sealed interface FromAgent {
 
     /** Output of an attempt that comes before the tail in its {@link Attempt}. */
     record Chunk(long job, int task, int attempt, Channel channel, long offset, byte[] bytes) implements FromAgent {}
+
+    /** The latest that an attempt of an uploaded type has reported. What is null stays as it was. */
+    record Note(long job, int task, int attempt, @Nullable Progress progress, byte @Nullable [] checkpoint)
+            implements FromAgent {
+        public Note(long job, int task, int attempt, @Nullable Progress progress, byte @Nullable [] checkpoint) {
+            Limits.checkBytes("A checkpoint", checkpoint == null ? 0 : checkpoint.length, Limits.CHECKPOINT_BYTES);
+            this.job = job;
+            this.task = task;
+            this.attempt = attempt;
+            this.progress = progress;
+            this.checkpoint = checkpoint;
+        }
+    }
 
     /** The agent has stopped everything and is leaving. */
     record Goodbye() implements FromAgent {}

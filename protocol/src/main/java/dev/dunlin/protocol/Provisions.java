@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 @JsonInclude(JsonInclude.Include.NON_EMPTY)
 public record Provisions(
         Map<String, List<Provisions.Source>> steps,
-        byte @Nullable [] checkpoint,
+        @JsonInclude(JsonInclude.Include.NON_NULL) byte @Nullable [] checkpoint,
         @Nullable String token) {
     public static final Provisions NONE = new Provisions(Map.of(), null, null);
 

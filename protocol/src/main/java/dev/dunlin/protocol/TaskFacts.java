@@ -5,11 +5,12 @@ import static java.util.Objects.requireNonNull;
 import dev.dunlin.api.JobSpec;
 import dev.dunlin.api.Limits;
 import dev.dunlin.api.Options;
+import dev.dunlin.api.task.TaskType;
 
 /**
  * What expressions see of a task. It is the same for all tasks of a job.
  *
- * @param program the last part of the command's first word; {@code java} for Java code
+ * @param program the last part of the command's first word; {@code java} for Java code; an uploaded type's name
  * @param needs on each of its nodes
  */
 public record TaskFacts(
@@ -36,6 +37,10 @@ public record TaskFacts(
     private static String program(JobSpec spec) {
         if (spec.java() != null) {
             return "java";
+        }
+        TaskType uploaded = spec.uploadedType();
+        if (uploaded != null) {
+            return uploaded.name();
         }
         String first = spec.command().get(0);
         String path = spec.shell() ? first.strip().split("\\s", 2)[0] : first;

@@ -40,8 +40,10 @@ import dev.dunlin.server.http.ResultRoutes;
 import dev.dunlin.server.http.RetentionRoutes;
 import dev.dunlin.server.http.Route;
 import dev.dunlin.server.http.SchedulingRoutes;
+import dev.dunlin.server.http.TypeRoutes;
 import dev.dunlin.server.http.WebServer;
 import dev.dunlin.server.http.WebhookRoutes;
+import dev.dunlin.server.jobs.Catalogue;
 import dev.dunlin.server.jobs.JobControl;
 import dev.dunlin.server.jobs.JobQueries;
 import dev.dunlin.server.jobs.PoolControl;
@@ -173,7 +175,8 @@ public final class Server implements AutoCloseable {
         Invitations invitations = new Invitations(
                 users, keyring, () -> endpoint.at(endpoint.address(), servers()).addresses());
         Audit audit = new Audit(engine);
-        JobControl control = new JobControl(engine, blobs, uploads);
+        Catalogue catalogue = new Catalogue(engine, blobs);
+        JobControl control = new JobControl(engine, blobs, uploads, catalogue);
         JobQueries queries = new JobQueries(engine, history);
         Watches watches = new Watches(engine, history);
         AgentLinks agents = new AgentLinks(engine, peers);
@@ -203,6 +206,7 @@ public final class Server implements AutoCloseable {
                         new FileRoutes(engine, blobs, uploads, history),
                         new AccountRoutes(users, invitations, audit),
                         new RetentionRoutes(purger),
+                        new TypeRoutes(catalogue),
                         new PoolRoutes(pool),
                         lasting,
                         new SchedulingRoutes(new SchedulingControl(engine, policies)),

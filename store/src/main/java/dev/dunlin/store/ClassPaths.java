@@ -40,8 +40,9 @@ final class ClassPaths {
                 .orElseThrow();
     }
 
+    /** With the jars of the catalogue, which any new job may use. */
     static Set<String> hashes(Sql sql) {
-        Set<String> hashes = new HashSet<>();
+        Set<String> hashes = new HashSet<>(TypeStore.jars(sql));
         sql.visit("SELECT hashes FROM class_paths", row -> {
             Collections.addAll(hashes, row.getString(1).split(" ", -1));
             return true;

@@ -28,6 +28,7 @@ public final class Purge {
 
     static final List<Part> PARTS = List.of(
             new Part("output", "task, attempt, node_rank, channel, start_offset", "bytes", false),
+            new Part("notes", "task, topic", "packed", false),
             new Part("history", "sequence", "packed", false),
             new Part("inputs", "first_input", "packed", false),
             new Part("inputs", "job, first_input", "packed", true),

@@ -160,6 +160,14 @@ public final class Store implements AutoCloseable {
         return new OutputFiles(this, sql);
     }
 
+    public TypeStore types() {
+        return new TypeStore(this, sql);
+    }
+
+    public TaskNotes notes() {
+        return new TaskNotes(this, sql);
+    }
+
     public StepStore steps() {
         return new StepStore(this, sql);
     }

@@ -230,3 +230,20 @@ CREATE TABLE output_files (
     PRIMARY KEY (job, task, hash, agent)
 ) WITHOUT ROWID;
 CREATE INDEX output_files_by_hash ON output_files (hash, job, agent);
+
+-- The uploaded task types. The label is NAME@VERSION.
+CREATE TABLE types (
+    label  TEXT PRIMARY KEY,
+    jar    TEXT NOT NULL,
+    packed BLOB NOT NULL
+);
+
+-- The latest checkpoint and the latest progress of each task of an uploaded type.
+CREATE TABLE notes (
+    job     BIGINT NOT NULL,
+    task    INTEGER NOT NULL,
+    topic   TEXT NOT NULL,
+    attempt INTEGER NOT NULL,
+    packed  BLOB NOT NULL,
+    PRIMARY KEY (job, task, topic)
+);

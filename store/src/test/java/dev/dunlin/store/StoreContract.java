@@ -25,6 +25,8 @@ import dev.dunlin.api.Scheduling;
 import dev.dunlin.api.TaskState;
 import dev.dunlin.api.User;
 import dev.dunlin.api.Webhook;
+import dev.dunlin.api.task.Progress;
+import dev.dunlin.api.task.TaskType;
 import dev.dunlin.core.Decisions;
 import dev.dunlin.core.Event;
 import dev.dunlin.core.Pool;
@@ -668,6 +670,33 @@ abstract class StoreContract {
             assertThat(store.missing(2)).hasMessage("There is no job 2.");
             assertThat(store.cursor()).isEqualTo(cursor);
             assertThat(store.addJob(null, "next", SPEC, SPEC.blobs(), 0)).isEqualTo(2);
+        }
+    }
+
+    @Test
+    void keepsTypesWithTheirJarsAndTheLatestNotesUntilTheirJobIsPurged() {
+        TaskType type = new TaskType("t", "1", "☃", List.of(), List.of(), true, "T", "hash");
+        try (Store store = open()) {
+            finishOneJob(store);
+            store.types().add(type);
+            store.notes().save(new FromAgent.Note(1, 2, 1, new Progress(0.5, "half"), new byte[] {1}));
+            store.notes().save(new FromAgent.Note(StepIds.of(1, 0), 2, 2, null, new byte[0]));
+            store.commit();
+        }
+        try (Store store = open()) {
+            assertThat(store.types().all()).containsExactly(type);
+            assertThat(store.purge().unused(List.of("hash"))).isEmpty();
+            assertThat(store.notes().checkpoint(1, 2).orElseThrow()).isEmpty();
+            assertThat(store.notes().progress(1, 2, 1)).contains(new Progress(0.5, "half"));
+            assertThat(store.notes().progress(1, 2, 2)).isEmpty();
+
+            store.types().remove(type);
+            store.purge().unattended(new Inventory.Finished(1, 2000, 0), 3000);
+            assertThat(store.purge().remove(1, 3000)).isTrue();
+            assertThat(store.purge().erase()).isTrue();
+
+            assertThat(store.purge().unused(List.of("hash"))).containsExactly("hash");
+            assertThat(store.notes().checkpoint(1, 2)).isEmpty();
         }
     }
 

@@ -15,6 +15,7 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Follows one batch through a worker. No report is lost with a worker, so if it dies, the first task
@@ -33,6 +34,7 @@ final class BatchRun {
     private final Slot slot;
     private final Worker worker;
     private final Workers workers;
+    private final @Nullable TypedTask typed;
 
     private final long beganAtNanos = System.nanoTime();
     private final List<Attempt> ended = new ArrayList<>();
@@ -44,7 +46,15 @@ final class BatchRun {
     private boolean killed;
     private boolean spoilt;
 
-    BatchRun(RunningJob job, Slot slot, Worker worker, Workers workers, List<Ticket> tickets) {
+    /** @param typed null unless the one ticket is of an uploaded type */
+    BatchRun(
+            RunningJob job,
+            Slot slot,
+            Worker worker,
+            Workers workers,
+            List<Ticket> tickets,
+            @Nullable TypedTask typed) {
+        this.typed = typed;
         this.job = job;
         this.slot = slot;
         this.worker = worker;
@@ -63,7 +73,7 @@ final class BatchRun {
     /** Returns how many tasks it ran, which is at least one. The worker is then released or closed. */
     int run() {
         try {
-            worker.send(job, tickets);
+            worker.send(job, tickets, typed == null ? null : typed.call());
             follow();
         } catch (IOException gone) {
             ended.add(bury());
@@ -71,11 +81,14 @@ final class BatchRun {
             spoilt = true;
         }
         // The worker must be free before the server hears, or the next task would start a new one.
-        if (spoilt || killed()) {
+        if (spoilt || killed() || (typed != null && typed.ownsWorker())) {
             worker.close();
         } else {
             worker.hold().serve(List.of());
             workers.release(worker);
+        }
+        if (typed != null && ended.getLast().cause() != null) {
+            typed.notes().sendLast();
         }
         slot.ended(ended);
         return position;
@@ -113,13 +126,15 @@ final class BatchRun {
     /** The worker runs a user's code, which must not be able to upset the agent's books. */
     private boolean possible(WorkerWire.Report report) {
         return switch (report) {
-            case WorkerWire.Wrote _ -> true;
+            case WorkerWire.Wrote wrote -> typed == null || wrote.channel() != Channel.RESULT;
+            case WorkerWire.Noted _ -> typed != null;
             case WorkerWire.Kept(int count) -> count > position && count <= tickets.size();
             case WorkerWire.Done done ->
                 switch (done.cause()) {
                     case null -> true;
                     case EXCEPTION, LAUNCH, MEMORY -> true;
                     case CANCELLED -> current.ticket().stop() != null;
+                    case RESCHEDULED -> typed != null;
                     default -> false;
                 };
         };
@@ -131,14 +146,21 @@ final class BatchRun {
         }
         switch (report) {
             case WorkerWire.Wrote(Channel channel, ByteBuffer bytes) -> current.write(channel, bytes);
+            case WorkerWire.Noted noted -> requireNonNull(typed).notes().add(noted);
             case WorkerWire.Kept(int count) -> keepOnly(count);
             case WorkerWire.Done done -> {
-                var usage = new Recording.Usage(done.durationMicros(), done.cpuMicros(), worker.peakMemoryBytes());
+                // The worker's own figure would include the time for which the task was paused.
+                var usage = new Recording.Usage(
+                        typed == null ? done.durationMicros() : current.elapsedMicros(),
+                        done.cpuMicros(),
+                        worker.peakMemoryBytes());
                 current.ticket().markStarted(done.startedAtMillis());
                 ended.add(
                         done.cause() == Cause.CANCELLED
                                 ? current.stopped(null, usage)
-                                : current.finish(done.cause(), null, done.message(), usage));
+                                : typed == null
+                                        ? current.finish(done.cause(), null, done.message(), usage)
+                                        : typed.finish(current, done, usage));
                 // After running out of memory, a JVM may have lost threads or half-initialised classes.
                 spoilt |= done.cause() == Cause.MEMORY;
                 killAtNanos = Long.MAX_VALUE;
@@ -160,6 +182,9 @@ final class BatchRun {
     private void tend() {
         long now = System.nanoTime();
         boolean mayGoOn = current.tend();
+        if (typed != null) {
+            typed.tend(worker, current);
+        }
         boolean slow = now - beganAtNanos > PATIENCE_NANOS;
         if (slow && !ended.isEmpty()) {
             slot.ended(List.copyOf(ended));
@@ -171,7 +196,7 @@ final class BatchRun {
         }
         if (!mayGoOn && killAtNanos == Long.MAX_VALUE) {
             killAtNanos = now + TimeUnit.MILLISECONDS.toNanos(job.options().graceMillis());
-            worker.tell(WorkerWire.Order.INTERRUPT, position);
+            worker.tell(typed == null ? WorkerWire.Order.INTERRUPT : typed.stopOrder(), position);
         }
         // Reports come late, so unless this task is the last, the worker may be at another by now.
         boolean last = position + 1 == tickets.size();

@@ -10,21 +10,13 @@ import dev.dunlin.agent.process.Programs;
 import dev.dunlin.agent.work.Ticket;
 import dev.dunlin.api.Attempt;
 import dev.dunlin.api.Cause;
-import dev.dunlin.api.DunlinException;
-import dev.dunlin.api.Step;
-import dev.dunlin.protocol.CommandTemplate;
-import dev.dunlin.protocol.Products;
-import dev.dunlin.protocol.Provisions;
-import dev.dunlin.protocol.Reference;
 import dev.dunlin.protocol.StepIds;
-import dev.dunlin.protocol.Sweep;
 import dev.dunlin.protocol.ToAgent;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
 /** Runs each task as a process, and watches it from the slot's own thread. */
 final class CommandRunner implements Runner {
@@ -43,24 +35,12 @@ final class CommandRunner implements Runner {
 
     private final RunningJob job;
     private final Launcher launcher;
-    private final Sweep sweep;
-    private final CommandTemplate template;
-
-    /** The steps whose products its tasks need. */
-    private final List<String> sources;
-
-    private final boolean scratch;
+    private final Preparation preparation;
 
     CommandRunner(RunningJob job, Launcher launcher) {
         this.job = job;
         this.launcher = launcher;
-        sweep = new Sweep(job.definition());
-        template = new CommandTemplate(job.definition());
-        scratch = job.supplies().workspaces().needsScratch(job.options());
-        Step step = job.definition().step();
-        sources = scratch && step != null
-                ? step.upstream()
-                : template.references().stream().map(Reference::step).distinct().toList();
+        preparation = new Preparation(job);
     }
 
     @Override
@@ -95,57 +75,20 @@ final class CommandRunner implements Runner {
     }
 
     private Attempt attempt(Recording recording, Slot slot, Map<String, String> shared) {
-        Ticket ticket = recording.ticket();
-        try (ValueFiles.Exchange values = job.supplies().valueFiles().open(job.account());
-                Workspace workspace = scratch
-                        ? job.supplies().workspaces().open(job, ticket, sweep.values(ticket.task(), ticket.input()))
-                        : null) {
-            shared.put(ValueFiles.VARIABLE, values.file().toString());
-            Provisions provisions =
-                    sources.isEmpty() && !job.options().open() ? Provisions.NONE : job.provisions(ticket, sources);
-            String token = provisions.token();
-            Map<String, String> environment = token == null
-                    ? shared
-                    : job.startPatiently(ticket, () -> job.supplies().withAccess(shared, token));
-            List<String> command = command(ticket, provisions, values);
-            if (workspace != null) {
-                workspace.bringInputs(provisions);
-                environment = workspace.environment(environment);
-            }
-            return launch(recording, slot, command, environment, values, workspace);
+        try (Preparation.Setup setup = preparation.begin(recording.ticket())) {
+            shared.put(ValueFiles.VARIABLE, setup.values().file().toString());
+            return launch(recording, slot, setup, setup.provide(shared, false));
         } catch (LaunchException e) {
             return recording.notLaunched(String.valueOf(e.getMessage()));
         }
     }
 
-    private List<String> command(Ticket ticket, Provisions provisions, ValueFiles.Exchange files)
-            throws LaunchException {
-        Map<Reference, List<String>> given = new HashMap<>();
-        for (Reference reference : template.references()) {
-            try {
-                List<String> values = reference.valuesIn(provisions);
-                given.put(
-                        reference,
-                        reference.asFile() ? List.of(files.list(values).toString()) : values);
-            } catch (DunlinException e) {
-                throw new LaunchException(
-                        String.valueOf(e.getMessage()).replaceFirst("^It", "it").replaceFirst("[.?]$", ""));
-            }
-        }
-        return template.fill(
-                sweep.values(ticket.task(), ticket.input()), reference -> requireNonNull(given.get(reference)));
-    }
-
-    private Attempt launch(
-            Recording recording,
-            Slot slot,
-            List<String> command,
-            Map<String, String> environment,
-            ValueFiles.Exchange values,
-            @Nullable Workspace workspace)
+    private Attempt launch(Recording recording, Slot slot, Preparation.Setup setup, Preparation.Given given)
             throws LaunchException {
         Ticket ticket = recording.ticket();
-        Path directory = workspace == null ? job.directory() : workspace.directory();
+        Path directory = setup.directory();
+        List<String> command = OwnPrograms.complete(job, given.command(), directory);
+        Map<String, String> environment = given.environment();
         try (Child child = job.startPatiently(ticket, () -> {
                     long before = job.lease().nanos();
                     Child started = launcher.launch(
@@ -182,8 +125,8 @@ final class CommandRunner implements Runner {
             if (exit.code() == NOT_FOUND) {
                 Programs.checkLineEnds(command.getFirst(), directory, environment, job.account());
             }
-            String fault = collect(recording, values, workspace);
-            if (fault != null && workspace != null && ticket.stop() != null) {
+            String fault = setup.collect(recording, setup.values()::collect);
+            if (fault != null && setup.inScratch() && ticket.stop() != null) {
                 return recording.stopped(exit.code(), usage);
             }
             if (fault != null && exit.code() == 0) {
@@ -193,25 +136,6 @@ final class CommandRunner implements Runner {
                     ? recording.finish(null, 0, null, usage)
                     : recording.finish(Cause.EXIT, exit.code(), "It " + exit.describe() + ".", usage);
         }
-    }
-
-    /** Records what the attempt yields. Returns why some of that is missing, if it is. */
-    private static @Nullable String collect(
-            Recording recording, ValueFiles.Exchange values, @Nullable Workspace workspace) {
-        Products products = Products.NONE;
-        String fault = null;
-        try {
-            products = products.withValues(values.collect());
-        } catch (DunlinException e) {
-            fault = "Its " + ValueFiles.VARIABLE + " cannot be used. " + e.getMessage();
-        }
-        try {
-            products = workspace == null ? products : products.withFiles(workspace.sendOutputs(recording));
-        } catch (LaunchException e) {
-            fault = "Its files cannot come back: " + e.getMessage() + ".";
-        }
-        recording.yields(products);
-        return fault;
     }
 
     /** Returns false if the attempt must be stopped instead. */

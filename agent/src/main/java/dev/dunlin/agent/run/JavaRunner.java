@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.dunlin.agent.process.LaunchException;
 import dev.dunlin.agent.work.Ticket;
+import dev.dunlin.api.Options;
 import dev.dunlin.protocol.Resources;
 import java.util.List;
 import java.util.Map;
@@ -30,10 +31,14 @@ final class JavaRunner implements Runner {
     JavaRunner(RunningJob job, Workers workers, Resources agent) {
         this.job = job;
         this.workers = workers;
+        heapBytes = heapBytes(job.options(), agent);
+    }
+
+    static long heapBytes(Options job, Resources agent) {
         // Without a stated need, a task gets the same share of the agent's memory as it has of its CPUs.
-        long share = (long) (agent.memoryBytes() * 0.75 * job.options().cpus() / agent.cpus());
-        long stated = job.options().memoryBytes();
-        heapBytes = stated > 0 ? Math.max(stated, SMALLEST_HEAP_BYTES) : Math.max(share, SMALLEST_DEFAULT_HEAP_BYTES);
+        long share = (long) (agent.memoryBytes() * 0.75 * job.cpus() / agent.cpus());
+        long stated = job.memoryBytes();
+        return stated > 0 ? Math.max(stated, SMALLEST_HEAP_BYTES) : Math.max(share, SMALLEST_DEFAULT_HEAP_BYTES);
     }
 
     @Override
@@ -55,7 +60,7 @@ final class JavaRunner implements Runner {
             try {
                 Worker worker = job.startPatiently(first, () -> workers.acquire(kind, first));
                 long before = System.nanoTime();
-                int done = new BatchRun(job, slot, worker, workers, batch).run();
+                int done = new BatchRun(job, slot, worker, workers, batch, null).run();
                 nanosPerTask = Math.max((System.nanoTime() - before) / done, 1);
             } catch (LaunchException e) {
                 slot.putBack(batch.subList(1, batch.size()));

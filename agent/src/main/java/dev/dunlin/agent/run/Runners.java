@@ -79,12 +79,14 @@ public final class Runners implements AutoCloseable {
 
     private Consumer<Slot> occupant(RunningJob running) {
         JobSpec definition = running.definition();
-        Runner runner = definition.java() == null
-                ? new CommandRunner(running, launcher)
-                : new JavaRunner(running, workers, resources);
+        Runner runner = definition.uploadedType() != null
+                ? new TypeRunner(running, workers, resources)
+                : definition.java() == null
+                        ? new CommandRunner(running, launcher)
+                        : new JavaRunner(running, workers, resources);
         Map<String, String> environment = environment(running);
-        if (definition.java() != null) {
-            // A worker must read file names as the agent does, which is what the launcher sets this for.
+        if (definition.java() != null || definition.uploadedType() != null || OwnPrograms.runs(definition)) {
+            // A JVM must read file names as the agent does, which is what the launcher sets this for.
             Optional.ofNullable(System.getenv("LC_ALL")).ifPresent(locale -> environment.putIfAbsent("LC_ALL", locale));
         }
         int gpusEach = (int) Resources.neededBy(definition.options()).amount(Resources.GPU);

@@ -16,6 +16,8 @@ public interface Slot {
 
     void output(FromAgent.Chunk chunk);
 
+    void note(FromAgent.Note note);
+
     /** Waits at most this long for the server to take earlier output, and returns whether more may be read. */
     boolean awaitRoom(int millis);
 }

@@ -1,7 +1,6 @@
 package dev.dunlin.agent.run;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 import dev.dunlin.agent.process.Account;
 import dev.dunlin.agent.process.Child;
@@ -13,6 +12,7 @@ import dev.dunlin.agent.work.Ticket;
 import dev.dunlin.agent.worker.Unsent;
 import dev.dunlin.agent.worker.WorkerMain;
 import dev.dunlin.agent.worker.WorkerWire;
+import dev.dunlin.api.JavaCode;
 import dev.dunlin.api.RemoteCallable;
 import dev.dunlin.protocol.wire.Blobs;
 import dev.dunlin.protocol.wire.IoErrors;
@@ -108,29 +108,37 @@ final class Worker implements AutoCloseable {
     }
 
     private static List<String> command(Kind kind, Path socket, Path unsent) throws IOException {
-        List<String> command = new ArrayList<>(List.of(
-                OwnJava.program(),
+        List<String> command = java(kind.account());
+        command.addAll(List.of(
                 "-Xmx" + (kind.heapBytes() >> 10) + "k",
                 "-XX:ActiveProcessorCount=" + kind.cpus(),
-                "-XX:-UsePerfData"));
-        Account account = kind.account();
+                "-cp",
+                classPathOf(kind.account(), WorkerMain.class, Values.class, RemoteCallable.class),
+                WorkerMain.class.getName(),
+                socket.toString(),
+                unsent.toString()));
+        return command;
+    }
+
+    /** The start of a command for a JVM that runs a user's code. The caller may add to it. */
+    static List<String> java(@Nullable Account account) {
+        List<String> command = new ArrayList<>(List.of(OwnJava.program(), "-XX:-UsePerfData"));
         if (account != null) {
             command.addAll(List.of(
                     "-Duser.name=" + account.login(),
                     "-Duser.home=" + account.home(),
                     "-Djava.io.tmpdir=" + account.temporary()));
         }
-        List<String> ownClassPath = new ArrayList<>();
-        for (Class<?> type : List.of(WorkerMain.class, Values.class, RemoteCallable.class)) {
-            ownClassPath.add(readableBy(account, OwnJava.locationOf(type)).toString());
-        }
-        command.addAll(List.of(
-                "-cp",
-                String.join(File.pathSeparator, ownClassPath),
-                WorkerMain.class.getName(),
-                socket.toString(),
-                unsent.toString()));
         return command;
+    }
+
+    /** Of the agent's own jars that hold these classes. */
+    static String classPathOf(@Nullable Account account, Class<?>... types) throws IOException {
+        List<String> jars = new ArrayList<>();
+        for (Class<?> type : types) {
+            jars.add(readableBy(account, OwnJava.locationOf(type)).toString());
+        }
+        return String.join(File.pathSeparator, jars);
     }
 
     /** Dunlin may well be installed in root's home. */
@@ -209,18 +217,21 @@ final class Worker implements AutoCloseable {
         return child.exit() == null;
     }
 
-    void send(RunningJob running, List<Ticket> tickets) throws IOException {
+    /** @param call null unless the one ticket is of an uploaded type */
+    void send(RunningJob running, List<Ticket> tickets, byte @Nullable [] call) throws IOException {
         hold.serve(tickets);
-        byte[] function = running.id() == job
-                ? null
-                : requireNonNull(running.definition().java()).function();
+        JavaCode code = running.definition().java();
+        byte[] function = running.id() == job || code == null ? null : code.function();
         WorkerWire.writeBatch(
                 tasks,
                 new WorkerWire.Batch(
                         ++batch,
                         running.id() != job,
                         function,
-                        tickets.stream().map(Ticket::input).toList()));
+                        call != null,
+                        call != null
+                                ? List.of(call)
+                                : tickets.stream().map(Ticket::input).toList()));
         job = running.id();
     }
 

@@ -51,12 +51,22 @@ public final class Outbox {
 
     private static long weight(FromAgent message) {
         long weight = message instanceof FromAgent.Chunk chunk ? CHUNK_OVERHEAD_BYTES + chunk.bytes().length : 0;
+        if (message instanceof FromAgent.Note note) {
+            weight += CHUNK_OVERHEAD_BYTES + (note.checkpoint() == null ? 0 : note.checkpoint().length);
+        }
         if (message instanceof FromAgent.Ended ended) {
             for (Attempt attempt : ended.attempts()) {
                 weight += attempt.weight();
             }
         }
         return weight;
+    }
+
+    /** Whether it is kept until it is acknowledged. */
+    private static boolean isResult(FromAgent message) {
+        return message instanceof FromAgent.Ended
+                || message instanceof FromAgent.Chunk
+                || message instanceof FromAgent.Note;
     }
 
     public boolean hasRoom() {
@@ -126,7 +136,7 @@ public final class Outbox {
                     left -= attempts.get(--first).weight();
                 }
                 found.add(new FromAgent.Ended(job, List.copyOf(attempts.subList(first, attempts.size()))));
-            } else if (message instanceof FromAgent.Chunk) {
+            } else if (isResult(message)) {
                 left -= weight(message);
                 found.add(message);
             }
@@ -150,7 +160,7 @@ public final class Outbox {
         while (!unacknowledged.isEmpty()) {
             unacknowledged.removeLast().frame().messages().reversed().forEach(pending::addFirst);
         }
-        pending.removeIf(message -> !(message instanceof FromAgent.Ended || message instanceof FromAgent.Chunk));
+        pending.removeIf(message -> !isResult(message));
         Map<Long, Map<Integer, Integer>> ended = new TreeMap<>();
         for (FromAgent message : pending) {
             if (message instanceof FromAgent.Ended(long job, List<Attempt> attempts)) {

@@ -6,6 +6,6 @@ import java.util.List;
 /**
  * Ended attempts and output of one instance of an agent, which the server may not have stored.
  *
- * @param messages {@link FromAgent.Ended} and {@link FromAgent.Chunk}, oldest first
+ * @param messages {@link FromAgent.Ended}, {@link FromAgent.Chunk} and {@link FromAgent.Note}, oldest first
  */
 public record Results(String instance, List<FromAgent> messages) {}

@@ -35,6 +35,10 @@ final class Invoker {
         loader = new URLClassLoader(classPath, shared);
     }
 
+    ClassLoader loader() {
+        return loader;
+    }
+
     void beginJob(byte @Nullable [] jobFunction) {
         serialisedFunction = jobFunction;
         function = null;
@@ -78,7 +82,7 @@ final class Invoker {
         return null;
     }
 
-    private static Outcome failure(Cause cause, String context, Throwable thrown) {
+    static Outcome failure(Cause cause, String context, Throwable thrown) {
         // The trace goes to the task's log too, for those who have only the command line.
         thrown.printStackTrace();
         if (thrown instanceof OutOfMemoryError) {

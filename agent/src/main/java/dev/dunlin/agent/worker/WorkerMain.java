@@ -12,6 +12,7 @@ import java.net.UnixDomainSocketAddress;
 import java.nio.channels.Channels;
 import java.nio.channels.SocketChannel;
 import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
 
 /** Runs batches of tasks, one task at a time, until the agent goes away. */
 public final class WorkerMain {
@@ -27,6 +28,7 @@ public final class WorkerMain {
     private int position;
     private int kept;
     private boolean interrupted;
+    private @Nullable TypedAttempt typed;
 
     private WorkerMain(Reporter reporter, Invoker invoker) {
         this.reporter = reporter;
@@ -60,11 +62,13 @@ public final class WorkerMain {
         return new DataInputStream(new BufferedInputStream(Channels.newInputStream(socket), 64 << 10));
     }
 
-    private void run(WorkerWire.Batch next) {
+    private void run(WorkerWire.Batch next) throws IOException {
         if (next.newJob()) {
             invoker.beginJob(next.function());
         }
+        TypedAttempt attempt = next.typed() ? new TypedAttempt(next.inputs().getFirst(), reporter) : null;
         synchronized (this) {
+            typed = attempt;
             batch = next.serial();
             position = 0;
             kept = next.inputs().size();
@@ -77,7 +81,8 @@ public final class WorkerMain {
             reporter.taskBegins();
             long startedAtMillis = System.currentTimeMillis();
             long before = System.nanoTime();
-            Invoker.Outcome outcome = invoker.invoke(next.inputs().get(index));
+            Invoker.Outcome outcome =
+                    attempt == null ? invoker.invoke(next.inputs().get(index)) : attempt.invoke(invoker.loader());
             long durationMicros = (System.nanoTime() - before) / 1000;
             long cpuAfter = threads.getCurrentThreadCpuTime();
             reporter.add(Channel.RESULT, outcome.result(), 0, outcome.result().length);
@@ -140,6 +145,10 @@ public final class WorkerMain {
         if (batch == control.batch() && position < kept) {
             if (control.order() == WorkerWire.Order.GIVE_BACK) {
                 giveBack();
+            } else if (typed != null) {
+                interrupted |=
+                        control.order() == WorkerWire.Order.INTERRUPT || control.order() == WorkerWire.Order.MOVE;
+                typed.obey(control.order());
             } else if (position == control.index()) {
                 interrupted = true;
                 runner.interrupt();

@@ -4,9 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.dunlin.api.Cause;
 import dev.dunlin.api.Channel;
+import dev.dunlin.api.task.TaskRun;
+import dev.dunlin.api.task.TaskType;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
+import java.io.Serializable;
 import java.net.ProtocolException;
 import java.net.URI;
 import java.net.URL;
@@ -15,6 +18,7 @@ import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,17 +38,30 @@ public final class WorkerWire {
     private static final byte WROTE = 0;
     private static final byte KEPT = 1;
     private static final byte DONE = 2;
+    private static final byte NOTED = 3;
     private static final Cause[] CAUSES = Cause.values();
     private static final Channel[] CHANNELS = Channel.values();
 
-    /** @param function for a new job, what is applied to each input; null if the inputs are themselves to be called */
-    public record Batch(long serial, boolean newJob, byte @Nullable [] function, List<byte[]> inputs) {}
+    /**
+     * @param function for a new job, what is applied to each input; null if the inputs are themselves to be called
+     * @param typed whether it is one task of an uploaded type, whose input is a serialised {@link Call}
+     */
+    public record Batch(long serial, boolean newJob, byte @Nullable [] function, boolean typed, List<byte[]> inputs) {}
+
+    /** @param parameters already checked */
+    public record Call(
+            TaskType type, TaskRun.Numbers numbers, Map<String, String> parameters, byte @Nullable [] checkpoint)
+            implements Serializable {}
 
     public enum Order {
         /** Start no further task of the batch, and send the reports so far. */
         GIVE_BACK,
         /** Interrupt the task at this index, if it is still the current one. */
-        INTERRUPT
+        INTERRUPT,
+        /** As {@link #INTERRUPT}, for a task that will run again. This and the following are for uploaded types. */
+        MOVE,
+        PAUSE,
+        RESUME
     }
 
     public record Control(Order order, long batch, int index) {}
@@ -53,6 +70,15 @@ public final class WorkerWire {
 
     /** The bytes are valid until the next report is read. */
     public record Wrote(Channel channel, ByteBuffer bytes) implements Report {}
+
+    public enum Topic {
+        PROGRESS,
+        OUTPUT,
+        CHECKPOINT
+    }
+
+    /** A piece of what a task of an uploaded type reports. The bytes are valid until the next report is read. */
+    public record Noted(Topic topic, boolean last, ByteBuffer bytes) implements Report {}
 
     /** Only the first so many tasks of the batch will run. */
     public record Kept(int count) implements Report {}
@@ -91,6 +117,7 @@ public final class WorkerWire {
         if (batch.function() != null) {
             writeBytes(out, batch.function());
         }
+        out.writeBoolean(batch.typed());
         out.writeInt(batch.inputs().size());
         for (byte[] input : batch.inputs()) {
             writeBytes(out, input);
@@ -102,11 +129,12 @@ public final class WorkerWire {
         long serial = in.readLong();
         boolean newJob = in.readBoolean();
         byte[] function = in.readBoolean() ? readBytes(in) : null;
+        boolean typed = in.readBoolean();
         byte[][] inputs = new byte[in.readInt()][];
         for (int i = 0; i < inputs.length; i++) {
             inputs[i] = readBytes(in);
         }
-        return new Batch(serial, newJob, function, Arrays.asList(inputs));
+        return new Batch(serial, newJob, function, typed, Arrays.asList(inputs));
     }
 
     private static void writeBytes(DataOutputStream out, byte[] bytes) throws IOException {
@@ -139,6 +167,11 @@ public final class WorkerWire {
             out.put(WROTE).put((byte) wrote.channel().ordinal()).put(wrote.bytes());
         } else if (report instanceof Kept kept) {
             out.put(KEPT).putInt(kept.count());
+        } else if (report instanceof Noted noted) {
+            out.put(NOTED)
+                    .put((byte) noted.topic().ordinal())
+                    .put((byte) (noted.last() ? 1 : 0))
+                    .put(noted.bytes());
         } else if (report instanceof Done done) {
             out.put(DONE).put((byte) (done.cause() == null ? -1 : done.cause().ordinal()));
             out.putLong(done.startedAtMillis()).putLong(done.durationMicros()).putLong(done.cpuMicros());
@@ -176,6 +209,7 @@ public final class WorkerWire {
         return switch (frame.get()) {
             case WROTE -> new Wrote(CHANNELS[frame.get()], frame);
             case KEPT -> new Kept(frame.getInt());
+            case NOTED -> new Noted(Topic.values()[frame.get()], frame.get() != 0, frame);
             default -> {
                 byte cause = frame.get();
                 long startedAtMillis = frame.getLong();

@@ -142,6 +142,9 @@ final class Bench implements AutoCloseable {
         public void output(FromAgent.Chunk chunk) {}
 
         @Override
+        public void note(FromAgent.Note note) {}
+
+        @Override
         public boolean awaitRoom(int millis) {
             return true;
         }

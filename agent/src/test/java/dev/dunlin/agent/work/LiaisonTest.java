@@ -127,6 +127,22 @@ class LiaisonTest implements Liaison.Effects {
     }
 
     @Test
+    void aCheckpointThatIsNotAcknowledgedGoesToDiskAndOverTheNextLink() {
+        join();
+        FromAgent note = new FromAgent.Note(1, 1, 1, null, new byte[] {1});
+        workload.outbox().add(note);
+        liaison.flush(0);
+        assertThat(liaison.takeUnkept().results().messages()).containsExactly(note);
+
+        liaison.broken();
+        sent.clear();
+        join();
+        liaison.flush(0);
+
+        assertThat(sent).flatMap(FromAgent.Frame::messages).containsOnlyOnce(note);
+    }
+
+    @Test
     void onlyWhatIsStillOwedGoesToDiskAndOnlyOnce() {
         join();
         liaison.takeUnkept();

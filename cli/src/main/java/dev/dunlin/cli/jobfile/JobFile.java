@@ -123,7 +123,11 @@ public final class JobFile {
         for (Node.Entry entry : entries) {
             Map<String, Node.Entry> body =
                     entry.value().asEntries("The step '" + Words.shorten(entry.key(), 100) + "'");
-            JobSpec spec = work(entry.place(), body, override(defaults, settings(body, keys.step)));
+            Map<String, Setting> settings = override(defaults, settings(body, keys.step));
+            if (!body.containsKey(Keys.TYPE) && !body.containsKey(Keys.WITH)) {
+                settings.remove(Keys.WITH); // the defaults' are for the steps that have a type
+            }
+            JobSpec spec = work(entry.place(), body, settings);
             specs.add(spec.as(step(entry, body)));
             rows += spec.rows().size();
             Limits.checkTasks("The list of all steps' rows", rows, Limits.LISTED_TASKS);
@@ -156,8 +160,12 @@ public final class JobFile {
     private JobSpec work(Place place, Map<String, Node.Entry> body, Map<String, Setting> settings) {
         Node.Entry command = body.get(Keys.COMMAND);
         Node.Entry shell = body.get(Keys.SHELL);
-        if ((command == null) == (shell == null)) {
-            throw place.mistake("Give either 'command', a list of a program and its arguments, or 'shell', a script.");
+        if (Stream.of(Keys.COMMAND, Keys.SHELL, Keys.TYPE)
+                        .filter(body::containsKey)
+                        .count()
+                != 1) {
+            throw place.mistake(
+                    "Give either 'command', a list of a program and its arguments, or 'shell', a script, or a 'type'.");
         }
         if (command != null && !(command.value() instanceof Node.Items)) {
             throw command.value().wrongType("'command'", "a list such as [echo, hello] (a script goes under 'shell')");

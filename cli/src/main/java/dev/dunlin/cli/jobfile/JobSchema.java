@@ -73,7 +73,7 @@ public final class JobSchema {
     }
 
     private static Map<String, Object> withCommand(Map<String, Object> section) {
-        return with(section, "oneOf", List.of(required(Keys.COMMAND), required(Keys.SHELL)));
+        return with(section, "oneOf", List.of(required(Keys.COMMAND), required(Keys.SHELL), required(Keys.TYPE)));
     }
 
     private static Map<String, Object> required(String key) {

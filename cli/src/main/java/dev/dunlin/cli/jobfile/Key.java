@@ -116,7 +116,7 @@ final class Key {
             return node.asEntries(what).values().stream().map(Key::param).toList();
         }
         Stream<String> texts = shape == Shape.PAIRS && node instanceof Node.Entries map
-                ? map.entries().values().stream().map(Key::pair)
+                ? map.entries().values().stream().flatMap(this::pairs)
                 : node.asTexts(what).stream();
         return texts.map(text -> convert(node, text, folder)).toList();
     }
@@ -127,6 +127,13 @@ final class Key {
             throw entry.value().wrongType(what, "a list of values, as in [1, 2, 3]");
         }
         return new Param(entry.key(), entry.value().asTexts(what));
+    }
+
+    /** A type's parameter may itself be a map. */
+    private Stream<String> pairs(Node.Entry entry) {
+        return name.equals(Keys.WITH) && entry.value() instanceof Node.Entries map
+                ? map.entries().values().stream().map(inner -> entry.key() + "." + pair(inner))
+                : Stream.of(pair(entry));
     }
 
     private static String pair(Node.Entry entry) {
@@ -178,7 +185,14 @@ final class Key {
                 switch (shape) {
                     case ONE -> one;
                     case LIST -> JobSchema.anyOf(List.of(one, JobSchema.listOf(one)));
-                    case PAIRS -> JobSchema.anyOf(List.of(JobSchema.mapOf(one), one, JobSchema.listOf(one)));
+                    case PAIRS ->
+                        JobSchema.anyOf(List.of(
+                                JobSchema.mapOf(
+                                        name.equals(Keys.WITH)
+                                                ? JobSchema.anyOf(List.of(one, JobSchema.mapOf(one)))
+                                                : one),
+                                one,
+                                JobSchema.listOf(one)));
                     case PARAMS -> JobSchema.mapOf(JobSchema.listOf(one));
                 });
     }

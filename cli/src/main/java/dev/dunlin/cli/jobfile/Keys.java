@@ -19,6 +19,8 @@ final class Keys {
     static final String DEFAULTS = "defaults";
     static final String COMMAND = "command";
     static final String SHELL = "shell";
+    static final String TYPE = "type";
+    static final String WITH = "with";
     static final String AFTER = "after";
     static final String AFTER_EACH = "after-each";
     static final String WHEN = "when";
@@ -58,7 +60,9 @@ final class Keys {
         ofStep.put(PRIORITY, requireNonNull(all.get(PRIORITY)));
         single = new Section(all, List.of(SCHEMA, COMMAND, SHELL));
         workflow = new Section(ofJob, List.of(SCHEMA, DEFAULTS, STEPS));
-        defaults = new Section(ofStep, List.of());
+        Map<String, Key> shared = new LinkedHashMap<>(ofStep);
+        shared.remove(TYPE); // like a command, it is each step's own
+        defaults = new Section(shared, List.of());
         step = new Section(ofStep, List.of(COMMAND, SHELL, AFTER, AFTER_EACH, WHEN));
     }
 
@@ -68,7 +72,7 @@ final class Keys {
         if (defaults.options().containsKey(key)) {
             return quoted + " cannot stand beside 'steps'. Put it in a step, or under 'defaults'.";
         }
-        if (step.others().contains(key)) {
+        if (step.others().contains(key) || key.equals(TYPE)) {
             return quoted + " belongs in a step, under 'steps'.";
         }
         if (key.equals(DEFAULTS) && section.equals(single)) {

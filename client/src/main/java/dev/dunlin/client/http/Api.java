@@ -31,6 +31,7 @@ import dev.dunlin.client.files.Uploader;
 import dev.dunlin.protocol.Pages;
 import dev.dunlin.protocol.Submissions;
 import dev.dunlin.protocol.files.Transfers;
+import dev.dunlin.protocol.types.TypeCalls;
 import dev.dunlin.protocol.wire.Cbor;
 import dev.dunlin.protocol.wire.Http;
 import dev.dunlin.protocol.wire.Json;
@@ -64,7 +65,7 @@ public final class Api {
 
     /** Its input files are sent first, unless {@link #sendFiles} has done that. */
     public Accepted submit(JobSpec spec) {
-        Submissions.check(spec);
+        Submissions.check(TypeCalls.bindBuiltIn(spec));
         return submit("/api/jobs", sendFiles(spec, null, FileProgress.NONE));
     }
 
@@ -80,7 +81,7 @@ public final class Api {
 
     /** Adds a step, or a workflow's steps, to an open job. */
     public Accepted add(long job, JobSpec work) {
-        Submissions.checkWithoutLinks(work);
+        Submissions.checkWithoutLinks(TypeCalls.bindBuiltIn(work));
         return submit(path(job) + "/steps", sendFiles(work, job, FileProgress.NONE));
     }
 
@@ -116,6 +117,10 @@ public final class Api {
 
     public AccountsApi accounts() {
         return new AccountsApi(calls);
+    }
+
+    public TypesApi types() {
+        return new TypesApi(calls, this);
     }
 
     public SchedulingApi scheduling() {

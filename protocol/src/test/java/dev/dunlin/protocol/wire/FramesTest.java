@@ -11,6 +11,7 @@ import dev.dunlin.api.JobSpec;
 import dev.dunlin.api.JobUpdate;
 import dev.dunlin.api.Output;
 import dev.dunlin.api.TaskState;
+import dev.dunlin.api.task.Progress;
 import dev.dunlin.protocol.FromAgent;
 import dev.dunlin.protocol.FromClient;
 import dev.dunlin.protocol.Problem;
@@ -115,6 +116,7 @@ class FramesTest {
                 List.of(
                         new FromAgent.Started(1, 2, 3, 4),
                         new FromAgent.Chunk(1, 2, 3, Channel.RESULT, 4, new byte[] {0, -1}),
+                        new FromAgent.Note(1, 2, 3, new Progress(0.5, "half"), new byte[] {0, -1}),
                         new FromAgent.Returned(1, new int[] {2})));
         assertAlike(Frames.readFromAgent(Frames.write(up)), up);
     }

@@ -1,7 +1,9 @@
 package dev.dunlin.server.access;
 
 import dev.dunlin.api.DunlinException;
+import dev.dunlin.api.JobSpec;
 import dev.dunlin.api.Role;
+import dev.dunlin.api.task.TaskType;
 import dev.dunlin.protocol.wire.Blobs;
 import dev.dunlin.server.engine.Engine;
 import dev.dunlin.server.engine.Round;
@@ -93,6 +95,13 @@ public final class Uploads {
                 .map(share -> round.inputs().definition(share.job().id()))
                 .filter(job -> caller.role() == Role.ADMIN
                         || caller.user().equals(job.options().user()))
-                .anyMatch(job -> job.java() != null && job.java().classPath().contains(hash));
+                .anyMatch(job -> runsCodeFrom(job, hash));
+    }
+
+    private static boolean runsCodeFrom(JobSpec job, String hash) {
+        TaskType type = job.uploadedType();
+        return type != null
+                ? hash.equals(type.jar())
+                : job.java() != null && job.java().classPath().contains(hash);
     }
 }

@@ -42,8 +42,10 @@ public final class JobControl {
     private final Engine engine;
     private final BlobStore blobs;
     private final Uploads uploads;
+    private final Catalogue catalogue;
 
-    public JobControl(Engine engine, BlobStore blobs, Uploads uploads) {
+    public JobControl(Engine engine, BlobStore blobs, Uploads uploads, Catalogue catalogue) {
+        this.catalogue = catalogue;
         this.blobs = blobs;
         this.engine = engine;
         this.uploads = uploads;
@@ -57,13 +59,15 @@ public final class JobControl {
             throw notAllowed("Only the server's owner may submit an embedded job.");
         }
         String requestKey = givenKey == null ? null : caller.user() + ":" + givenKey;
-        JobSpec spec = given.options(given.options().toBuilder()
-                .user(user)
-                .staging(
-                        given.stagesFiles()
-                                ? given.options().staging().inScratch()
-                                : given.options().staging())
-                .build());
+        JobSpec spec = catalogue
+                .bind(given)
+                .options(given.options().toBuilder()
+                        .user(user)
+                        .staging(
+                                given.stagesFiles()
+                                        ? given.options().staging().inScratch()
+                                        : given.options().staging())
+                        .build());
         Submissions.check(spec);
         long blobRemovals = checkCode(caller, spec, user);
         Submission submission = new Submission(spec);
@@ -84,7 +88,8 @@ public final class JobControl {
     }
 
     /** Adds a step, or a workflow's steps, to an open job of which the caller is known to be in charge. */
-    public Accepted extend(Caller caller, long job, JobSpec work, @Nullable String requestKey) {
+    public Accepted extend(Caller caller, long job, JobSpec given, @Nullable String requestKey) {
+        JobSpec work = catalogue.bind(given);
         Submissions.checkWithoutLinks(work);
         if (!work.options().after().isEmpty()) {
             throw badInput(
@@ -93,7 +98,7 @@ public final class JobControl {
         long blobRemovals =
                 checkCode(caller, work, engine.query(round -> round.row(job).user()));
         Caller.Task task = caller.task();
-        String key = task == null ? requestKey : keyOf(task, work);
+        String key = task == null ? requestKey : keyOf(task, given);
         return engine.change(0, round -> {
             if (task != null && !TaskTokens.isLive(round, task)) {
                 throw notAllowed("The token's attempt is over.");
@@ -128,7 +133,7 @@ public final class JobControl {
         }
         long blobRemovals = blobs.removals();
         spec.work().forEach(FilePlan::checkListed);
-        checkUploaded(spec, uploads.usable(caller, spec.blobs())::contains);
+        checkUploaded(spec.blobs(), uploads.usable(caller, spec.blobs())::contains);
         if (!spec.blobs().isEmpty() && !user.equals(caller.user())) {
             uploads.grant(user, spec.blobs());
         }
@@ -138,12 +143,12 @@ public final class JobControl {
     /** A purge may have come between the check and the engine's turn. */
     private void checkStillStored(JobSpec spec, long blobRemovals) {
         if (blobs.removals() != blobRemovals) {
-            checkUploaded(spec, blobs::has);
+            checkUploaded(spec.usedBlobs(), blobs::has);
         }
     }
 
-    private static void checkUploaded(JobSpec spec, Predicate<String> usable) {
-        for (String hash : spec.blobs()) {
+    private static void checkUploaded(List<String> hashes, Predicate<String> usable) {
+        for (String hash : hashes) {
             if (!usable.test(hash)) {
                 throw badInput("The file " + hash + " has not been uploaded.");
             }

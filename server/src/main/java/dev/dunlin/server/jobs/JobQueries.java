@@ -12,6 +12,7 @@ import dev.dunlin.api.Step;
 import dev.dunlin.api.StepStatus;
 import dev.dunlin.api.TaskState;
 import dev.dunlin.api.TaskStatus;
+import dev.dunlin.api.task.Progress;
 import dev.dunlin.core.JobListing;
 import dev.dunlin.core.JobView;
 import dev.dunlin.protocol.Pages;
@@ -46,7 +47,12 @@ public final class JobQueries {
 
     private record AsOf<T>(long cursor, T value) {}
 
-    private record Listed(JobView.TaskView task, JobSpec definition, Sweep sweep, byte[] row) {
+    private record Listed(
+            JobView.TaskView task,
+            JobSpec definition,
+            Sweep sweep,
+            byte[] row,
+            @Nullable Progress progress) {
         @Nullable
         String step() {
             return definition.step() == null ? null : definition.step().name();
@@ -147,7 +153,7 @@ public final class JobQueries {
                 (each, latest) -> TaskStatus.of(
                                 each.task().task(), each.task().state(), latest, shortened(each.values()))
                         .inStep(each.step(), each.task().skipReason())
-                        .withResults(yielded(job, each, latest)));
+                        .withReports(yielded(job, each, latest), each.progress()));
     }
 
     /**
@@ -205,7 +211,16 @@ public final class JobQueries {
                             task,
                             definition,
                             round.inputs().sweep(task.part()),
-                            rows.isEmpty() ? new byte[0] : rows.getFirst());
+                            rows.isEmpty() ? new byte[0] : rows.getFirst(),
+                            task.running() == null || definition.uploadedType() == null
+                                    ? null
+                                    : round.store()
+                                            .notes()
+                                            .progress(
+                                                    job,
+                                                    task.task(),
+                                                    task.running().attempt())
+                                            .orElse(null));
                 })
                 .toList());
         Map<Integer, List<Attempt>> ended = history.attempts(

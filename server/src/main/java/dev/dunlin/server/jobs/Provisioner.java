@@ -22,13 +22,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Puts together what attempts are given. The engine's turn is taken only to learn which tasks to read. */
 public final class Provisioner {
     /** The tasks of one step that an attempt waits for. */
     private record Span(int firstTask, int count, boolean yields) {}
 
-    private record Needs(Map<String, Span> spans, boolean open, long cursor) {}
+    private record Needs(Map<String, Span> spans, byte @Nullable [] checkpoint, boolean open, long cursor) {}
 
     private final Engine engine;
     private final Yields yields;
@@ -46,7 +47,7 @@ public final class Provisioner {
         needs.spans().forEach((name, span) -> steps.put(name, read(StepIds.job(request.part()), span, needs.cursor())));
         return new Provisions(
                 steps,
-                null,
+                needs.checkpoint(),
                 needs.open() ? tokens.issue(new Caller.Task(request.part(), request.task(), request.attempt())) : null);
     }
 
@@ -83,7 +84,12 @@ public final class Provisioner {
                             ? new Span(source.firstTask() + position, 1, yields)
                             : new Span(source.firstTask(), source.tasks(), yields));
         }
-        return new Needs(spans, definition.options().open(), round.store().cursor());
+        byte[] checkpoint = round.store()
+                .notes()
+                .checkpoint(StepIds.job(request.part()), request.task())
+                .orElse(null);
+        return new Needs(
+                spans, checkpoint, definition.options().open(), round.store().cursor());
     }
 
     /** The definition of an attempt that the calling agent holds. */

@@ -134,7 +134,7 @@ final class Submission {
     /** Returns the new job's id. */
     long store(Round round, @Nullable String requestKey) {
         List<Long> awaited = awaited(round, spec);
-        long job = round.store().addJob(requestKey, name(), spec.definition(), spec.blobs(), round.now());
+        long job = round.store().addJob(requestKey, name(), spec.definition(), spec.usedBlobs(), round.now());
         awaited.forEach(upstream -> round.store().steps().addWaiter(upstream, job));
         if (parts.getFirst().definition().step() != null) {
             storeSteps(round, job, parts, awaited, null);
@@ -177,7 +177,7 @@ final class Submission {
                     DunlinException.Code.TOO_LARGE, "A job may have at most " + Limits.STEPS + " steps.");
         }
         round.reopen(job);
-        round.store().useBlobs(job, work.blobs());
+        round.store().useBlobs(job, work.usedBlobs());
         // The earlier steps know which of the awaited jobs have succeeded, even if those have been purged since.
         storeSteps(
                 round,

@@ -255,6 +255,10 @@ public final class AgentLinks implements Engine.Listener {
                 round.pool()
                         .rank(name, chunk.job(), chunk.task(), chunk.attempt())
                         .ifPresent(rank -> round.store().addOutput(chunk, rank));
+            } else if (message instanceof FromAgent.Note note) {
+                round.pool()
+                        .rank(name, note.job(), note.task(), note.attempt())
+                        .ifPresent(_ -> round.store().notes().save(note));
             } else if (message instanceof FromAgent.Ended(long job, List<Attempt> attempts)
                     && round.pool()
                             .job(job)

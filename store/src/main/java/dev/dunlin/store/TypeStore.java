@@ -1,0 +1,36 @@
+package dev.dunlin.store;
+
+import dev.dunlin.api.task.TaskType;
+import java.util.List;
+
+/** The task types that administrators have uploaded. It is part of the {@link Store}'s transaction. */
+public final class TypeStore {
+    private final Store store;
+    private final Sql sql;
+
+    TypeStore(Store store, Sql sql) {
+        this.store = store;
+        this.sql = sql;
+    }
+
+    public List<TaskType> all() {
+        return sql.list(
+                "SELECT packed FROM types ORDER BY label", row -> Packing.unpack(row.getBytes(1), TaskType.class));
+    }
+
+    public void add(TaskType type) {
+        store.write(
+                "INSERT INTO types (label, jar, packed) VALUES (?, ?, ?)",
+                type.label(),
+                type.jar(),
+                Packing.pack(type));
+    }
+
+    public void remove(TaskType type) {
+        store.write("DELETE FROM types WHERE label = ?", type.label());
+    }
+
+    static List<String> jars(Sql sql) {
+        return sql.list("SELECT DISTINCT jar FROM types", row -> row.getString(1));
+    }
+}
