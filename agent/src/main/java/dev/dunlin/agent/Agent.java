@@ -22,6 +22,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Puts the parts of an agent together. It dials the server, and dials again for as long as it runs. */
 public final class Agent implements AutoCloseable {
@@ -31,11 +32,17 @@ public final class Agent implements AutoCloseable {
     private final Foreman foreman;
     private final Observer observer;
     private final ServerSession session;
+    private final @Nullable Steward steward;
     private final Link link;
     private volatile String oldLauncherId = "";
     private final Supplier<Endpoint> locator;
 
     public Agent(AgentSettings settings) {
+        this(settings, new Logbook());
+    }
+
+    /** @param logbook to which the caller adds the lines of the log */
+    public Agent(AgentSettings settings, Logbook logbook) {
         locator = settings.locator();
         Dialer dialer = new Dialer(this::locate);
         Http server = new Http(dialer, Duration.ZERO);
@@ -56,9 +63,10 @@ public final class Agent implements AutoCloseable {
                     runners.launcher().id());
             ResultFile.Content left = results.read();
             oldLauncherId = left == null ? "" : left.launcherId();
-            foreman = new Foreman(settings, runners, session, left == null ? null : left.results(), results::write);
+            foreman = new Foreman(
+                    settings, runners, session, logbook, left == null ? null : left.results(), results::write);
         } else { // it is given up as soon as its process is gone, so there would be no time to hand anything in
-            foreman = new Foreman(settings, runners, session, null, _ -> {});
+            foreman = new Foreman(settings, runners, session, logbook, null, _ -> {});
         }
         AgentProfile profile = settings.newInstance();
         observer = new Observer(
@@ -74,6 +82,7 @@ public final class Agent implements AutoCloseable {
         if (!embedded) {
             workspaces.recover();
         }
+        steward = embedded ? null : new Steward(settings, foreman, logbook);
         link = new Link(dialer, Link.AGENT_PATH, foreman);
         link.start();
     }
@@ -105,10 +114,18 @@ public final class Agent implements AutoCloseable {
         return session.refusal();
     }
 
+    /** Completes when it is told to shut down, or reaches its end date. It is for the caller to close it. */
+    public CompletableFuture<Boolean> dismissal() {
+        return foreman.dismissal();
+    }
+
     /** Stops what runs, with its grace, and hands all work back. */
     @Override
     public void close() {
         foreman.leave();
+        if (steward != null) {
+            steward.close();
+        }
         observer.close();
         link.close();
         runners.close();

@@ -4,6 +4,7 @@ import dev.dunlin.agent.facts.Traits;
 import dev.dunlin.agent.files.FileSettings;
 import dev.dunlin.agent.run.Tenants;
 import dev.dunlin.protocol.AgentProfile;
+import dev.dunlin.protocol.Hours;
 import dev.dunlin.protocol.Resources;
 import dev.dunlin.protocol.wire.Endpoint;
 import dev.dunlin.protocol.wire.Home;
@@ -22,12 +23,22 @@ public record AgentSettings(
         Supplier<Endpoint> locator,
         long embeddedJob,
         Tenants tenants,
-        FileSettings files) {
+        FileSettings files,
+        Hours hours) {
 
     /** For an agent that lives inside a command, and runs all that it is given as whoever ran that. */
     public AgentSettings(
             String name, Resources resources, Traits traits, Home home, Supplier<Endpoint> locator, long embeddedJob) {
-        this(name, resources, traits, home, locator, embeddedJob, Tenants.embedded(), FileSettings.DEFAULT);
+        this(
+                name,
+                resources,
+                traits,
+                home,
+                locator,
+                embeddedJob,
+                Tenants.embedded(),
+                FileSettings.DEFAULT,
+                Hours.ALWAYS);
     }
 
     AgentProfile newInstance() {
@@ -40,6 +51,8 @@ public record AgentSettings(
                 ProcessHandle.current().pid(),
                 traits.accept(),
                 traits.prefer(),
-                tenants.users());
+                tenants.users(),
+                null,
+                hours);
     }
 }

@@ -15,6 +15,7 @@ import dev.dunlin.api.DunlinException;
 import dev.dunlin.api.JobSpec;
 import dev.dunlin.protocol.AgentProfile;
 import dev.dunlin.protocol.FromAgent;
+import dev.dunlin.protocol.Restraint;
 import dev.dunlin.protocol.TaskFacts;
 import dev.dunlin.protocol.ToAgent;
 import dev.dunlin.protocol.wire.Frames;
@@ -22,6 +23,7 @@ import dev.dunlin.protocol.wire.Link;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
@@ -56,6 +58,8 @@ final class Foreman implements Link.Listener {
     private final Outbox outbox = workload.outbox();
     private final Liaison liaison;
     private final ServerSession session;
+    private final Logbook logbook;
+    private final CompletableFuture<Boolean> dismissal = new CompletableFuture<>();
     private final Consumer<Liaison.Keep> disk;
     private final Map<Long, Consumer<Slot>> occupants = new HashMap<>();
     private final ExecutorService threads = Executors.newCachedThreadPool(
@@ -75,11 +79,14 @@ final class Foreman implements Link.Listener {
             AgentSettings settings,
             Runners runners,
             ServerSession session,
+            Logbook logbook,
             @Nullable Results predecessor,
             Consumer<Liaison.Keep> disk) {
         this.runners = runners;
         this.session = session;
         this.disk = disk;
+        this.logbook = logbook;
+        logbook.onLine(() -> LockSupport.unpark(ticker));
         liaison = new Liaison(workload, settings::newInstance, predecessor, new Effects(), System.nanoTime());
         ticker.start();
     }
@@ -127,6 +134,41 @@ final class Foreman implements Link.Listener {
         });
     }
 
+    /** For a cause of the agent's own. */
+    void restrain(@Nullable Restraint restraint) {
+        locked(() -> {
+            workload.restrain(restraint);
+            flush();
+        });
+        heed(restraint);
+    }
+
+    private void heed(@Nullable Restraint restraint) {
+        if (restraint != null && restraint.level() == Restraint.Level.LEAVE) {
+            dismissal.complete(true);
+        }
+    }
+
+    /** Completes when the agent should end. */
+    CompletableFuture<Boolean> dismissal() {
+        return dismissal;
+    }
+
+    int running() {
+        lock.lock();
+        try {
+            return workload.running();
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    private void sendLogbook() {
+        if (liaison.joined()) {
+            logbook.takeUnsent().ifPresent(outbox::add);
+        }
+    }
+
     private void openSlots(Lane lane, Consumer<Slot> occupy) {
         while (workload.openSlot(lane)) {
             threads.execute(new LaneSlot(lane, occupy));
@@ -136,10 +178,12 @@ final class Foreman implements Link.Listener {
     void leave() {
         locked(() -> {
             liaison.leave();
+            flush();
             eased.signalAll();
             while (!workload.idle()) {
                 eased.awaitUninterruptibly();
             }
+            sendLogbook();
             liaison.sayGoodbye(System.nanoTime());
             long giveUpAt = System.nanoTime() + FAREWELL_NANOS;
             while (liaison.joined() && !outbox.settled() && System.nanoTime() < giveUpAt) {
@@ -189,6 +233,7 @@ final class Foreman implements Link.Listener {
     }
 
     private long tick(long now) {
+        sendLogbook();
         long dueAtNanos = liaison.tick(now);
         if (now - retiredAtNanos >= RETIRE_NANOS && !liaison.abandoning()) {
             retiredAtNanos = now;
@@ -236,6 +281,7 @@ final class Foreman implements Link.Listener {
 
         @Override
         public void joined(AgentProfile profile, long heartbeatMillis) {
+            logbook.rewind();
             session.joined(profile, heartbeatMillis);
             LockSupport.unpark(ticker);
         }
@@ -248,6 +294,12 @@ final class Foreman implements Link.Listener {
         @Override
         public void wasReset() {
             session.wasReset();
+        }
+
+        @Override
+        public void ordered(@Nullable Restraint order) {
+            session.ordered(order);
+            heed(order);
         }
     }
 

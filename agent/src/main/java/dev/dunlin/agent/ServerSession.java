@@ -5,9 +5,11 @@ import static java.util.Objects.requireNonNull;
 import dev.dunlin.api.DunlinException;
 import dev.dunlin.protocol.AgentProfile;
 import dev.dunlin.protocol.FromAgent;
+import dev.dunlin.protocol.Restraint;
 import dev.dunlin.protocol.wire.Frames;
 import dev.dunlin.protocol.wire.Link;
 import java.time.Duration;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -22,6 +24,7 @@ final class ServerSession {
     private Link.@Nullable Sender socket;
     private boolean hungUp;
     private String trouble = "";
+    private @Nullable Restraint order;
 
     ServerSession(AgentSettings settings) {
         quiet = settings.embeddedJob() != 0;
@@ -56,6 +59,13 @@ final class ServerSession {
             refusal.complete(DunlinException.badInput(reason));
         } else {
             mention(reason);
+        }
+    }
+
+    void ordered(@Nullable Restraint latest) {
+        if (!Objects.equals(order, latest)) {
+            order = latest;
+            LOG.info(latest == null ? "The agent was resumed." : "The agent takes no tasks. " + latest.why());
         }
     }
 

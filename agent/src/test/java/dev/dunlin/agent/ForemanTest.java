@@ -67,7 +67,7 @@ class ForemanTest implements Link.Sender {
                         new ValueFiles(folder),
                         new Workspaces(folder, FileSettings.DEFAULT, http, _ -> {})),
                 settings.tenants())) {
-            Foreman foreman = new Foreman(settings, runners, new ServerSession(settings), null, _ -> {});
+            Foreman foreman = new Foreman(settings, runners, new ServerSession(settings), new Logbook(), null, _ -> {});
             try {
                 foreman.opened(this);
                 tell(foreman, new ToAgent.Welcome(5000, 60_000));

@@ -16,7 +16,14 @@ public enum EventKind {
     TASK_RESUMED,
     AGENT_JOINED,
     AGENT_LOST,
+    /** Its process has ended in good order. */
     AGENT_STOPPED,
+    AGENT_PAUSED,
+    AGENT_DRAINING,
+    /** It was told to drain or stop, and has no tasks left. */
+    AGENT_DRAINED,
+    AGENT_RESUMED,
+    AGENT_REMOVED,
     /** The purge has passed the reader's cursor, so events may be missing. No filter holds this back. */
     EVENTS_PURGED;
 

@@ -45,7 +45,7 @@ public record Explanation(
     }
 
     /**
-     * @param kind one of require, on, rule, rights, accept, resource, and for agents that are eligible: busy, reserved, aside
+     * @param kind one of require, on, rule, rights, accept, resource, and for agents that are eligible: busy, reserved, aside, resting, closing
      * @param agents how many it rules out
      */
     public record Obstacle(String kind, String subject, int agents) {}

@@ -72,6 +72,12 @@ public final class Limits {
     public static final int FACT_ITEMS = 1000;
     public static final int FACT_CHARS = 1000;
 
+    /** What a server keeps of each agent's own log, and of its load. Older entries go. */
+    public static final int AGENT_LOG_CHARS = 32 << 10;
+
+    public static final int LOG_LINE_CHARS = 1000;
+    public static final int LOAD_SAMPLES = 360;
+
     /** Of arrays and objects within each other, in JSON and CBOR. */
     public static final int NESTING = 64;
 

@@ -4,6 +4,7 @@ import static dev.dunlin.api.DunlinException.badInput;
 
 import dev.dunlin.agent.Agent;
 import dev.dunlin.agent.AgentSettings;
+import dev.dunlin.agent.Logbook;
 import dev.dunlin.agent.facts.Attributes;
 import dev.dunlin.agent.facts.SensorSettings;
 import dev.dunlin.agent.facts.Traits;
@@ -12,6 +13,7 @@ import dev.dunlin.agent.run.Machine;
 import dev.dunlin.agent.run.Tenants;
 import dev.dunlin.api.DunlinException;
 import dev.dunlin.protocol.AgentProfile;
+import dev.dunlin.protocol.Hours;
 import dev.dunlin.protocol.Resources;
 import dev.dunlin.protocol.wire.FileLocks;
 import dev.dunlin.protocol.wire.Home;
@@ -126,12 +128,18 @@ final class AgentCommand implements Callable<Integer> {
     long cacheBytes = FileSettings.DEFAULT.cacheBytes();
 
     @Mixin
+    HarvestOptions harvest;
+
+    @Mixin
     Joining joining;
 
     private record Claim(String name, Closeable lock) {}
 
     @Override
     public Integer call() throws IOException {
+        Logbook logbook = new Logbook();
+        Logging.copyTo(logbook::note);
+        Hours hours = harvest.hours();
         Map<String, Long> named = Arguments.resources(resources);
         named.putIfAbsent(Resources.GPU, (long) Machine.gpus());
         Resources offer = Resources.of(
@@ -150,21 +158,25 @@ final class AgentCommand implements Callable<Integer> {
         CompletableFuture<Optional<DunlinException>> stop = new CompletableFuture<>();
         Signals.onStop(() -> stop.complete(Optional.empty()));
         try (Closeable _ = claim.lock();
-                Agent agent = new Agent(new AgentSettings(
-                        claim.name(),
-                        offer,
-                        traits,
-                        home,
-                        way.locator(),
-                        0,
-                        Tenants.of(way.owner(), wishes),
-                        new FileSettings(
-                                cacheBytes,
-                                Set.copyOf(
-                                        fileSystems.isEmpty()
-                                                ? Arguments.fileSystem().stream()
-                                                        .toList()
-                                                : fileSystems))))) {
+                Agent agent = new Agent(
+                        new AgentSettings(
+                                claim.name(),
+                                offer,
+                                traits,
+                                home,
+                                way.locator(),
+                                0,
+                                Tenants.of(way.owner(), wishes),
+                                new FileSettings(
+                                        cacheBytes,
+                                        Set.copyOf(
+                                                fileSystems.isEmpty()
+                                                        ? Arguments.fileSystem().stream()
+                                                                .toList()
+                                                        : fileSystems)),
+                                hours),
+                        logbook)) {
+            var _ = agent.dismissal().thenRun(() -> stop.complete(Optional.empty()));
             Optional<DunlinException> refusal = stop.applyToEither(
                             agent.refusal().thenApply(Optional::of), reason -> reason)
                     .join();

@@ -1,14 +1,15 @@
 package dev.dunlin.cli;
 
+import static dev.dunlin.api.DunlinException.badInput;
+
+import dev.dunlin.api.AgentState;
 import dev.dunlin.api.AgentStatus;
-import dev.dunlin.api.DunlinException;
 import dev.dunlin.api.Units;
 import dev.dunlin.cli.show.Facts;
 import dev.dunlin.cli.show.Table;
 import dev.dunlin.cli.show.Terminal;
 import dev.dunlin.cli.show.Words;
 import dev.dunlin.protocol.AgentFacts;
-import dev.dunlin.protocol.Spelling;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -21,23 +22,45 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "agents", header = "List the pool's agents, with what they use and offer.")
+@Command(
+        name = "agents",
+        header = "List the pool's agents, look into one, or tell some what to do.",
+        subcommands = {
+            AgentOrders.Pause.class,
+            AgentOrders.Drain.class,
+            AgentOrders.Stop.class,
+            AgentOrders.Resume.class,
+            AgentOrders.Shutdown.class,
+            AgentOrders.Remove.class,
+            AgentViews.Tasks.class,
+            AgentViews.Load.class,
+            AgentViews.Log.class
+        })
 final class AgentsCommand implements Callable<Integer> {
     @Parameters(arity = "0..1", paramLabel = "NAME", description = "Show all that expressions see of this agent.")
     @Nullable
     String name;
+
+    @Option(
+            names = "--where",
+            paramLabel = "EXPR",
+            description = "List only those for which this holds, as in \"agent.state == 'lost'\".")
+    @Nullable
+    String where;
 
     @Mixin
     JsonOption json;
 
     @Override
     public Integer call() {
+        if (name != null && where != null) {
+            throw badInput("Give either a NAME or --where.");
+        }
         try (PoolAccess pool = PoolAccess.lastingOnly()) {
-            List<AgentStatus> agents = pool.api().agents();
             if (name == null) {
-                list(agents);
+                list(pool.api().agentControl().list(where));
             } else {
-                show(find(agents, name));
+                show(pool.api().agentControl().status(name));
             }
         }
         return Main.SUCCESS;
@@ -81,7 +104,7 @@ final class AgentsCommand implements Callable<Integer> {
     private void list(List<AgentStatus> agents) {
         json.list(
                 agents,
-                "No agent has joined. Start one with 'dunlin agent'.",
+                where == null ? "No agent has joined. Start one with 'dunlin agent'." : "No agent meets that.",
                 new Table<AgentStatus>()
                         .text("NAME", AgentStatus::name)
                         .text("STATE", AgentStatus::state)
@@ -99,18 +122,10 @@ final class AgentsCommand implements Callable<Integer> {
                         .text("ATTRIBUTES", agent -> Words.shorten(Facts.attributes(agent.facts()), 60)));
         for (AgentStatus agent : agents) {
             if (!json.wanted && agent.reason() != null) {
-                Terminal.print(agent.name() + " is set aside: " + Words.plain(agent.reason()));
+                Terminal.print(agent.name() + " is " + (agent.state() == AgentState.ASIDE ? "set aside" : agent.state())
+                        + ": " + Words.plain(agent.reason()));
             }
         }
-    }
-
-    private static AgentStatus find(List<AgentStatus> agents, String name) {
-        return agents.stream()
-                .filter(agent -> agent.name().equals(name))
-                .findFirst()
-                .orElseThrow(() -> DunlinException.notFound("There is no agent '" + name + "'."
-                        + Spelling.hint(
-                                name, agents.stream().map(AgentStatus::name).toList())));
     }
 
     private void show(AgentStatus agent) {
@@ -120,6 +135,16 @@ final class AgentsCommand implements Callable<Integer> {
         }
         Terminal.print(
                 "State    " + agent.state() + (agent.reason() == null ? "" : ": " + Words.plain(agent.reason())));
+        if (agent.order() != null && !agent.connected()) {
+            Terminal.print("Order    " + agent.order() + ", when it is back");
+        }
+        Terminal.print("Owner    " + Objects.toString(agent.owner(), "the server's"));
+        if (agent.hours() != null) {
+            Terminal.print("Hours    " + Words.plain(agent.hours()));
+        }
+        showTime("Opens    ", agent.opensAtMillis());
+        showTime("Closes   ", agent.closesAtMillis());
+        showTime("Until    ", agent.untilMillis());
         Terminal.print("Running  " + Words.tasks(agent.running()));
         Terminal.print("Accepts  " + Words.plain(Objects.toString(agent.accept(), "any task")));
         Terminal.print("Prefers  " + Words.plain(Objects.toString(agent.prefer(), "-")));
@@ -128,6 +153,12 @@ final class AgentsCommand implements Callable<Integer> {
                 .text("FACT", fact -> "agent." + fact.getKey())
                 .text("VALUE", fact -> Facts.value(fact.getKey(), fact.getValue()))
                 .print(agent.facts().entrySet().stream());
+    }
+
+    private static void showTime(String label, @Nullable Long millis) {
+        if (millis != null) {
+            Terminal.print(label + Words.time(millis));
+        }
     }
 
     private static String resources(AgentStatus agent) {

@@ -1,6 +1,9 @@
 package dev.dunlin.client;
 
 import dev.dunlin.api.Activity;
+import dev.dunlin.api.AgentAction;
+import dev.dunlin.api.AgentChange;
+import dev.dunlin.api.AgentSelection;
 import dev.dunlin.api.Allowance;
 import dev.dunlin.api.AuditEntry;
 import dev.dunlin.api.Credential;
@@ -50,6 +53,11 @@ public final class Administration {
 
     public PoolState act(PoolAction action) {
         return pool.act(action);
+    }
+
+    /** For the agents' owner too. It returns once the order is stored, and the agents may still be carrying it out. */
+    public List<AgentChange> act(AgentAction action, AgentSelection agents) {
+        return pool.agentControl().act(action, agents);
     }
 
     public Scheduling scheduling() {

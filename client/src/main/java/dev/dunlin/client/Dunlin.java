@@ -143,6 +143,15 @@ public final class Dunlin implements AutoCloseable {
         return session.api().types().list();
     }
 
+    /** @param where CEL over an agent's facts, {@code agent.state} and {@code agent.owner} */
+    public List<AgentStatus> agents(String where) {
+        return session.api().agentControl().list(where);
+    }
+
+    public RemoteAgent agent(String name) {
+        return new RemoteAgent(session.api().agentControl(), name);
+    }
+
     public Administration administration() {
         return new Administration(session.api());
     }

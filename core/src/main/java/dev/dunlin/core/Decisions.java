@@ -1,9 +1,9 @@
 package dev.dunlin.core;
 
 import dev.dunlin.core.fleet.Effect;
+import dev.dunlin.core.fleet.Registration;
 import dev.dunlin.core.job.JobDelta;
 import dev.dunlin.core.sharing.Usage;
-import dev.dunlin.protocol.AgentProfile;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -16,7 +16,7 @@ import java.util.Optional;
  */
 public record Decisions(
         List<JobDelta> jobs,
-        Map<String, Optional<AgentProfile>> agents,
+        Map<String, Optional<Registration>> agents,
         Map<String, Usage> usage,
         List<Notice> notices,
         List<Effect> effects) {}

@@ -1,12 +1,13 @@
 package dev.dunlin.core;
 
+import dev.dunlin.api.AgentAction;
 import dev.dunlin.api.IndexRanges;
 import dev.dunlin.api.Scheduling;
+import dev.dunlin.core.fleet.Registration;
 import dev.dunlin.core.job.Job;
 import dev.dunlin.core.job.JobTerms;
 import dev.dunlin.core.job.Links;
 import dev.dunlin.core.sharing.Usage;
-import dev.dunlin.protocol.AgentProfile;
 import dev.dunlin.protocol.FromAgent;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -62,7 +63,13 @@ public sealed interface Event {
     /** A job was read from the store: in recovery, after its agents, or because a finished one is needed again. */
     record Restored(Job job) implements Event {}
 
-    record AgentRestored(AgentProfile profile) implements Event {}
+    record AgentRestored(Registration agent) implements Event {}
+
+    /** @param agent one that is listed */
+    record AgentOrdered(String agent, AgentAction action, String user) implements Event {}
+
+    /** @param agent one of {@link Pool#removableAgents}, whose credential is revoked in the same round */
+    record AgentRemoved(String agent) implements Event {}
 
     /** The only event from a new link until the agent is welcomed. */
     record AgentJoined(FromAgent.Hello hello) implements Event {}

@@ -68,7 +68,7 @@ final class Explainer {
         shape = matchmaker.shape(job);
         fleet.reclassify();
         classes = matchmaker.classes().stream()
-                .filter(agents -> agents.members() > 0 && shape.concerns(agents))
+                .filter(agents -> agents.connected() > 0 && shape.concerns(agents))
                 .toList();
     }
 
@@ -92,7 +92,8 @@ final class Explainer {
         if (waiting == 0) {
             return conclude(Explanation.Verdict.NONE, "All of its remaining tasks are running.");
         }
-        Optional<String> impossible = impossible();
+        Absences absences = new Absences(fleet, shape, job.terms().expectedMillis(), now);
+        Optional<String> impossible = impossible(absences);
         if (impossible.isPresent()) {
             return conclude(Explanation.Verdict.IMPOSSIBLE, impossible.get());
         }
@@ -132,8 +133,13 @@ final class Explainer {
             advice.add("An administrator can go on with 'dunlin pool resume'.");
             return conclude(Explanation.Verdict.LIMITED, "The pool is paused.");
         }
+        if (absences.present() < shape.task().nodes()) {
+            absences.reasons().forEach((reason, agents) -> note(reason.getFirst(), reason.getLast(), agents));
+            advice.addAll(absences.advice());
+            return conclude(Explanation.Verdict.LIMITED, absences.summary());
+        }
         return limit().map(limit -> conclude(Explanation.Verdict.LIMITED, limit))
-                .orElseGet(() -> conclude(Explanation.Verdict.BUSY, busy()));
+                .orElseGet(() -> conclude(Explanation.Verdict.BUSY, busy(absences)));
     }
 
     /** A misspelt attribute in a preference would otherwise just do nothing. */
@@ -153,15 +159,20 @@ final class Explainer {
                 StepIds.isStep(job.id()) ? "Step '" + job.links().step() + "': " + summary : summary,
                 count(_ -> true),
                 obstacles,
-                shape.agents(),
+                eligible(),
                 jobsAhead,
                 tasksAhead,
                 ahead,
                 advice);
     }
 
+    /** Those that rest for now included. */
+    private int eligible() {
+        return count(shape::fits);
+    }
+
     private int count(Predicate<AgentClass> test) {
-        return classes.stream().filter(test).mapToInt(AgentClass::members).sum();
+        return classes.stream().filter(test).mapToInt(AgentClass::connected).sum();
     }
 
     /** Returns whether it rules out every agent. */
@@ -261,7 +272,7 @@ final class Explainer {
         }
     }
 
-    private Optional<String> impossible() {
+    private Optional<String> impossible(Absences absences) {
         int nodes = shape.task().nodes();
         if (classes.isEmpty()) {
             advice.add(
@@ -270,7 +281,7 @@ final class Explainer {
                             : "Start one with 'dunlin agent'.");
             return Optional.of("No agent is connected.");
         }
-        if (shape.agents() == 0) {
+        if (eligible() == 0) {
             if (advice.isEmpty()) {
                 advice.add("Each of these is met by some agent, but no agent meets all: "
                         + obstacles.stream()
@@ -281,12 +292,15 @@ final class Explainer {
             }
             return Optional.of("No connected agent can run it.");
         }
-        if (shape.agents() < nodes) {
+        if (eligible() < nodes) {
             advice.add("Lower --nodes, or add agents.");
-            return Optional.of(
-                    "Each task needs " + nodes + " agents at once, and only " + shape.agents() + " can run it.");
+            return Optional.of("Each task needs " + nodes + " agents at once, and only " + eligible() + " can run it.");
         }
-        if (!shares.ledger().couldEverRun(shape)) {
+        if (absences.tooLong()) {
+            advice.addAll(absences.advice());
+            return Optional.of(absences.summary());
+        }
+        if (!shares.ledger().withinLimits(shape)) {
             return limit().map(limit -> "One task is already past a limit. " + limit);
         }
         return Optional.empty();
@@ -318,11 +332,13 @@ final class Explainer {
         return Optional.empty();
     }
 
-    private String busy() {
-        Map<List<String>, Integer> reasons = new LinkedHashMap<>();
+    private String busy(Absences absences) {
+        Map<List<String>, Integer> reasons = new LinkedHashMap<>(absences.reasons());
         Line own = dispatcher.lines().lineOf(job);
         for (Agent agent : fleet.all()) {
-            if (agent.connected() && shape.fits(agent.agentClass())) {
+            if (agent.working()
+                    && shape.fits(agent.agentClass())
+                    && agent.lasts(job.terms().expectedMillis(), now)) {
                 Optional<Line> holder = dispatcher.reservation(agent).filter(line -> line != own && line.size() > 0);
                 if (!agent.serves(shape)) {
                     reasons.merge(
@@ -352,14 +368,14 @@ final class Explainer {
                 ? List.of()
                 : own.reserved().stream().map(Agent::name).toList();
         int nodes = shape.task().nodes();
-        int unhindered = shape.agents()
+        int unhindered = eligible()
                 - reasons.values().stream().mapToInt(Integer::intValue).sum();
         return (nodes > 1
-                        ? "Each task needs " + nodes + " agents at once, and " + unhindered + " of the "
-                                + shape.agents() + " that can run it have room now."
-                        : (shape.agents() == 1
+                        ? "Each task needs " + nodes + " agents at once, and " + unhindered + " of the " + eligible()
+                                + " that can run it have room now."
+                        : (absences.present() == 1
                                         ? "The 1 agent that can run it has"
-                                        : "The " + shape.agents() + " agents that can run it have")
+                                        : "The " + absences.present() + " agents that can run it have")
                                 + " no room for it now.")
                 + (reserved.isEmpty() ? "" : " Room is being gathered on " + few(reserved));
     }

@@ -53,7 +53,8 @@ final class Fates {
             Fate fate = fate(job, attempt, excused, now);
             (attempt.cause() == null ? succeeded : fates.computeIfAbsent(fate, _ -> new RoaringBitmap()))
                     .add(attempt.task());
-            boolean givenUp = attempt.cause() == Cause.LOST && fate.state() == TaskState.FAILED;
+            boolean givenUp = (attempt.cause() == Cause.LOST || attempt.cause() == Cause.RESCHEDULED)
+                    && fate.state() == TaskState.FAILED;
             jobs.report(
                     job,
                     givenUp
@@ -107,6 +108,9 @@ final class Fates {
                 return Fate.FAILED;
             }
             return losses >= LOSSES_TO_SUSPECT ? new Fate(TaskState.WAITING, false, Tasks.SUSPECTED) : Fate.FREE_RUN;
+        }
+        if (cause == Cause.RESCHEDULED && job.terms().neverRerun()) { // its agent has handed it back
+            return Fate.FAILED;
         }
         if (excused || cause == Cause.RESCHEDULED) {
             return Fate.FREE_RUN;

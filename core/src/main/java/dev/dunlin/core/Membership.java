@@ -7,6 +7,7 @@ import dev.dunlin.api.EventKind;
 import dev.dunlin.core.fleet.Agent;
 import dev.dunlin.core.fleet.Effect;
 import dev.dunlin.core.fleet.Fleet;
+import dev.dunlin.core.fleet.Registration;
 import dev.dunlin.core.fleet.Share;
 import dev.dunlin.core.fleet.Shares;
 import dev.dunlin.core.job.Jobs;
@@ -122,7 +123,7 @@ final class Membership {
             agent = fleet.admit(profile, now);
             notices.accept(new Notice.OfAgent(EventKind.AGENT_JOINED, profile.name(), null, now));
         }
-        fleet.connect(agent, hello.facts(), now);
+        fleet.connect(agent, hello, now);
         Map<Long, FromAgent.Held> reported = new HashMap<>();
         hello.held().forEach(held -> reported.put(held.job(), held));
         for (Share share : agent.shares()) {
@@ -156,7 +157,7 @@ final class Membership {
             agent.shares().forEach(lifecycle::bereave);
         }
         agent.shares().forEach(share -> lifecycle.lost(share, share.held(), why, now));
-        fleet.remove(agent, lost);
+        fleet.remove(agent, new Registration.Departure(lost, why, now));
         notices.accept(
                 new Notice.OfAgent(lost ? EventKind.AGENT_LOST : EventKind.AGENT_STOPPED, agent.name(), why, now));
     }

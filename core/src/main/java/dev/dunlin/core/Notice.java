@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What listeners should hear of, and no ended attempt or task shows. */
 public sealed interface Notice {
-    /** An agent has joined the pool, or has left it for this reason. */
+    /** An agent has joined the pool, or has changed its state for this reason. */
     record OfAgent(EventKind kind, String agent, @Nullable String why, long atMillis) implements Notice {}
 
     /** @param job as users know it, and never a step */

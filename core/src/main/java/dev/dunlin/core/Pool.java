@@ -1,5 +1,6 @@
 package dev.dunlin.core;
 
+import dev.dunlin.api.AgentAction;
 import dev.dunlin.api.AgentStatus;
 import dev.dunlin.api.Attempt;
 import dev.dunlin.api.Explanation;
@@ -12,6 +13,7 @@ import dev.dunlin.core.dispatch.Dispatcher;
 import dev.dunlin.core.fleet.Agent;
 import dev.dunlin.core.fleet.Effect;
 import dev.dunlin.core.fleet.Fleet;
+import dev.dunlin.core.fleet.Registration;
 import dev.dunlin.core.fleet.Share;
 import dev.dunlin.core.fleet.Shares;
 import dev.dunlin.core.job.Change;
@@ -33,6 +35,7 @@ import dev.dunlin.core.workflow.Workflow;
 import dev.dunlin.core.workflow.Workflows;
 import dev.dunlin.protocol.AgentProfile;
 import dev.dunlin.protocol.FromAgent;
+import dev.dunlin.protocol.Restraint;
 import dev.dunlin.protocol.StepIds;
 import dev.dunlin.protocol.ToAgent;
 import java.util.ArrayList;
@@ -73,6 +76,7 @@ public final class Pool {
     private final Lifecycle lifecycle;
     private final Controls controls;
     private final Membership membership;
+    private final Supervision supervision;
     private final SecondChances secondChances;
 
     public Pool(PoolSetup setup) {
@@ -84,6 +88,7 @@ public final class Pool {
         blackHoles = new BlackHoles(jobs, shares, matchmaker, dispatcher, fates);
         lifecycle = new Lifecycle(jobs, shares, dispatcher, fates, blackHoles, effects::add);
         dependencies = new Dependencies(jobs, workflows, shares::running, dispatcher::workArrived);
+        supervision = new Supervision(fleet, dispatcher, effects::add, notices::add);
         secondChances = new SecondChances(jobs, dispatcher);
         controls = new Controls(jobs, shares, dispatcher, effects::add, notices::add);
         membership = new Membership(jobs, fleet, shares, lifecycle, effects::add, notices::add);
@@ -134,10 +139,14 @@ public final class Pool {
                 blackHoles.restore(job, now);
                 dependencies.restore(job);
             }
-            case Event.AgentRestored(AgentProfile profile) -> fleet.restore(profile, now);
+            case Event.AgentRestored(Registration agent) -> supervision.remind(fleet.restore(agent, now));
+            case Event.AgentOrdered(String name, AgentAction action, String user) ->
+                supervision.order(fleet.get(name), action, user);
+            case Event.AgentRemoved(String name) -> supervision.forget(fleet.get(name), now);
             case Event.AgentJoined(FromAgent.Hello hello) -> {
                 membership.join(hello, now);
                 Agent agent = fleet.get(hello.profile().name());
+                supervision.remind(agent);
                 agent.shares().forEach(controls::remind);
                 dispatcher.revisit(agent);
             }
@@ -202,10 +211,10 @@ public final class Pool {
                 fleet.describe(agent, facts);
                 dispatcher.revisit(agent);
             }
-            case FromAgent.Goodbye _ ->
-                membership.leave(agent, false, "The agent " + agent.name() + " was stopped.", now);
-            case FromAgent.Chunk _, FromAgent.Note _, FromAgent.Hello _ -> {
-                // Output and notes go straight to the store, and a link says hello only once.
+            case FromAgent.Restrained(Restraint restraint) -> supervision.restrain(agent, restraint);
+            case FromAgent.Goodbye _ -> membership.leave(agent, false, agent.whyLeaving(), now);
+            case FromAgent.Chunk _, FromAgent.Note _, FromAgent.Entries _, FromAgent.Hello _ -> {
+                // Output, notes and diaries are the server's business, and a link says hello only once.
             }
         }
     }
@@ -219,6 +228,7 @@ public final class Pool {
 
     public Decisions decide(long now) {
         membership.expireLeases(now);
+        supervision.review(now);
         jobs.ringAlarms(now);
         blackHoles.review(now);
         jobs.touched().forEach(job -> lifecycle.catchUp(job, now));
@@ -241,7 +251,7 @@ public final class Pool {
     }
 
     public long nextAlarm() {
-        return Math.min(jobs.nextAlarm(), fleet.nextLeaseCheck());
+        return Math.min(jobs.nextAlarm(), Math.min(fleet.nextLeaseCheck(), fleet.nextTurnMillis()));
     }
 
     /** How to answer an agent's hello. Follow a welcome, and nothing else, with {@link Event.AgentJoined}. */
@@ -292,10 +302,21 @@ public final class Pool {
         return fleet.all();
     }
 
-    public List<AgentStatus> agentStatuses() {
-        return fleet.all().stream()
-                .map(agent -> agent.status(blackHoles.reason(agent)))
-                .toList();
+    public Optional<Agent> agent(String name) {
+        return Optional.ofNullable(fleet.find(name));
+    }
+
+    public List<AgentStatus> agentStatuses(long now) {
+        return fleet.all().stream().map(agent -> status(agent, now)).toList();
+    }
+
+    public AgentStatus status(Agent agent, long now) {
+        return agent.status(blackHoles.reason(agent), now);
+    }
+
+    /** Those that wait for {@link Event.AgentRemoved}. */
+    public List<AgentProfile> removableAgents() {
+        return supervision.removable();
     }
 
     /** @param held by agents, be it running or in a backlog */
@@ -350,7 +371,7 @@ public final class Pool {
                 .thenComparing(part -> !part.anyPaused())
                 .thenComparing(part -> !part.waits(Tasks.BLOCKED))
                 .thenComparingLong(Job::arrival);
-        return impossibleParts(id)
+        return impossibleParts(id, now)
                 .findFirst()
                 .or(() -> parts(id).stream().min(interest))
                 .map(part -> explain(part, now));
@@ -360,7 +381,7 @@ public final class Pool {
         return new Explainer(fleet, shares, matchmaker, dispatcher, jobs, job, now).explain();
     }
 
-    private Stream<Job> impossibleParts(long id) {
+    private Stream<Job> impossibleParts(long id, long now) {
         Set<Demand> seen = new HashSet<>();
         return parts(id).stream()
                 .filter(part -> !part.finished() && seen.add(part.terms().demand()))
@@ -368,7 +389,8 @@ public final class Pool {
                 .filter(part -> {
                     Shape shape = matchmaker.shape(part);
                     fleet.reclassify();
-                    return !ledger.couldEverRun(shape);
+                    return !ledger.couldEverRun(shape)
+                            || Absences.tooLong(fleet, shape, part.terms().expectedMillis(), now);
                 });
     }
 
@@ -379,7 +401,7 @@ public final class Pool {
                 .limit(1)
                 .flatMap(part -> new Explainer(fleet, shares, matchmaker, dispatcher, jobs, part, now)
                         .doubtPreference().stream());
-        Optional<String> impossible = impossibleParts(id)
+        Optional<String> impossible = impossibleParts(id, now)
                 .findFirst()
                 .filter(part -> !part.terms().embedded())
                 .map(part -> explain(part, now))

@@ -33,7 +33,8 @@ class BlackHoleTest {
         pool.finish(job, HOUR);
         assertThat(pool.counts(job).succeeded()).isEqualTo(100);
         assertThat(pool.setAside()).containsExactly("hole");
-        assertThat(pool.core().agentStatuses().getLast().reason()).contains("failed at once", "runs elsewhere");
+        assertThat(pool.core().agentStatuses(pool.now()).getLast().reason())
+                .contains("failed at once", "runs elsewhere");
         pool.run(11 * MINUTE);
         assertThat(pool.setAside()).isEmpty();
     }

@@ -6,6 +6,7 @@ import dev.dunlin.api.Output;
 import dev.dunlin.api.TaskState;
 import dev.dunlin.protocol.AgentProfile;
 import dev.dunlin.protocol.FromAgent;
+import dev.dunlin.protocol.Restraint;
 import dev.dunlin.protocol.ToAgent;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -98,7 +99,15 @@ final class FakeAgent {
         lanes.clear();
         outbox.clear();
         profile = new AgentProfile(
-                name(), profile.instance() + "+", profile.resources(), 0, 0, profile.accept(), profile.prefer(), null);
+                        name(),
+                        profile.instance() + "+",
+                        profile.resources(),
+                        0,
+                        0,
+                        profile.accept(),
+                        profile.prefer(),
+                        null)
+                .withHours(profile.hours());
         connect();
     }
 
@@ -160,10 +169,20 @@ final class FakeAgent {
                         .forEach(run -> end(run, cause));
             }
             case ToAgent.Pause(long job, int[] tasks) when lanes.containsKey(job) -> pause(job, lanes.get(job), tasks);
+            case ToAgent.Restrain(Restraint order) -> restrain(order);
             case ToAgent.Reset _ -> reset();
             default -> {
                 // It is about a job of which nothing is left here.
             }
+        }
+    }
+
+    /** It does not suspend, since the core cannot tell that from a slow task. */
+    private void restrain(Restraint order) {
+        if (order != null && order.level().compareTo(Restraint.Level.HAND_BACK) >= 0) {
+            lanes.forEach((job, lane) -> giveBack(
+                    job, lane.unqueue(lane.queue.stream().mapToInt(Ticket::task).toArray())));
+            running().forEach(run -> end(run, Cause.RESCHEDULED));
         }
     }
 

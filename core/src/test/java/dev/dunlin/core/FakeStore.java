@@ -3,11 +3,11 @@ package dev.dunlin.core;
 import dev.dunlin.api.Attempt;
 import dev.dunlin.api.Counts;
 import dev.dunlin.api.Scheduling;
+import dev.dunlin.core.fleet.Registration;
 import dev.dunlin.core.job.Change;
 import dev.dunlin.core.job.Job;
 import dev.dunlin.core.job.JobDelta;
 import dev.dunlin.core.sharing.Usage;
-import dev.dunlin.protocol.AgentProfile;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -20,10 +20,13 @@ final class FakeStore {
     private final Map<Long, List<Change>> changes = new TreeMap<>();
     private final Map<Long, Counts> counts = new TreeMap<>();
     private final Map<Long, List<Attempt>> attempts = new TreeMap<>();
-    private final Map<String, AgentProfile> agents = new TreeMap<>();
+    private final Map<String, Registration> agents = new TreeMap<>();
     private final Map<String, Usage> usage = new TreeMap<>();
 
+    final List<Notice> notices = new ArrayList<>();
+
     void commit(Decisions decisions) {
+        notices.addAll(decisions.notices());
         for (JobDelta delta : decisions.jobs()) {
             if (!delta.changes().isEmpty() && delta.changes().getFirst() instanceof Change.First) {
                 changes.put(delta.job(), new ArrayList<>());
@@ -32,7 +35,7 @@ final class FakeStore {
             counts.put(delta.job(), delta.counts());
             attempts.computeIfAbsent(delta.job(), _ -> new ArrayList<>()).addAll(delta.attempts());
         }
-        decisions.agents().forEach((name, profile) -> agents.compute(name, (_, _) -> profile.orElse(null)));
+        decisions.agents().forEach((name, agent) -> agents.compute(name, (_, _) -> agent.orElse(null)));
         usage.putAll(decisions.usage());
     }
 
@@ -84,7 +87,7 @@ final class FakeStore {
         List<Event> events = new ArrayList<>();
         usage.forEach((user, used) -> events.add(new Event.UsageRestored(user, used)));
         events.add(new Event.Configured(settings));
-        agents.values().forEach(profile -> events.add(new Event.AgentRestored(profile)));
+        agents.values().forEach(agent -> events.add(new Event.AgentRestored(agent)));
         counts.keySet().stream()
                 .filter(job -> !counts(job).finished())
                 .forEach(job -> events.add(new Event.Restored(read(job))));

@@ -12,6 +12,7 @@ import dev.dunlin.core.job.JobDelta;
 import dev.dunlin.core.job.JobTerms;
 import dev.dunlin.core.job.Tasks;
 import dev.dunlin.expression.Expression;
+import dev.dunlin.protocol.Hours;
 import dev.dunlin.protocol.Resources;
 import dev.dunlin.protocol.ToAgent;
 import java.util.ArrayList;
@@ -170,7 +171,11 @@ final class Invariants {
 
     boolean matches(JobTerms terms, Agent agent) {
         Predicate<String> holds = text -> text == null || Expression.of(text).holds(agent.facts(), terms.task());
+        Hours hours = agent.profile().hours();
         return agent.connected()
+                && agent.order() == null
+                && hours.openAt(pool.now())
+                && pool.now() + terms.expectedMillis() <= hours.nextChange(pool.now())
                 && agent.profile().resources().fits(needs(terms))
                 && (terms.demand().on().isEmpty() || terms.demand().on().contains(agent.name()))
                 && terms.demand().require().stream().allMatch(holds)

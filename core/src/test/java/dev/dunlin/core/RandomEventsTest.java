@@ -4,6 +4,7 @@ import static dev.dunlin.core.TestPool.HOUR;
 import static dev.dunlin.core.TestPool.task;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.dunlin.api.AgentAction;
 import dev.dunlin.api.Allowance;
 import dev.dunlin.api.Cause;
 import dev.dunlin.api.Explanation;
@@ -12,8 +13,10 @@ import dev.dunlin.api.Rule;
 import dev.dunlin.core.fleet.Agent;
 import dev.dunlin.core.job.Job;
 import dev.dunlin.core.job.JobTerms;
+import dev.dunlin.protocol.Hours;
 import dev.dunlin.protocol.Resources;
 import java.time.Duration;
+import java.time.ZoneOffset;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -35,6 +38,13 @@ class RandomEventsTest {
     @Property(seed = "2", tries = 150)
     void theSameHoldsWhileTasksArePausedAndMoved(@ForAll long seed) {
         new Story(new Random(seed), new Random(~seed)).tell();
+    }
+
+    @Property(seed = "3", tries = 80)
+    void theSameHoldsWhileAgentsRestAndClose(@ForAll long seed) {
+        Story story = new Story(new Random(seed), null);
+        story.resting = true;
+        story.tell();
     }
 
     /** Stories in which the pool once stood still, kept room in vain, or preempted the same task without end. */
@@ -69,6 +79,7 @@ class RandomEventsTest {
         private final TestPool pool;
         private final Map<Long, Options.Builder> options = new HashMap<>();
         private int joined;
+        private boolean resting;
 
         /** @param meddling null for none. It is apart, so that the stories above stay what they were. */
         Story(Random random, Random meddling) {
@@ -87,6 +98,9 @@ class RandomEventsTest {
                 if (meddling != null) {
                     meddle();
                 }
+                if (resting) {
+                    rest();
+                }
                 if (random.nextInt(3) > 0) {
                     pool.run(pick(List.of(0, 10, 100, 1000, 6000)));
                     checkNoneIdle();
@@ -94,6 +108,10 @@ class RandomEventsTest {
             }
             pool.agents().stream().filter(agent -> agent.stalled).forEach(FakeAgent::connect);
             pool.jobs().forEach(job -> pool.handle(new Event.TasksResumed(job, null)));
+            if (resting) {
+                pool.agents().forEach(agent -> pool.order(agent.name(), AgentAction.RESUME));
+                pool.run(2 * TestPool.MINUTE);
+            }
             pool.settle();
             for (long job : pool.jobs()) {
                 if (couldRun(pool.terms(job))) {
@@ -171,6 +189,17 @@ class RandomEventsTest {
                         case 1 -> new Event.TasksResumed(job, task);
                         default -> new Event.Rescheduled(job, task);
                     });
+        }
+
+        /** The story begins at 01:00, and lasts for about a minute. */
+        private void rest() {
+            switch (random.nextInt(12)) {
+                case 0 -> pool.agent("h" + joined++, 2, Hours.parse("01:02-01:01", ZoneOffset.UTC), Map.of("speed", 3));
+                case 1 -> pool.run(Math.max(0, HOUR + 56_000 - pool.now()));
+                case 2, 3 -> pool.order(pick(pool.agents()).name(), pick(List.of(AgentAction.DRAIN, AgentAction.STOP)));
+                case 4, 5, 6 -> pool.order(pick(pool.agents()).name(), AgentAction.RESUME);
+                default -> {}
+            }
         }
 
         private void join() {

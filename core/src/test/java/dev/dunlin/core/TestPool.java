@@ -2,6 +2,7 @@ package dev.dunlin.core;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.dunlin.api.AgentAction;
 import dev.dunlin.api.AgentState;
 import dev.dunlin.api.AgentStatus;
 import dev.dunlin.api.Attempt;
@@ -16,6 +17,7 @@ import dev.dunlin.api.Scheduling;
 import dev.dunlin.core.job.JobTerms;
 import dev.dunlin.core.policy.Policies;
 import dev.dunlin.protocol.AgentProfile;
+import dev.dunlin.protocol.Hours;
 import dev.dunlin.protocol.Resources;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -124,11 +126,29 @@ final class TestPool {
     }
 
     FakeAgent agent(String name, Resources resources, Map<String, Object> facts, String accept, String prefer) {
-        FakeAgent agent =
-                new FakeAgent(this, new AgentProfile(name, "at" + now, resources, 0, 0, accept, prefer, null), facts);
-        agents.put(name, agent);
+        return agent(new AgentProfile(name, "at" + now, resources, 0, 0, accept, prefer, null), facts);
+    }
+
+    FakeAgent agent(String name, int cpus, Hours hours, Map<String, Object> facts) {
+        return agent(
+                new AgentProfile(name, "at" + now, Resources.of(cpus, 0, Map.of()), 0, 0, null, null, null)
+                        .withHours(hours),
+                facts);
+    }
+
+    private FakeAgent agent(AgentProfile profile, Map<String, Object> facts) {
+        FakeAgent agent = new FakeAgent(this, profile, facts);
+        agents.put(profile.name(), agent);
         agent.connect();
         return agent;
+    }
+
+    void order(String agent, AgentAction action) {
+        handle(new Event.AgentOrdered(agent, action, "root"));
+    }
+
+    AgentStatus status(String agent) {
+        return core.status(core.agent(agent).orElseThrow(), now);
     }
 
     void kill(String agent) {
@@ -284,7 +304,7 @@ final class TestPool {
     }
 
     List<String> setAside() {
-        return core.agentStatuses().stream()
+        return core.agentStatuses(now).stream()
                 .filter(agent -> agent.state() == AgentState.ASIDE)
                 .map(AgentStatus::name)
                 .toList();

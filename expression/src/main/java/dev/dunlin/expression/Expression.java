@@ -4,11 +4,13 @@ import static dev.dunlin.api.DunlinException.badInput;
 
 import dev.cel.common.types.CelKind;
 import dev.dunlin.api.DunlinException;
+import dev.dunlin.protocol.Resources;
 import dev.dunlin.protocol.TaskFacts;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** A compiled expression. Evaluating it never throws, and its cost is bounded. It is safe to share between threads. */
@@ -63,6 +65,17 @@ public final class Expression {
         if (prefer != null) {
             checkPreference("The agent's preference", prefer);
         }
+    }
+
+    /** A condition that chooses among agents, where there is no task. */
+    public static Predicate<Map<String, Object>> aboutAgents(String what, String text) {
+        checkCondition(what, text);
+        Expression condition = of(text);
+        if (condition.compiled.readsTask()) {
+            throw badInput(what + " is about agents alone, so it cannot read 'task'.");
+        }
+        TaskFacts none = new TaskFacts("", "", 0, Resources.NONE, 1, 0, false);
+        return agent -> condition.holds(agent, none);
     }
 
     private static void check(String what, String text, Set<CelKind> kinds, String expected) {

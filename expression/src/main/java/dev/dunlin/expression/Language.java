@@ -66,7 +66,7 @@ final class Language {
     /** A fact can be given a type only as a variable of its own, to which has() cannot be applied. */
     private static final Cel UNTYPED = build(Set.of());
 
-    record Compiled(CelRuntime.Program program, CelKind result, Set<String> facts, int chars) {
+    record Compiled(CelRuntime.Program program, CelKind result, Set<String> facts, boolean readsTask, int chars) {
         /** Null if it has no value. */
         @Nullable
         Object evaluate(Map<String, Object> agent, TaskFacts task) {
@@ -156,6 +156,7 @@ final class Language {
                             ? CelKind.DOUBLE
                             : tree.getResultType().kind(),
                     facts,
+                    references.readsTask(),
                     source.plain().length());
         } catch (CelValidationException | CelEvaluationException e) {
             throw source.mistake(0, String.valueOf(e.getMessage()));

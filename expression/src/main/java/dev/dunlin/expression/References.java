@@ -57,6 +57,12 @@ record References(Source source, CelAbstractSyntaxTree tree, Set<String> taskFie
                 };
     }
 
+    boolean readsTask() {
+        return CelNavigableExpr.fromExpr(tree.getExpr())
+                .allNodes()
+                .anyMatch(node -> name(node.expr()).equals("task"));
+    }
+
     /** Whether it applies has() to a built-in text. */
     boolean testsForText() {
         return CelNavigableExpr.fromExpr(tree.getExpr())

@@ -4,6 +4,8 @@ import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import dev.dunlin.api.Attempt;
 import dev.dunlin.api.Channel;
 import dev.dunlin.api.Limits;
+import dev.dunlin.api.LoadSample;
+import dev.dunlin.api.LogLine;
 import dev.dunlin.api.task.Progress;
 import java.util.List;
 import java.util.Map;
@@ -23,12 +25,17 @@ public sealed interface FromAgent {
      */
     record Frame(long sequence, boolean urgent, List<FromAgent> messages) {}
 
-    /** @param facts as for {@link Facts} */
+    /**
+     * @param facts as for {@link Facts}
+     * @param restraint as for {@link Restrained}
+     */
     record Hello(
             AgentProfile profile,
             Map<String, Object> facts,
             List<Held> held,
-            @Nullable Predecessor predecessor) implements FromAgent {
+            @Nullable Predecessor predecessor,
+            @Nullable Restraint restraint)
+            implements FromAgent {
         public Hello {
             facts = AgentFacts.check(facts);
         }
@@ -37,8 +44,13 @@ public sealed interface FromAgent {
             this(profile, facts, held, null);
         }
 
+        public Hello(
+                AgentProfile profile, Map<String, Object> facts, List<Held> held, @Nullable Predecessor predecessor) {
+            this(profile, facts, held, predecessor, null);
+        }
+
         public Hello with(AgentProfile allowed, Map<String, Object> known) {
-            return new Hello(allowed, known, held, predecessor);
+            return new Hello(allowed, known, held, predecessor, restraint);
         }
     }
 
@@ -85,6 +97,17 @@ public sealed interface FromAgent {
             this.attempt = attempt;
             this.progress = progress;
             this.checkpoint = checkpoint;
+        }
+    }
+
+    /** What now keeps the agent from working, apart from the server's orders. It comes before the tasks that it returns. */
+    record Restrained(@Nullable Restraint restraint) implements FromAgent {}
+
+    /** For the agent's {@link Diary}. On a new link it sends all that it still has. */
+    record Entries(List<LogLine> log, List<LoadSample> load) implements FromAgent {
+        public Entries {
+            log = List.copyOf(log);
+            load = List.copyOf(load);
         }
     }
 

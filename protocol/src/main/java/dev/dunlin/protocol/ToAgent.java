@@ -4,6 +4,7 @@ import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import dev.dunlin.api.Cause;
 import dev.dunlin.api.JobSpec;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What the server tells an agent, in order.
@@ -55,6 +56,9 @@ public sealed interface ToAgent {
 
     /** These are now all of the job's paused tasks on the agent. It suspends those that run, returns the others, and resumes the rest. */
     record Pause(long job, int[] tasks) implements ToAgent {}
+
+    /** The order that now holds for the agent, if any. It also follows each welcome. */
+    record Restrain(@Nullable Restraint restraint) implements ToAgent {}
 
     /** The job's definition is no longer needed. */
     record Forget(long job) implements ToAgent {}

@@ -12,6 +12,7 @@ import dev.dunlin.protocol.wire.Endpoint;
 import dev.dunlin.protocol.wire.Home;
 import dev.dunlin.protocol.wire.IoErrors;
 import dev.dunlin.protocol.wire.Link;
+import dev.dunlin.server.access.AgentControl;
 import dev.dunlin.server.access.Audit;
 import dev.dunlin.server.access.Caller;
 import dev.dunlin.server.access.Callers;
@@ -26,6 +27,7 @@ import dev.dunlin.server.events.Events;
 import dev.dunlin.server.events.Webhooks;
 import dev.dunlin.server.http.Access;
 import dev.dunlin.server.http.AccountRoutes;
+import dev.dunlin.server.http.AgentRoutes;
 import dev.dunlin.server.http.ControlRoutes;
 import dev.dunlin.server.http.EventRoutes;
 import dev.dunlin.server.http.FileRoutes;
@@ -187,6 +189,8 @@ public final class Server implements AutoCloseable {
         Events events = new Events(engine, own(new EventLog(database)));
         Webhooks webhooks = own(new Webhooks(engine, events, !settings.embedded()));
         engine.listen(events, webhooks);
+        AgentControl agentControl = new AgentControl(engine, callers, agents.diaries());
+        engine.listen(agentControl);
         engine.start(callers, agents, watches, pool);
         Purger purger = own(new Purger(engine, watches, own(new Inventory(database)), blobs, settings.embedded()));
         purger.start();
@@ -209,6 +213,7 @@ public final class Server implements AutoCloseable {
                         new TypeRoutes(catalogue),
                         new PoolRoutes(pool),
                         lasting,
+                        new AgentRoutes(agentControl),
                         new SchedulingRoutes(new SchedulingControl(engine, policies)),
                         routes -> routes.ws(Link.AGENT_PATH, sockets -> agents.serve(sockets, gate), Access.AGENT)
                                 .ws(Link.CLIENT_PATH, sockets -> clients.serve(sockets, gate), Access.USER))));

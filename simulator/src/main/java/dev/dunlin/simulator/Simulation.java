@@ -162,6 +162,7 @@ public final class Simulation {
                     ToAgent.Pause _,
                     ToAgent.Define _,
                     ToAgent.Forget _,
+                    ToAgent.Restrain _,
                     ToAgent.Welcome _,
                     ToAgent.Deferred _,
                     ToAgent.Refused _,

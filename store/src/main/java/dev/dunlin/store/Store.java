@@ -10,6 +10,7 @@ import dev.dunlin.api.Retention;
 import dev.dunlin.api.Scheduling;
 import dev.dunlin.core.Decisions;
 import dev.dunlin.core.Notice;
+import dev.dunlin.core.fleet.Registration;
 import dev.dunlin.core.job.Change;
 import dev.dunlin.core.job.Job;
 import dev.dunlin.core.job.JobDelta;
@@ -297,10 +298,13 @@ public final class Store implements AutoCloseable {
                         user,
                         usage.cpus(),
                         usage.atMillis()));
-        decisions.agents().forEach((name, profile) -> {
+        decisions.agents().forEach((name, agent) -> {
             write("DELETE FROM agents WHERE name = ?", name);
-            profile.ifPresent(
-                    present -> write("INSERT INTO agents (name, profile) VALUES (?, ?)", name, Packing.pack(present)));
+            agent.ifPresent(listed -> write(
+                    "INSERT INTO agents (name, profile, standing) VALUES (?, ?, ?)",
+                    name,
+                    Packing.pack(listed.profile()),
+                    Packing.pack(listed.standing())));
         });
     }
 
@@ -460,9 +464,12 @@ public final class Store implements AutoCloseable {
                 .orElseThrow();
     }
 
-    public List<AgentProfile> agents() {
+    public List<Registration> agents() {
         return sql.list(
-                "SELECT profile FROM agents ORDER BY name", row -> Packing.unpack(row.getBytes(1), AgentProfile.class));
+                "SELECT profile, standing FROM agents ORDER BY name",
+                row -> new Registration(
+                        Packing.unpack(row.getBytes(1), AgentProfile.class),
+                        Packing.unpack(row.getBytes(2), Registration.Standing.class)));
     }
 
     public List<Long> liveJobs() {

@@ -89,10 +89,11 @@ CREATE TABLE output (
     PRIMARY KEY (job, task, attempt, node_rank, channel, start_offset)
 );
 
--- The agents whose leases run.
+-- The agents whose leases run, and those that have gone lately.
 CREATE TABLE agents (
-    name    TEXT PRIMARY KEY,
-    profile BLOB NOT NULL
+    name     TEXT PRIMARY KEY,
+    profile  BLOB NOT NULL,
+    standing BLOB NOT NULL
 );
 
 CREATE TABLE webhooks (

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.dunlin.api.AgentAction;
 import dev.dunlin.api.Attempt;
 import dev.dunlin.api.AuditEntry;
 import dev.dunlin.api.Channel;
@@ -31,6 +32,8 @@ import dev.dunlin.core.Decisions;
 import dev.dunlin.core.Event;
 import dev.dunlin.core.Pool;
 import dev.dunlin.core.PoolSetup;
+import dev.dunlin.core.fleet.Order;
+import dev.dunlin.core.fleet.Registration;
 import dev.dunlin.core.job.Change;
 import dev.dunlin.core.job.JobDelta;
 import dev.dunlin.core.job.JobTerms;
@@ -143,7 +146,7 @@ abstract class StoreContract {
             assertThat(store.job(1)).contains(new JobRow(1, "it's ☃", "ann", 3, false, 1000, 0, null));
             assertThat(store.definition(1)).isEqualTo(SPEC.definition());
             assertThat(store.inputs(1, 3).get(3)).asString(UTF_8).isEqualTo("c");
-            assertThat(store.agents()).containsExactly(AGENT);
+            assertThat(store.agents()).containsExactly(Registration.of(AGENT));
             assertThat(store.load(1).tasks().held("a")).containsExactly(1, 3);
             assertThat(store.addJob(null, "next", SPEC, SPEC.blobs(), 0)).isEqualTo(2);
         }
@@ -197,13 +200,24 @@ abstract class StoreContract {
         }
         try (Store store = open()) {
             Pool pool = new Pool(PoolSetup.simulated(Policies.builtIn()));
-            pool.handle(new Event.AgentRestored(AGENT), 1500);
+            pool.handle(new Event.AgentRestored(Registration.of(AGENT)), 1500);
             pool.handle(new Event.Restored(store.load(1)), 1500);
             pool.handle(new Event.AgentDied("a"), 1500);
             store.save(pool.decide(1500));
             store.commit();
             assertThat(store.load(1).tasks().ready()).containsExactly(1, 2, 3);
             assertThat(store.load(1).tasks().attempt(1)).isEqualTo(2);
+            assertThat(store.agents())
+                    .map(agent -> agent.standing().departure())
+                    .containsExactly(new Registration.Departure(true, "The agent a was killed.", 1500));
+            pool.handle(new Event.AgentOrdered("a", AgentAction.DRAIN, "ann"), 1600);
+            store.save(pool.decide(1600));
+            assertThat(store.agents())
+                    .map(agent -> agent.standing().order())
+                    .containsExactly(new Order(AgentAction.DRAIN, "ann"));
+            pool.handle(new Event.AgentOrdered("a", AgentAction.REMOVE, "ann"), 1700);
+            pool.handle(new Event.AgentRemoved("a"), 1700);
+            store.save(pool.decide(1700));
             assertThat(store.agents()).isEmpty();
         }
     }
@@ -387,6 +401,7 @@ abstract class StoreContract {
             assertThat(store.addJob(null, "next", SPEC, SPEC.blobs(), 0)).isGreaterThan(1_000_000);
             assertThat(store.missing(2)).hasMessageContaining("backup");
             assertThat(store.agents())
+                    .map(Registration::profile)
                     .singleElement()
                     .isNotEqualTo(AGENT)
                     .extracting(AgentProfile::name)

@@ -81,7 +81,7 @@ final class BatchRun {
             spoilt = true;
         }
         // The worker must be free before the server hears, or the next task would start a new one.
-        if (spoilt || killed() || (typed != null && typed.ownsWorker())) {
+        if (spoilt || worker.hold().pause(false) || killed() || (typed != null && typed.ownsWorker())) {
             worker.close();
         } else {
             worker.hold().serve(List.of());
@@ -182,9 +182,8 @@ final class BatchRun {
     private void tend() {
         long now = System.nanoTime();
         boolean mayGoOn = current.tend();
-        if (typed != null) {
-            typed.tend(worker, current);
-        }
+        boolean pausedByHook = typed != null && typed.tend(worker);
+        current.setPaused(worker.hold().pause(current.ticket(), false) || pausedByHook);
         boolean slow = now - beganAtNanos > PATIENCE_NANOS;
         if (slow && !ended.isEmpty()) {
             slot.ended(List.copyOf(ended));

@@ -146,7 +146,7 @@ final class CommandRunner implements Runner {
             if (!recording.tend()) {
                 return false;
             }
-            boolean paused = hold.pause(recording.ticket().paused());
+            boolean paused = hold.pause(recording.ticket(), recording.ticket().paused());
             recording.setPaused(paused);
             memory.tend();
             long elapsedMicros = recording.elapsedMicros();

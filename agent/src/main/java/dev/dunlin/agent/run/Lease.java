@@ -175,6 +175,15 @@ final class Lease implements AutoCloseable {
             return paused;
         }
 
+        /** As {@link #pause}, and also for as long as the agent wants the ticket suspended. */
+        boolean pause(Ticket ticket, boolean forUser) {
+            boolean forAgent = ticket.suspended() && ticket.stop() == null;
+            if (!pause(forUser || forAgent) && forAgent) {
+                ticket.requestStop(Cause.RESCHEDULED);
+            }
+            return paused;
+        }
+
         /** Whether it was killed while suspended, so that its exit says nothing of the task. */
         boolean killed() {
             return killed;

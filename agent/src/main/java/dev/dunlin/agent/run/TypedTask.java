@@ -39,13 +39,14 @@ final class TypedTask {
         return setup.inScratch() || job.options().open();
     }
 
-    void tend(Worker worker, Recording recording) {
+    /** Returns whether the task is paused by its hook. */
+    boolean tend(Worker worker) {
         notes.tend();
         if (call.type().pausable() && ticket.paused() != paused) {
             paused = !paused;
-            recording.setPaused(paused);
             worker.tell(paused ? WorkerWire.Order.PAUSE : WorkerWire.Order.RESUME, 0);
         }
+        return paused;
     }
 
     WorkerWire.Order stopOrder() {

@@ -133,6 +133,15 @@ public final class Lane {
                 .forEach(ticket -> ticket.setPaused(tasks.test(ticket.task())));
     }
 
+    void suspend(boolean wanted) {
+        taken.values().forEach(ticket -> ticket.setSuspended(wanted));
+    }
+
+    /** Each slot runs one task at a time. */
+    int running() {
+        return Math.min(openSlots, taken.size());
+    }
+
     /** Lets go of the queued tickets that were stopped, paused, recalled or refused. */
     int[] shed() {
         IntStream.Builder shed = IntStream.builder();

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.dunlin.api.JobSpec;
 import dev.dunlin.protocol.AgentProfile;
 import dev.dunlin.protocol.FromAgent;
+import dev.dunlin.protocol.Restraint;
 import dev.dunlin.protocol.TaskFacts;
 import dev.dunlin.protocol.ToAgent;
 import java.time.Duration;
@@ -54,6 +55,9 @@ public final class Liaison {
         void turnedAway(String reason, boolean hopeless);
 
         void wasReset();
+
+        /** The workload obeys by itself, but cannot end the agent. */
+        void ordered(@Nullable Restraint order);
     }
 
     /** @param replace whether they take the place of all that is on disk, or follow it */
@@ -111,7 +115,7 @@ public final class Liaison {
         return everJoined;
     }
 
-    /** Whether all attempts are being stopped. Nothing is reported meanwhile, or the tasks would come straight back. */
+    /** Whether all attempts are being stopped. */
     public boolean abandoning() {
         return resetting || leaving;
     }
@@ -196,9 +200,6 @@ public final class Liaison {
             }
             case ToAgent.Assign assign -> {
                 Lane lane = workload.assign(assign, requireNonNull(definitions.get(assign.job())));
-                if (leaving) {
-                    workload.abandon();
-                }
                 if (lane.refused()) {
                     flush(nowNanos);
                 }
@@ -214,6 +215,11 @@ public final class Liaison {
             }
             case ToAgent.Pause pause -> {
                 workload.pause(pause);
+                flush(nowNanos);
+            }
+            case ToAgent.Restrain(Restraint order) -> {
+                workload.obey(order);
+                effects.ordered(order);
                 flush(nowNanos);
             }
             case ToAgent.Forget(long job) -> {
@@ -255,7 +261,7 @@ public final class Liaison {
 
     /** Sends what the outbox has, if there is a server to take it. */
     public void flush(long nowNanos) {
-        if (!abandoning()) {
+        if (!resetting) {
             sendPending(false, nowNanos);
         }
     }
@@ -312,10 +318,13 @@ public final class Liaison {
         return new Keep(new Results(keptInstance, outbox.newest(bytes)), replace);
     }
 
-    /** Begins to stop everything. Once the workload is idle, {@link #sayGoodbye} follows. */
+    /**
+     * Begins to stop everything. Each task goes back as soon as it has stopped, so none waits for another's grace. Once the
+     * workload is idle, {@link #sayGoodbye} follows.
+     */
     public void leave() {
         leaving = true;
-        workload.abandon();
+        workload.leave("The agent " + profile.name() + " was stopped.");
     }
 
     public void sayGoodbye(long nowNanos) {

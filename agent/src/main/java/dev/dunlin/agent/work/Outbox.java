@@ -42,10 +42,22 @@ public final class Outbox {
                 pending.add(new FromAgent.Ended(job, new ArrayList<>(attempts)));
             }
         } else {
-            if (message instanceof FromAgent.Facts && pending.peekLast() instanceof FromAgent.Facts) {
-                pending.removeLast(); // or they would pile up while the server is away
+            if (message instanceof FromAgent.Facts || message instanceof FromAgent.Restrained) {
+                dropOutdated(message);
             }
             pending.add(message);
+        }
+    }
+
+    /** Or they would pile up while the server is away. One that other messages rest on stays. */
+    private void dropOutdated(FromAgent news) {
+        for (Iterator<FromAgent> newest = pending.descendingIterator(); newest.hasNext(); ) {
+            FromAgent older = newest.next();
+            if (older.getClass() == news.getClass()) {
+                newest.remove();
+            } else if (!(older instanceof FromAgent.Facts || older instanceof FromAgent.Restrained)) {
+                return;
+            }
         }
     }
 

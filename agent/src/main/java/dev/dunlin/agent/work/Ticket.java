@@ -14,6 +14,7 @@ public final class Ticket {
     private volatile long startedAtMillis;
     private volatile @Nullable Cause stop;
     private volatile boolean paused;
+    private volatile boolean suspended;
     private volatile long timeLimitMillis = -1;
     boolean announced;
 
@@ -57,6 +58,15 @@ public final class Ticket {
 
     public void setPaused(boolean wanted) {
         paused = wanted;
+    }
+
+    /** Whether the agent wants it suspended, whatever kind of task it is. Where that cannot be done, it is handed back. */
+    public boolean suspended() {
+        return suspended;
+    }
+
+    public void setSuspended(boolean wanted) {
+        suspended = wanted;
     }
 
     /** @param defined the limit that its runner knows of, which may have been changed since */

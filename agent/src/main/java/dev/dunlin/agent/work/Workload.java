@@ -6,12 +6,14 @@ import dev.dunlin.api.Attempt;
 import dev.dunlin.api.Cause;
 import dev.dunlin.protocol.AgentProfile;
 import dev.dunlin.protocol.FromAgent;
+import dev.dunlin.protocol.Restraint;
 import dev.dunlin.protocol.TaskFacts;
 import dev.dunlin.protocol.ToAgent;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.IntPredicate;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -27,6 +29,8 @@ public final class Workload {
     private final Outbox outbox = new Outbox();
     private Map<String, Object> facts = Map.of();
     private Predicate<TaskFacts> accepts = _ -> true;
+    private @Nullable Restraint ordered;
+    private @Nullable Restraint own;
 
     public Outbox outbox() {
         return outbox;
@@ -38,6 +42,37 @@ public final class Workload {
         accepts = nowAccepts;
         outbox.add(new FromAgent.Facts(facts));
         List.copyOf(lanes.values()).forEach(lane -> judge(lane, lane.task()));
+    }
+
+    /** The server's order, in place of the one before. */
+    void obey(@Nullable Restraint order) {
+        ordered = order;
+        applyRestraint();
+    }
+
+    /** A cause of the agent's own, in place of the one before. Once it leaves, no other counts. */
+    public void restrain(@Nullable Restraint cause) {
+        if (!Objects.equals(own, cause) && (own == null || own.level() != Restraint.Level.LEAVE)) {
+            own = cause;
+            outbox.add(new FromAgent.Restrained(cause));
+            applyRestraint();
+        }
+    }
+
+    private void applyRestraint() {
+        Restraint strictest = Restraint.stricter(ordered, own);
+        Restraint.Level level = strictest == null ? null : strictest.level();
+        for (Lane lane : List.copyOf(lanes.values())) {
+            if (level == Restraint.Level.HAND_BACK || level == Restraint.Level.LEAVE) {
+                lane.stop(_ -> true, Cause.RESCHEDULED);
+            }
+            lane.suspend(level == Restraint.Level.SUSPEND);
+            judge(lane, lane.task());
+        }
+    }
+
+    public int running() {
+        return lanes.values().stream().mapToInt(Lane::running).sum();
     }
 
     public boolean redefine(long job, TaskFacts task) {
@@ -55,7 +90,7 @@ public final class Workload {
 
     /** What has started runs on, whatever the verdict. */
     private boolean judge(Lane lane, TaskFacts task) {
-        lane.judge(task, accepts.test(task));
+        lane.judge(task, ordered == null && own == null && accepts.test(task));
         return lane.refused() && shed(lane);
     }
 
@@ -112,6 +147,12 @@ public final class Workload {
         return IntStream.of(tasks).boxed().collect(Collectors.toSet())::contains;
     }
 
+    /** As {@link #abandon}, for good. The server hears that first, or the tasks would come straight back. */
+    void leave(String why) {
+        lanes.values().forEach(lane -> lane.stop(_ -> true, Cause.LOST));
+        restrain(new Restraint(Restraint.Level.LEAVE, why));
+    }
+
     /** Stops or returns everything, at no cost to any task's retries. */
     public void abandon() {
         for (Lane lane : List.copyOf(lanes.values())) {
@@ -153,6 +194,6 @@ public final class Workload {
         List<FromAgent.Held> held = new ArrayList<>();
         lanes.forEach((job, lane) -> held.add(lane.introduce(requireNonNullElse(ended.remove(job), Map.of()))));
         ended.forEach((job, attempts) -> held.add(new FromAgent.Held(job, 0, Map.of(), attempts)));
-        return new FromAgent.Hello(profile, facts, held, predecessor);
+        return new FromAgent.Hello(profile, facts, held, predecessor, own);
     }
 }

@@ -7,6 +7,7 @@ import dev.dunlin.api.JobSpec;
 import dev.dunlin.protocol.AgentProfile;
 import dev.dunlin.protocol.FromAgent;
 import dev.dunlin.protocol.Resources;
+import dev.dunlin.protocol.Restraint;
 import dev.dunlin.protocol.ToAgent;
 import java.util.ArrayList;
 import java.util.List;
@@ -206,6 +207,9 @@ class LiaisonTest implements Liaison.Effects {
 
     @Override
     public void joined(AgentProfile profile, long heartbeatMillis) {}
+
+    @Override
+    public void ordered(Restraint order) {}
 
     @Override
     public void wasReset() {}

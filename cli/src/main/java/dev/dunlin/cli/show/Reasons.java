@@ -13,7 +13,11 @@ public final class Reasons {
                 + switch (explanation.verdict()) {
                     case NONE -> " waits for no agent. ";
                     case BUSY -> " waits for room. ";
-                    case LIMITED -> " is held back by a limit. ";
+                    case LIMITED ->
+                        explanation.obstacles().stream()
+                                        .anyMatch(each -> each.kind().matches("resting|closing"))
+                                ? " is held back. "
+                                : " is held back by a limit. ";
                     case BLOCKED -> " waits for other work. ";
                     case IMPOSSIBLE -> " cannot run in the pool as it is. ";
                 }

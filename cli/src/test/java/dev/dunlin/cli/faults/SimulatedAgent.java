@@ -14,6 +14,7 @@ import dev.dunlin.api.TaskState;
 import dev.dunlin.protocol.AgentProfile;
 import dev.dunlin.protocol.FromAgent;
 import dev.dunlin.protocol.Resources;
+import dev.dunlin.protocol.Restraint;
 import dev.dunlin.protocol.ToAgent;
 import dev.dunlin.protocol.wire.Frames;
 import dev.dunlin.protocol.wire.Link;
@@ -273,6 +274,9 @@ final class SimulatedAgent implements Liaison.Effects {
             later(0, this::crash);
         }
     }
+
+    @Override
+    public void ordered(Restraint order) {}
 
     @Override
     public void wasReset() {

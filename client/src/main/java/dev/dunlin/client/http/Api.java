@@ -170,7 +170,11 @@ public final class Api {
     }
 
     public List<AgentStatus> agents() {
-        return List.of(get("/api/agents", AgentStatus[].class));
+        return agentControl().list(null);
+    }
+
+    public AgentsApi agentControl() {
+        return new AgentsApi(calls);
     }
 
     /** In order, and fetched a page at a time as the stream is read. */

@@ -74,7 +74,7 @@ final class Allocation {
             return limited(line);
         }
         if (!poolHasRoom(line.shape())) {
-            claimPool(line.shape());
+            claimPool(line);
             return limited(line);
         }
         List<Agent> agents = plan.choose(line, line.head(), nodes, Set.of());
@@ -94,7 +94,7 @@ final class Allocation {
         if (preemption.possible() && waitlist.lines().fresh(line)) {
             preemption.makeWay(line, agents);
         }
-        claimPool(line.shape());
+        claimPool(line);
         claimSlots(line);
         reservations.passOver(line);
         return false;
@@ -119,13 +119,18 @@ final class Allocation {
 
     private void claimSlots(Line line) {
         int nodes = line.shape().task().nodes();
-        if (nodes > 1 && ledger.couldEverRun(line.shape())) {
+        if (nodes > 1 && couldRun(line)) {
             claimedSlots.putIfAbsent(line.account(), nodes);
         }
     }
 
-    private void claimPool(Shape shape) {
-        if (!shape.poolNeeds().isEmpty() && ledger.couldEverRun(shape)) {
+    private boolean couldRun(Line line) {
+        return ledger.couldEverRun(line.shape()) && reservations.hasTime(line);
+    }
+
+    private void claimPool(Line line) {
+        Shape shape = line.shape();
+        if (!shape.poolNeeds().isEmpty() && couldRun(line)) {
             shape.poolNeeds()
                     .forEach((resource, amount) ->
                             claimed.merge(resource, amount * shape.task().nodes(), Long::sum));

@@ -100,7 +100,7 @@ final class Backlogs {
         if (now >= job.expiresAtMillis()
                 || overLimit(share)
                 || awaited.contains(share.agent())
-                || !share.agent().serves(share.shape())
+                || !share.agent().serves(share.shape(), job.terms().expectedMillis(), now)
                 || isWanted(share, now)) {
             handover.recall(share, 0, now);
             return;
@@ -163,7 +163,8 @@ final class Backlogs {
             }
         }
         Agent agent = share.agent();
-        if (!agent.serves(shape) || shape.agents() < shape.task().nodes()) {
+        if (!agent.serves(shape, line.expectedMillis(), now)
+                || shape.agents() < shape.task().nodes()) {
             return false;
         }
         Resources reachable = agent.free();

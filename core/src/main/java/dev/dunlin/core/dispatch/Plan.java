@@ -89,8 +89,17 @@ final class Plan {
         return grants;
     }
 
+    /** Whether the agent would take a task of the line now, if it had room. */
+    boolean serves(Line line, Agent agent) {
+        return agent.serves(line.shape(), line.expectedMillis(), now);
+    }
+
+    boolean lasts(Agent agent, long expectedMillis) {
+        return agent.lasts(expectedMillis, now);
+    }
+
     boolean mayStart(Line line, Agent agent) {
-        return agent.free().fits(line.shape().needs()) && agent.serves(line.shape()) && reservations.allow(line, agent);
+        return agent.free().fits(line.shape().needs()) && serves(line, agent) && reservations.allow(line, agent);
     }
 
     /** Up to so many different agents on which a task of the job may start now, best first. */

@@ -142,7 +142,7 @@ final class Preemption {
                 shares.preemptible().headMap(line.shape().task().priority()).values()) {
             for (Share share : level) {
                 Agent agent = share.agent();
-                if (agent.serves(line.shape())
+                if (agent.serves(line.shape(), line.expectedMillis(), now)
                         && !promised.contains(agent)
                         && !except.contains(agent)
                         // An earlier line would keep the room from this one.

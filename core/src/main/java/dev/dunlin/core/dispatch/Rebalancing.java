@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Finds the assignment with the highest utility for a round's slots of one size, by min-cost flow from lines to
@@ -56,7 +57,10 @@ final class Rebalancing {
                         || grant.agent().agentClass().hasPreference())) {
             return;
         }
+        // Agents of a class must be interchangeable, so those that close too soon for any of the lines stay out.
+        long longestMillis = longestMillis(plan.grants().stream().map(grant -> grant.line));
         Map<Resources, List<Plan.Grant>> bySize = plan.grants().stream()
+                .filter(grant -> plan.lasts(grant.agent(), longestMillis))
                 .filter(grant -> grant.line.shape().aside().isEmpty() && !reservations.backfilled(grant.agent()))
                 .collect(Collectors.groupingBy(
                         grant -> grant.line.shape().needs(), LinkedHashMap::new, Collectors.toList()));
@@ -68,6 +72,10 @@ final class Rebalancing {
                 problem.solve();
             }
         });
+    }
+
+    private static long longestMillis(Stream<Line> lines) {
+        return lines.mapToLong(Line::expectedMillis).max().orElse(0);
     }
 
     private Rebalancing(Plan plan, Waitlist waitlist, List<Plan.Grant> grants, Resources needs) {
@@ -97,7 +105,10 @@ final class Rebalancing {
                     .downTo(Collections.min(won))
                     .filter(line -> won.contains(line.rank().band())
                             && line.shape().needs().equals(needs)
-                            && mayTrade(line))
+                            && mayTrade(line)
+                            && (line.expectedMillis() == 0
+                                    || grants.stream()
+                                            .allMatch(grant -> plan.lasts(grant.agent(), line.expectedMillis()))))
                     .forEach(line -> {
                         granted.putIfAbsent(line, 0);
                         bands.putIfAbsent(line, line.rank().band());
@@ -117,12 +128,13 @@ final class Rebalancing {
 
     private void addVacancies(Vacancies vacancies, Reservations reservations) {
         boolean anyFresh = granted.keySet().stream().anyMatch(waitlist.lines()::fresh);
+        long longestMillis = longestMillis(granted.keySet().stream());
         BitSet classes = new BitSet();
         granted.keySet().forEach(line -> classes.or(line.shape().classes()));
         for (Vacancies.Group group : vacancies.withRoom(needs, classes, anyFresh)) {
             Deque<Agent> free = seats(group.agentClass()).free();
             List<Agent> open = group.agents.stream()
-                    .filter(agent -> !reservations.held(agent))
+                    .filter(agent -> plan.lasts(agent, longestMillis) && !reservations.held(agent))
                     .limit(grants.size())
                     .toList();
             for (int room = group.free().roomFor(needs); room > 0 && free.size() < grants.size(); room--) {

@@ -77,7 +77,7 @@ final class Rerouting {
             if (--stepsLeft < 0) {
                 return null;
             }
-            if (agent.serves(line.shape()) && canMove(grant) && couldFit(line, agent) && clear(line, agent)) {
+            if (plan.serves(line, agent) && canMove(grant) && couldFit(line, agent) && clear(line, agent)) {
                 return agent;
             }
         }

@@ -122,12 +122,32 @@ final class Reservations {
         }
     }
 
+    private boolean serves(Agent agent, Line line) {
+        return agent.serves(line.shape(), line.expectedMillis(), now);
+    }
+
+    /** False if too few of its agents stay open for long enough, so that keeping anything for it would be in vain. */
+    boolean hasTime(Line line) {
+        int nodes = line.shape().task().nodes();
+        return line.expectedMillis() == 0
+                || fleet.nextTurnMillis() - now >= line.expectedMillis()
+                || fleet.all().stream()
+                                .filter(agent -> serves(agent, line))
+                                .limit(nodes)
+                                .count()
+                        == nodes;
+    }
+
     private Hold hold(Agent agent) {
         Hold hold = holds.computeIfAbsent(agent, _ -> new Hold());
         for (; hold.spare == null && hold.linesAsked < passed.size(); hold.linesAsked++) {
             Line line = passed.get(hold.linesAsked);
-            if (line.size() > 0 && agent.serves(line.shape())) {
+            if (line.size() > 0 && serves(agent, line)) {
                 Forecast forecast = Forecast.of(agent, line.shape().needs(), now);
+                if (forecast.atMillis() != Forecast.UNKNOWN
+                        && !agent.lasts(line.expectedMillis(), forecast.atMillis())) {
+                    continue;
+                }
                 boolean gang = line.shape().task().nodes() > 1;
                 hold.untilMillis = gang ? gangStarts.computeIfAbsent(line, this::gather) : forecast.atMillis();
                 if (gang ? line.reserved().contains(agent) : claim(line, agent, forecast)) {
@@ -142,7 +162,7 @@ final class Reservations {
     private boolean claim(Line line, Agent agent, Forecast forecast) {
         if (!line.reserved().contains(agent) && line.reserved().size() >= quota(line)) {
             Agent oldest = line.reserved().getFirst();
-            if (oldest.serves(line.shape())
+            if (serves(oldest, line)
                     && Forecast.SOONEST.compare(Forecast.of(oldest, line.shape().needs(), now), forecast) <= 0) {
                 return false;
             }
@@ -163,12 +183,12 @@ final class Reservations {
         int nodes = shape.task().nodes();
         boolean settled = !waitlist.lines().fresh(line)
                 && line.reserved().size() == nodes
-                && line.reserved().stream().allMatch(agent -> agent.serves(shape));
+                && line.reserved().stream().allMatch(agent -> serves(agent, line));
         Set<Line> earlier = settled ? Set.of() : Set.copyOf(passed.subList(0, passed.indexOf(line)));
         List<Choice> soonest = (settled ? line.reserved() : fleet.all())
                 .stream()
                         .filter(agent ->
-                                agent.serves(shape) && !earlier.contains(reservedFor.getOrDefault(agent, line)))
+                                serves(agent, line) && !earlier.contains(reservedFor.getOrDefault(agent, line)))
                         .map(agent -> new Choice(agent, Forecast.of(agent, shape.needs(), now)))
                         .sorted(Comparator.comparing(Choice::forecast, Forecast.SOONEST)
                                 .thenComparing(choice -> !line.reserved().contains(choice.agent())))
@@ -215,7 +235,7 @@ final class Reservations {
     /** The agent may have left, or ceased to suit the line that holds it. */
     void recheck(Agent agent) {
         Line line = reservedFor.get(agent);
-        if (line != null && !agent.serves(line.shape())) {
+        if (line != null && !serves(agent, line)) {
             releaseAll(line);
         }
     }

@@ -132,7 +132,7 @@ final class Vacancies {
 
     private void put(Agent agent, Index index) {
         remove(agent);
-        if (agent.connected() && agent.free().milliCpus() > 0) {
+        if (agent.working() && agent.free().milliCpus() > 0) {
             Group group = index.group(agent);
             group.agents.add(agent);
             groups.put(agent, group);

@@ -2,23 +2,29 @@ package dev.dunlin.core.fleet;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.dunlin.api.AgentAction;
 import dev.dunlin.core.matching.AgentClass;
 import dev.dunlin.core.matching.Matchmaker;
 import dev.dunlin.protocol.AgentFacts;
 import dev.dunlin.protocol.AgentProfile;
+import dev.dunlin.protocol.FromAgent;
 import dev.dunlin.protocol.Holdings;
+import dev.dunlin.protocol.Hours;
+import dev.dunlin.protocol.Restraint;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.SequencedSet;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** All agents, with their leases and their classes. */
+/** All agents, with their leases, their hours and their classes. */
 public final class Fleet {
     private static final long LEASE_CHECK_MILLIS = 500;
 
@@ -28,13 +34,17 @@ public final class Fleet {
     /** How long an agent that has gone is still listed. */
     private static final long LISTED_MILLIS = 3_600_000;
 
+    /** The same for one under an order, which must still hold when its machine is back. */
+    private static final long ORDER_MILLIS = 30 * 24 * LISTED_MILLIS;
+
     private final Matchmaker matchmaker;
     private final long leaseMillis;
     private final boolean leasesRun;
     private final Map<String, Agent> agents = new TreeMap<>();
 
     private final SequencedSet<Agent> changed = new LinkedHashSet<>();
-    private final Map<String, Optional<AgentProfile>> unsaved = new LinkedHashMap<>();
+    private final Set<String> unsaved = new LinkedHashSet<>();
+    private long nextTurnMillis = Hours.NEVER;
     private long checkedAtMillis;
     private long inheritedUntilMillis = Long.MIN_VALUE;
 
@@ -51,7 +61,7 @@ public final class Fleet {
 
     /** No agent is lost before then. Even one that has joined again may have missed its welcome, and the new length. */
     public void inheritLeases(long untilMillis) {
-        if (!agents.isEmpty()) {
+        if (agents.values().stream().anyMatch(Agent::member)) {
             inheritedUntilMillis = untilMillis;
         }
     }
@@ -82,39 +92,111 @@ public final class Fleet {
         return agents.values();
     }
 
-    /** Brings back a stored agent, with a whole lease in which to reconnect. */
-    public Agent restore(AgentProfile profile, long now) {
-        Agent agent = new Agent(profile, now);
-        agents.put(profile.name(), agent);
+    /** Brings back a stored agent. A member has a whole lease in which to reconnect. */
+    public Agent restore(Registration stored, long now) {
+        Agent agent = new Agent(stored.profile(), now);
+        agent.order = stored.standing().order();
+        agent.announced = stored.standing().announced();
+        agent.departure = stored.standing().departure();
+        agent.presence = agent.departure == null ? Agent.Presence.UNREACHABLE : Agent.Presence.GONE;
+        agents.put(agent.name(), agent);
+        readClock(agent, now);
+        describe(agent, stored.standing().facts());
         return agent;
     }
 
+    /** An order outlives the agent's process, but does not pass to another owner's agent of that name. */
     public Agent admit(AgentProfile profile, long now) {
-        unsaved.put(profile.name(), Optional.of(profile));
-        return restore(profile, now);
+        Agent former = agents.get(profile.name());
+        Agent agent = restore(Registration.of(profile), now);
+        if (former != null && Objects.equals(former.profile().owner(), profile.owner())) {
+            agent.order = former.order;
+        }
+        unsaved.add(profile.name());
+        return agent;
     }
 
-    public void connect(Agent agent, Map<String, Object> facts, long now) {
+    public void connect(Agent agent, FromAgent.Hello hello, long now) {
         agent.presence = Agent.Presence.CONNECTED;
+        agent.restraint = hello.restraint();
         heard(agent, now);
-        describe(agent, facts);
+        describe(agent, hello.facts());
     }
 
     public void describe(Agent agent, Map<String, Object> facts) {
+        agent.reported = facts;
         agent.facts = AgentFacts.of(agent.profile(), facts);
         agent.holdings = Holdings.read(agent.facts);
         classify(agent);
     }
 
+    public void order(Agent agent, @Nullable Order order) {
+        agent.order = order;
+        unsaved.add(agent.name());
+        classify(agent);
+    }
+
+    /** For a cause of the agent's own. */
+    public void restrain(Agent agent, @Nullable Restraint restraint) {
+        agent.restraint = restraint;
+        classify(agent);
+    }
+
+    /** Notes the agent's resting state as told to listeners, and returns whether it is news. */
+    public boolean announce(Agent agent) {
+        if (agent.announced == agent.restingState()) {
+            return false;
+        }
+        agent.announced = agent.restingState();
+        unsaved.add(agent.name());
+        return true;
+    }
+
     private void classify(Agent agent) {
         AgentClass old = agent.agentClass;
-        agent.agentClass = agent.connected() ? matchmaker.join(agent.profile(), agent.facts) : null;
+        boolean worked = agent.working;
+        agent.working = agent.connected() && agent.open && agent.order == null && agent.restraint == null;
+        agent.agentClass = agent.connected() ? matchmaker.join(agent.profile(), agent.facts, agent.working) : null;
         if (old != null) {
-            matchmaker.leave(old);
+            matchmaker.leave(old, worked);
         }
-        if (agent.agentClass != old) {
+        if (agent.agentClass != old || agent.working != worked) {
             changed.add(agent);
         }
+    }
+
+    private void readClock(Agent agent, long now) {
+        if (agent.member()) {
+            agent.open = agent.profile().hours().openAt(now);
+            agent.turnsAtMillis = agent.profile().hours().nextChange(now);
+            nextTurnMillis = Math.min(nextTurnMillis, agent.turnsAtMillis);
+        }
+    }
+
+    /** When an agent next opens or closes; {@link Hours#NEVER} if none will. */
+    public long nextTurnMillis() {
+        return nextTurnMillis;
+    }
+
+    /** Opens and closes agents by their hours, and returns those. */
+    public List<Agent> followHours(long now) {
+        if (now < nextTurnMillis) {
+            return List.of();
+        }
+        List<Agent> turned = agents.values().stream()
+                .filter(agent -> agent.member() && agent.turnsAtMillis <= now)
+                .toList();
+        for (Agent agent : turned) {
+            readClock(agent, now);
+            classify(agent);
+            changed.add(agent);
+        }
+        nextTurnMillis = agents.values().stream()
+                .filter(Agent::member)
+                .mapToLong(agent -> agent.turnsAtMillis)
+                .min()
+                .orElse(Hours.NEVER);
+        return turned;
     }
 
     /** Costs nothing unless classes are out of date. */
@@ -136,13 +218,20 @@ public final class Fleet {
     }
 
     /** Its tasks must have been taken from it first. */
-    public void remove(Agent agent, boolean lost) {
-        agent.presence = lost ? Agent.Presence.LOST : Agent.Presence.STOPPED;
-        classify(agent);
-        unsaved.put(agent.name(), Optional.empty());
+    public void remove(Agent agent, Registration.Departure departure) {
+        agent.presence = Agent.Presence.GONE;
+        agent.departure = departure;
+        boolean done = agent.order != null && agent.order.action() == AgentAction.SHUTDOWN;
+        order(agent, done ? null : agent.order);
         if (agent.profile().embeddedJob() != 0) {
-            agents.remove(agent.name());
+            forget(agent);
         }
+    }
+
+    /** It must have gone. */
+    public void forget(Agent agent) {
+        agents.remove(agent.name());
+        unsaved.add(agent.name());
     }
 
     public long nextLeaseCheck() {
@@ -160,7 +249,11 @@ public final class Fleet {
             agents.values().stream().filter(Agent::member).forEach(agent -> heard(agent, now));
         }
         checkedAtMillis = now;
-        agents.values().removeIf(agent -> !agent.member() && now - agent.heardAtMillis > LISTED_MILLIS);
+        agents.values().stream()
+                .filter(agent -> agent.departure != null
+                        && now - agent.departure.atMillis() > (agent.order == null ? LISTED_MILLIS : ORDER_MILLIS))
+                .toList()
+                .forEach(this::forget);
         return agents.values().stream()
                 .filter(agent -> agent.member() && now - agent.heardAtMillis > leaseMillis && !inheritedLeasesRun(now))
                 .toList();
@@ -179,8 +272,10 @@ public final class Fleet {
     }
 
     /** The agents to store by name; an empty value removes one. */
-    public Map<String, Optional<AgentProfile>> takeUnsaved() {
-        Map<String, Optional<AgentProfile>> taken = new LinkedHashMap<>(unsaved);
+    public Map<String, Optional<Registration>> takeUnsaved() {
+        Map<String, Optional<Registration>> taken = new LinkedHashMap<>();
+        unsaved.forEach(
+                name -> taken.put(name, Optional.ofNullable(agents.get(name)).map(Agent::registration)));
         unsaved.clear();
         return taken;
     }

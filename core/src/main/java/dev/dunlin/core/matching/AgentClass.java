@@ -18,6 +18,7 @@ public final class AgentClass {
     final int number;
     final Key key;
     int members;
+    int connected;
 
     AgentClass(int number, Key key) {
         this.number = number;
@@ -42,7 +43,12 @@ public final class AgentClass {
         return key.prefer() != null;
     }
 
-    /** How many of them are connected. */
+    /** How many of them are connected, be they working or not. */
+    public int connected() {
+        return connected;
+    }
+
+    /** How many of them take tasks now. */
     public int members() {
         return members;
     }

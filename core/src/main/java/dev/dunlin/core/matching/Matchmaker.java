@@ -93,7 +93,8 @@ public final class Matchmaker {
         return was;
     }
 
-    public AgentClass join(AgentProfile profile, Map<String, Object> facts) {
+    /** @param working false if the agent takes no tasks for now */
+    public AgentClass join(AgentProfile profile, Map<String, Object> facts, boolean working) {
         Map<String, Object> read = new TreeMap<>(facts);
         Set<String> own = factsOf(profile.accept(), profile.prefer());
         if (namedAgents.contains(profile.name())) {
@@ -112,16 +113,17 @@ public final class Matchmaker {
                     numbered.add(new AgentClass(numbered.size(), key));
                     return numbered.getLast();
                 });
-        count(joined, 1);
+        count(joined, working, 1);
         return joined;
     }
 
-    public void leave(AgentClass left) {
-        count(left, -1);
+    public void leave(AgentClass left, boolean worked) {
+        count(left, worked, -1);
     }
 
-    private void count(AgentClass agents, int change) {
-        agents.members += change;
+    private void count(AgentClass agents, boolean working, int change) {
+        agents.members += working ? change : 0;
+        agents.connected += change;
         members += change;
         membership++;
     }

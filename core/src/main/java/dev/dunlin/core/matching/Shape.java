@@ -123,7 +123,7 @@ public final class Shape {
         return fitting;
     }
 
-    /** How many connected agents it fits. */
+    /** How many of the agents that take tasks now it fits. */
     public int agents() {
         if (agentsAsOf != matchmaker.membership()) {
             agentsAsOf = matchmaker.membership();

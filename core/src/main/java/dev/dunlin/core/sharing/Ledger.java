@@ -60,10 +60,14 @@ public final class Ledger {
 
     /** Whether a task could start if the pool were empty. One that could not must not make others wait. */
     public boolean couldEverRun(Shape shape) {
+        return shape.agents() >= shape.task().nodes() && withinLimits(shape);
+    }
+
+    /** The same, agents aside. */
+    public boolean withinLimits(Shape shape) {
         int nodes = shape.task().nodes();
         int limit = account(shape.task().user()).allowance().maxRunning();
-        return shape.agents() >= nodes
-                && (limit == 0 || limit >= nodes)
+        return (limit == 0 || limit >= nodes)
                 && shape.poolNeeds().entrySet().stream()
                         .allMatch(need -> need.getValue() * nodes <= amount(need.getKey()));
     }

@@ -50,7 +50,7 @@ public final class Round {
         configure(store.scheduling());
         gates = store.gates();
         handle(new Event.Paused(gates.paused()));
-        store.agents().forEach(profile -> handle(new Event.AgentRestored(profile)));
+        store.agents().forEach(agent -> handle(new Event.AgentRestored(agent)));
         storedLeaseMillis = store.leaseMillis();
         if (storedLeaseMillis > pool.longestLeaseMillis(storedLeaseMillis, now)) {
             handle(new Event.LeasesInherited(storedLeaseMillis));

@@ -14,7 +14,7 @@ public enum Access implements RouteRole {
     USER,
     /** As {@link #USER}, for a short answer that a server gives even while it stands by. */
     MONITOR,
-    /** As {@link #USER}, for acts on credentials, which go to the audit log. */
+    /** As {@link #USER}, for acts on credentials and agents, which go to the audit log. */
     USER_AUDITED,
     /** The owner of the job that the path names, and administrators, whose changes to another's job are audited. */
     JOB_OWNER,

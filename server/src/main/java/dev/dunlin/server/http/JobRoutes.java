@@ -85,7 +85,6 @@ public final class JobRoutes implements WebServer.Routes {
                 Replies.with(context -> control.extend(
                         Gate.caller(context), Requests.jobId(context), job(context), requestKey(context))),
                 Access.JOB_OWNER_OR_TASK);
-        routes.get("/api/agents", Replies.with(context -> queries.agents(Gate.caller(context))), Access.USER);
     }
 
     private static @Nullable String requestKey(Context context) {

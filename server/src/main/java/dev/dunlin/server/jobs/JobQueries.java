@@ -1,6 +1,5 @@
 package dev.dunlin.server.jobs;
 
-import dev.dunlin.api.AgentStatus;
 import dev.dunlin.api.Attempt;
 import dev.dunlin.api.DunlinException;
 import dev.dunlin.api.Explanation;
@@ -102,15 +101,6 @@ public final class JobQueries {
                         ? round.store().jobs(before, limit)
                         : round.store().jobsOf(caller.user(), before, limit))
                 .stream().map(round::status).toList());
-    }
-
-    /** Why an agent is set aside may quote someone's task, so only administrators are told. */
-    public List<AgentStatus> agents(Caller caller) {
-        return engine.query(round -> round.pool().agentStatuses()).stream()
-                .map(agent -> caller.admin() || agent.reason() == null
-                        ? agent
-                        : agent.withReason("Tasks failed on it at once."))
-                .toList();
     }
 
     public Explanation explain(long job) {

@@ -46,16 +46,17 @@ final class AgentIdentity implements UnaryOperator<FromAgent.Frame> {
         }
         name = claimed.name();
         if (caller.is(Credential.Kind.HOME)) {
-            return claimed;
+            return claimed.withOwner(null);
         }
         String bound = caller.credential().label();
         if (!name.equals(bound) || claimed.embeddedJob() != 0) {
             throw notAllowed("The credential is only for the lasting agent '" + bound + "'.");
         }
         // Whoever owns an agent can read its tasks and forge their results.
+        AgentProfile owned = claimed.withOwner(caller.user());
         return caller.role() == Role.ADMIN
-                ? claimed
-                : claimed.withUsers(
+                ? owned
+                : owned.withUsers(
                         claimed.users() == null || claimed.users().contains(caller.user())
                                 ? List.of(caller.user())
                                 : List.of());

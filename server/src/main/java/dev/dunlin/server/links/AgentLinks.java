@@ -46,6 +46,7 @@ public final class AgentLinks implements Engine.Listener {
     /** For each job, the links that have its definition. */
     private final Map<Long, Set<AgentLink>> definedOn = new HashMap<>();
 
+    private final Diaries diaries = new Diaries();
     private final AtomicLong opened = new AtomicLong();
 
     /** For each agent, the number of the last link on which it was welcomed. */
@@ -59,6 +60,10 @@ public final class AgentLinks implements Engine.Listener {
     public AgentLinks(Engine engine, Peers peers) {
         this.peers = peers;
         this.engine = engine;
+    }
+
+    public Diaries diaries() {
+        return diaries;
     }
 
     public void serve(WsConfig sockets, Gate gate) {
@@ -118,6 +123,7 @@ public final class AgentLinks implements Engine.Listener {
                 links.forEach(link -> link.outgoing.add(new ToAgent.Forget(delta.job()))); // goes with the next frame
             }
         }
+        diaries.forgetUnlisted(decisions);
         unflushed.forEach(AgentLink::flush);
         unflushed.clear();
     }
@@ -259,6 +265,10 @@ public final class AgentLinks implements Engine.Listener {
                 round.pool()
                         .rank(name, note.job(), note.task(), note.attempt())
                         .ifPresent(_ -> round.store().notes().save(note));
+            } else if (message instanceof FromAgent.Entries entries && current()) {
+                round.pool()
+                        .agent(name)
+                        .ifPresent(agent -> diaries.of(agent.profile()).add(entries));
             } else if (message instanceof FromAgent.Ended(long job, List<Attempt> attempts)
                     && round.pool()
                             .job(job)

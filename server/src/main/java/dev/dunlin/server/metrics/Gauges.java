@@ -19,7 +19,7 @@ final class Gauges {
     private Gauges() {}
 
     static List<Metric> ofPool(Round round, Census census) {
-        List<AgentStatus> agents = round.pool().agentStatuses();
+        List<AgentStatus> agents = round.pool().agentStatuses(round.now());
         Resources offered = census.offered();
         Resources used = census.used();
         Map<String, PoolResource> named = new TreeMap<>();

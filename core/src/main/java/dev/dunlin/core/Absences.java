@@ -1,0 +1,128 @@
+package dev.dunlin.core;
+
+import dev.dunlin.api.Units;
+import dev.dunlin.core.fleet.Agent;
+import dev.dunlin.core.fleet.Fleet;
+import dev.dunlin.core.matching.Shape;
+import dev.dunlin.protocol.Hours;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+
+/** For an explanation: the agents that fit a job, but rest for now, or close before one of its tasks would end. */
+final class Absences {
+    /** Holds the longest opening whole, wherever in the week it is now and whichever week the clocks change in. */
+    private static final long HORIZON_MILLIS = 22 * 24 * 3_600_000L;
+
+    private static final int NAMED = 5;
+
+    private final Fleet fleet;
+    private final Shape shape;
+    private final long expectedMillis;
+    private final long now;
+    private final Map<List<String>, Integer> reasons = new LinkedHashMap<>();
+    private int present;
+    private int closing;
+    private boolean ordered;
+
+    Absences(Fleet fleet, Shape shape, long expectedMillis, long now) {
+        this.fleet = fleet;
+        this.shape = shape;
+        this.expectedMillis = expectedMillis;
+        this.now = now;
+        fitting(fleet, shape).forEach(this::count);
+    }
+
+    private static Stream<Agent> fitting(Fleet fleet, Shape shape) {
+        return fleet.all().stream().filter(agent -> agent.connected() && shape.fits(agent.agentClass()));
+    }
+
+    private void count(Agent agent) {
+        String why = agent.whyResting(now);
+        if (why != null) {
+            ordered |= agent.order() != null;
+            List<String> reason = List.of("resting", why);
+            boolean named = reasons.containsKey(reason) || reasons.size() < NAMED;
+            reasons.merge(named ? reason : List.of("resting", "for other reasons"), 1, Integer::sum);
+        } else if (!agent.lasts(expectedMillis, now)) {
+            closing++;
+            reasons.merge(List.of("closing", "within the " + expected() + " that a task may take"), 1, Integer::sum);
+        } else {
+            present++;
+        }
+    }
+
+    private String expected() {
+        return Units.formatMillis(expectedMillis);
+    }
+
+    /** How many are neither. */
+    int present() {
+        return present;
+    }
+
+    /** How many agents each kind and subject of an obstacle rules out. */
+    Map<List<String>, Integer> reasons() {
+        return reasons;
+    }
+
+    boolean tooLong() {
+        return tooLong(fleet, shape, expectedMillis, now);
+    }
+
+    /** Whether too few of the agents that fit will ever be open for that long. */
+    static boolean tooLong(Fleet fleet, Shape shape, long expectedMillis, long now) {
+        return expectedMillis > 0
+                && fleet.nextTurnMillis() != Hours.NEVER
+                && openings(fleet, shape, expectedMillis, now)
+                                .limit(shape.task().nodes())
+                                .count()
+                        < shape.task().nodes();
+    }
+
+    /** For each agent that has one, the start of its first opening that is long enough. */
+    private static LongStream openings(Fleet fleet, Shape shape, long expectedMillis, long now) {
+        return fitting(fleet, shape)
+                .map(agent -> agent.profile().hours())
+                .flatMap(hours -> hours
+                        .intervals(now)
+                        .takeWhile(open -> open.startMillis() < now + HORIZON_MILLIS)
+                        .filter(open -> open.millis() >= expectedMillis)
+                        .findFirst()
+                        .stream())
+                .mapToLong(Hours.Interval::startMillis);
+    }
+
+    /** For when too few are present. */
+    String summary() {
+        String agents = shape.task().nodes() > 1
+                ? "too few of the agents that can run it"
+                : "none of the agents that can run it";
+        if (tooLong()) {
+            return "A task is expected to take " + expected() + ", and " + agents + " will ever be open for that long.";
+        }
+        long opensAt = openings(fleet, shape, expectedMillis, now)
+                .filter(start -> start > now)
+                .min()
+                .orElse(0);
+        return (closing > 0
+                        ? "A task is expected to take " + expected() + ", and " + agents
+                                + " will work for that long now."
+                        : "For now, " + agents + " take tasks.")
+                + (opensAt == 0 ? "" : " One has time for it in " + Units.formatMillis(opensAt - now) + ".");
+    }
+
+    List<String> advice() {
+        List<String> advice = new ArrayList<>();
+        if (closing > 0 || tooLong()) {
+            advice.add("If tasks take less than " + expected() + ", say so with --estimate.");
+        }
+        if (ordered) {
+            advice.add("An administrator or an agent's owner can go on with 'dunlin agents resume'.");
+        }
+        return advice;
+    }
+}
