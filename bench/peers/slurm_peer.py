@@ -34,7 +34,7 @@ SelectTypeParameters=CR_CPU
 SchedulerParameters=batch_sched_delay=0,sched_min_interval=1000
 SlurmdParameters=config_overrides
 ReturnToService=2
-NodeName=localhost NodeAddr=127.0.0.1 CPUs={slots}
+NodeName=localhost NodeAddr=127.0.0.1 CPUs={slots} RealMemory=4096
 PartitionName=all Nodes=localhost Default=YES
 """
 
@@ -81,4 +81,5 @@ class Slurm(harness.Peer):
         return len(harness.output("squeue", "--noheader", "--array", "--format=%i").split())
 
 
-harness.main(Slurm())
+if __name__ == "__main__":
+    harness.main(Slurm())

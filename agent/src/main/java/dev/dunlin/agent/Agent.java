@@ -114,6 +114,11 @@ public final class Agent implements AutoCloseable {
         return session.refusal();
     }
 
+    /** Completes if its credential is revoked, or no server has had it for a long time. It keeps trying all the same. */
+    public CompletableFuture<DunlinException> abandonment() {
+        return session.abandonment();
+    }
+
     /** Completes when it is told to shut down, or reaches its end date. It is for the caller to close it. */
     public CompletableFuture<Boolean> dismissal() {
         return foreman.dismissal();

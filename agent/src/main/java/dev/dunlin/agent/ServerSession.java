@@ -19,7 +19,12 @@ import org.slf4j.LoggerFactory;
 final class ServerSession {
     private static final Logger LOG = LoggerFactory.getLogger(ServerSession.class);
 
+    /** Long enough for a server's machine to restart. */
+    private static final Duration LONG_OUTAGE = Duration.ofMinutes(15);
+
     private final boolean quiet;
+    private final CompletableFuture<DunlinException> abandonment = new CompletableFuture<>();
+    private @Nullable Long brokenAtNanos;
     private final CompletableFuture<DunlinException> refusal = new CompletableFuture<>();
     private Link.@Nullable Sender socket;
     private boolean hungUp;
@@ -32,6 +37,10 @@ final class ServerSession {
 
     CompletableFuture<DunlinException> refusal() {
         return refusal;
+    }
+
+    CompletableFuture<DunlinException> abandonment() {
+        return abandonment;
     }
 
     void opened(Link.Sender sender) {
@@ -51,6 +60,7 @@ final class ServerSession {
         LOG.info("Joined the pool as {}, with {}", profile.name(), profile.resources());
         // Soon enough to reach another server within the lease, if this one has frozen.
         requireNonNull(socket).expectFramesWithin(Duration.ofMillis(2 * heartbeatMillis));
+        brokenAtNanos = null;
         trouble = "";
     }
 
@@ -76,6 +86,10 @@ final class ServerSession {
     void broken(DunlinException reason, boolean everJoined) {
         boolean hopeless =
                 reason.code() == DunlinException.Code.NOT_ALLOWED || reason.code() == DunlinException.Code.BAD_INPUT;
+        brokenAtNanos = brokenAtNanos == null ? System.nanoTime() : brokenAtNanos;
+        if (hopeless || System.nanoTime() - brokenAtNanos > LONG_OUTAGE.toNanos()) {
+            abandonment.complete(reason);
+        }
         if (hopeless && !everJoined) {
             refusal.complete(reason);
         } else if (hopeless || (trouble.isEmpty() && !hungUp)) {

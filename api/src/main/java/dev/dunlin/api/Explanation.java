@@ -32,6 +32,8 @@ public record Explanation(
         BUSY,
         /** A limit of the job, of its user or of the pool holds it back. */
         LIMITED,
+        /** No connected agent can run it now, and a provider is to bring some. */
+        STARTING,
         /** It waits for other jobs or steps. */
         BLOCKED,
         /** The connected agents could never run it. */

@@ -127,6 +127,14 @@ public final class Limits {
     /** Of each kind, for one user: logins, tokens and invitations. */
     public static final int TOKENS = 1000;
 
+    public static final int PROVIDERS = 32;
+
+    /** Of one provider. */
+    public static final int ALLOCATIONS = 1000;
+
+    /** Of a provider's whole definition. */
+    public static final int PROVIDER_CHARS = 64 << 10;
+
     public static final int INVITATION_USES = 100_000;
     public static final int INVITATION_DAYS = 365;
 

@@ -5,14 +5,15 @@ import static dev.dunlin.api.DunlinException.badInput;
 import dev.dunlin.agent.Agent;
 import dev.dunlin.agent.AgentSettings;
 import dev.dunlin.agent.Logbook;
-import dev.dunlin.agent.facts.Attributes;
 import dev.dunlin.agent.facts.SensorSettings;
 import dev.dunlin.agent.facts.Traits;
 import dev.dunlin.agent.files.FileSettings;
 import dev.dunlin.agent.run.Machine;
+import dev.dunlin.agent.run.SlurmJob;
 import dev.dunlin.agent.run.Tenants;
 import dev.dunlin.api.DunlinException;
 import dev.dunlin.protocol.AgentProfile;
+import dev.dunlin.protocol.Attributes;
 import dev.dunlin.protocol.Hours;
 import dev.dunlin.protocol.Resources;
 import dev.dunlin.protocol.wire.FileLocks;
@@ -127,6 +128,12 @@ final class AgentCommand implements Callable<Integer> {
             description = "How much to keep of tasks' files for later tasks (default: 10G).")
     long cacheBytes = FileSettings.DEFAULT.cacheBytes();
 
+    @Option(
+            names = "--ephemeral",
+            description =
+                    "For a machine that is rented: use a temporary home, and end once revoked or without a server for 15m.")
+    boolean ephemeral;
+
     @Mixin
     HarvestOptions harvest;
 
@@ -137,21 +144,52 @@ final class AgentCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        Logbook logbook = new Logbook();
-        Logging.copyTo(logbook::note);
-        Hours hours = harvest.hours();
+        if (!ephemeral) {
+            return run(Home.fromEnvironment());
+        }
+        if (joining.addresses == null) {
+            throw badInput("--ephemeral needs --join, since its home starts out empty.");
+        }
+        try (EphemeralHome temporary = EphemeralHome.create()) {
+            return run(temporary.home());
+        }
+    }
+
+    /** Inside a Slurm job, what is not given is what the job has. */
+    Resources offer() {
+        Optional<SlurmJob> job = SlurmJob.of(System.getenv());
         Map<String, Long> named = Arguments.resources(resources);
-        named.putIfAbsent(Resources.GPU, (long) Machine.gpus());
-        Resources offer = Resources.of(
-                cpus == null ? Machine.cpus() : cpus, memoryBytes == null ? Machine.memoryBytes() : memoryBytes, named);
-        Traits traits = new Traits(
+        named.putIfAbsent(Resources.GPU, job.map(SlurmJob::hasGpus).orElse(true) ? Machine.gpus() : 0L);
+        return Resources.of(
+                cpus != null ? cpus : job.map(SlurmJob::cpus).orElseGet(Machine::cpus),
+                memoryBytes != null
+                        ? memoryBytes
+                        : job.map(SlurmJob::memoryBytes)
+                                .filter(bytes -> bytes > 0)
+                                .orElseGet(Machine::memoryBytes),
+                named);
+    }
+
+    Traits traits() {
+        return new Traits(
                 Attributes.typed(attributes),
                 sensors.stream()
                         .map(script -> new SensorSettings(script, sensorInterval, sensorTimeLimit))
                         .toList(),
                 accept,
                 prefer);
-        Home home = Home.fromEnvironment();
+    }
+
+    private int run(Home home) throws IOException {
+        Logbook logbook = new Logbook();
+        Logging.copyTo(logbook::note);
+        Hours chosen = harvest.hours();
+        Hours hours = SlurmJob.of(System.getenv())
+                .map(job ->
+                        chosen.until(Math.min(chosen.untilMillis(), job.leavesAtMillis(System.currentTimeMillis()))))
+                .orElse(chosen);
+        Resources offer = offer();
+        Traits traits = traits();
         Tenants.Wishes wishes = Tenants.Wishes.parse(allowedUsers, accounts);
         Claim claim = claimName(home);
         Joining.Way way = joining.enter(home, claim.name());
@@ -177,6 +215,9 @@ final class AgentCommand implements Callable<Integer> {
                                 hours),
                         logbook)) {
             var _ = agent.dismissal().thenRun(() -> stop.complete(Optional.empty()));
+            if (ephemeral) {
+                var _ = agent.abandonment().thenAccept(reason -> stop.complete(Optional.of(reason)));
+            }
             Optional<DunlinException> refusal = stop.applyToEither(
                             agent.refusal().thenApply(Optional::of), reason -> reason)
                     .join();

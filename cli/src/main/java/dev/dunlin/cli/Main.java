@@ -81,6 +81,7 @@ public final class Main {
         commands.put("events", EventsCommand::new);
         commands.put("webhooks", WebhooksCommand::new);
         commands.put("types", TypesCommand::new);
+        commands.put("providers", ProvidersCommand::new);
         commands.put("rules", RulesCommand::new);
         commands.put("shares", SharesCommand::new);
         commands.put("resources", ResourcesCommand::new);

@@ -85,6 +85,8 @@ class AccessTest {
             "POST /api/agents/remove",
             "GET /api/pool",
             "GET /api/activity",
+            "GET /api/providers",
+            "GET /api/providers/{name}",
             "GET /metrics",
             "GET /api/retention",
             "GET /api/scheduling",

@@ -24,6 +24,7 @@ import dev.dunlin.api.UserShare;
 import dev.dunlin.api.task.TaskType;
 import dev.dunlin.client.http.AccountsApi;
 import dev.dunlin.client.http.Api;
+import dev.dunlin.client.http.ProvidersApi;
 import dev.dunlin.client.http.SchedulingApi;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -109,6 +110,10 @@ public final class Administration {
     /** @param reference {@code NAME@VERSION}, or {@code NAME} for all its versions. Jobs that use them go on. */
     public List<TaskType> removeType(String reference) {
         return pool.types().remove(reference);
+    }
+
+    public ProvidersApi providers() {
+        return pool.providers();
     }
 
     public Retention retention() {

@@ -8,6 +8,7 @@ import dev.dunlin.core.job.Job;
 import dev.dunlin.core.job.JobTerms;
 import dev.dunlin.core.job.Links;
 import dev.dunlin.core.sharing.Usage;
+import dev.dunlin.core.supply.Supply;
 import dev.dunlin.protocol.FromAgent;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -50,6 +51,9 @@ public sealed interface Event {
     record Configured(Scheduling settings) implements Event {}
 
     record Paused(boolean paused) implements Event {}
+
+    /** @param supplies all of them, in the order in which they are asked for machines */
+    record ProvidersChanged(List<Supply> supplies) implements Event {}
 
     /** Cancels every task that waits. */
     record QueueEmptied() implements Event {}

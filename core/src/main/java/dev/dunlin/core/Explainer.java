@@ -17,6 +17,8 @@ import dev.dunlin.core.queue.Line;
 import dev.dunlin.core.queue.Lines;
 import dev.dunlin.core.queue.Rank;
 import dev.dunlin.core.sharing.Account;
+import dev.dunlin.core.supply.Outlook;
+import dev.dunlin.core.supply.Supplies;
 import dev.dunlin.core.workflow.Dependencies;
 import dev.dunlin.expression.Expression;
 import dev.dunlin.protocol.AgentFacts;
@@ -72,12 +74,16 @@ final class Explainer {
                 .toList();
     }
 
-    Explanation explain() {
+    Explanation explain(Supplies supplies) {
         if (job.finished()) {
             return conclude(Explanation.Verdict.NONE, "It has finished.");
         }
         matchmaker.conditions(shape, true).forEach(this::check);
         checkSize();
+        Outlook outlook = supplies.outlook(shape, job.terms().expectedMillis(), now);
+        if (outlook.promising()) {
+            advice.clear(); // what the connected agents lack, the next ones will have
+        }
         long waiting = job.counts(shares.running(job)).waiting();
         if (job.anyPaused()) {
             advice.add("Go on with 'dunlin resume " + job.publicId() + "'.");
@@ -93,8 +99,9 @@ final class Explainer {
             return conclude(Explanation.Verdict.NONE, "All of its remaining tasks are running.");
         }
         Absences absences = new Absences(fleet, shape, job.terms().expectedMillis(), now);
-        Optional<String> impossible = impossible(absences);
+        Optional<String> impossible = outlook.promising() ? pastALimit() : impossible(absences);
         if (impossible.isPresent()) {
+            advice.addAll(job.terms().embedded() ? List.of() : outlook.advice());
             return conclude(Explanation.Verdict.IMPOSSIBLE, impossible.get());
         }
         if (job.readyCount() == 0 && job.waits(Tasks.BLOCKED)) {
@@ -132,6 +139,10 @@ final class Explainer {
         if (dispatcher.paused()) {
             advice.add("An administrator can go on with 'dunlin pool resume'.");
             return conclude(Explanation.Verdict.LIMITED, "The pool is paused.");
+        }
+        if (outlook.promising()) {
+            return limit().map(limit -> conclude(Explanation.Verdict.LIMITED, limit))
+                    .orElseGet(() -> provided(outlook, absences));
         }
         if (absences.present() < shape.task().nodes()) {
             absences.reasons().forEach((reason, agents) -> note(reason.getFirst(), reason.getLast(), agents));
@@ -300,6 +311,17 @@ final class Explainer {
             advice.addAll(absences.advice());
             return Optional.of(absences.summary());
         }
+        return pastALimit();
+    }
+
+    private Explanation provided(Outlook outlook, Absences absences) {
+        advice.addAll(outlook.advice());
+        return absences.present() < shape.task().nodes()
+                ? conclude(Explanation.Verdict.STARTING, outlook.summary())
+                : conclude(Explanation.Verdict.BUSY, busy(absences) + " " + outlook.summary());
+    }
+
+    private Optional<String> pastALimit() {
         if (!shares.ledger().withinLimits(shape)) {
             return limit().map(limit -> "One task is already past a limit. " + limit);
         }

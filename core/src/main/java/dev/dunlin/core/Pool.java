@@ -30,6 +30,7 @@ import dev.dunlin.core.matching.Shape;
 import dev.dunlin.core.policy.Policies;
 import dev.dunlin.core.sharing.Ledger;
 import dev.dunlin.core.sharing.Usage;
+import dev.dunlin.core.supply.Supplies;
 import dev.dunlin.core.workflow.Dependencies;
 import dev.dunlin.core.workflow.Workflow;
 import dev.dunlin.core.workflow.Workflows;
@@ -78,12 +79,14 @@ public final class Pool {
     private final Membership membership;
     private final Supervision supervision;
     private final SecondChances secondChances;
+    private final Supplies supplies;
 
     public Pool(PoolSetup setup) {
         this.setup = setup;
         fleet = new Fleet(matchmaker, setup.leaseMillis(), setup.leasesRun());
         shares = new Shares(fleet, matchmaker, ledger);
         dispatcher = new Dispatcher(jobs, fleet, shares, matchmaker, setup.policies(), effects::add);
+        supplies = new Supplies(fleet, matchmaker, ledger, dispatcher);
         Fates fates = new Fates(jobs, dispatcher);
         blackHoles = new BlackHoles(jobs, shares, matchmaker, dispatcher, fates);
         lifecycle = new Lifecycle(jobs, shares, dispatcher, fates, blackHoles, effects::add);
@@ -111,6 +114,7 @@ public final class Pool {
             }
             case Event.Configured(Scheduling settings) -> dispatcher.configure(settings, now);
             case Event.Paused(boolean paused) -> dispatcher.pause(paused, now);
+            case Event.ProvidersChanged changed -> supplies.set(changed.supplies());
             case Event.QueueEmptied _ -> jobs.all().forEach(job -> lifecycle.cancelWaiting(job, now));
             case Event.RunningStopped _ -> jobs.all().forEach(job -> lifecycle.cancelRunning(job, now));
             case Event.UsageRestored(String user, Usage usage) -> ledger.restore(user, usage);
@@ -351,6 +355,11 @@ public final class Pool {
         return ledger.resources();
     }
 
+    /** For questions. */
+    public Supplies supplies() {
+        return supplies;
+    }
+
     public Policies policies() {
         return setup.policies();
     }
@@ -378,7 +387,7 @@ public final class Pool {
     }
 
     public Explanation explain(Job job, long now) {
-        return new Explainer(fleet, shares, matchmaker, dispatcher, jobs, job, now).explain();
+        return new Explainer(fleet, shares, matchmaker, dispatcher, jobs, job, now).explain(supplies);
     }
 
     private Stream<Job> impossibleParts(long id, long now) {

@@ -12,6 +12,7 @@ import dev.dunlin.protocol.wire.Endpoint;
 import dev.dunlin.protocol.wire.Home;
 import dev.dunlin.protocol.wire.IoErrors;
 import dev.dunlin.protocol.wire.Link;
+import dev.dunlin.server.access.Admissions;
 import dev.dunlin.server.access.AgentControl;
 import dev.dunlin.server.access.Audit;
 import dev.dunlin.server.access.Caller;
@@ -37,6 +38,7 @@ import dev.dunlin.server.http.JobRoutes;
 import dev.dunlin.server.http.MetricRoutes;
 import dev.dunlin.server.http.OutputRoutes;
 import dev.dunlin.server.http.PoolRoutes;
+import dev.dunlin.server.http.ProviderRoutes;
 import dev.dunlin.server.http.Quotas;
 import dev.dunlin.server.http.ResultRoutes;
 import dev.dunlin.server.http.RetentionRoutes;
@@ -57,6 +59,8 @@ import dev.dunlin.server.links.AgentLinks;
 import dev.dunlin.server.links.ClientLinks;
 import dev.dunlin.server.links.Peers;
 import dev.dunlin.server.metrics.Monitor;
+import dev.dunlin.server.providers.Keepers;
+import dev.dunlin.server.providers.ProviderControl;
 import dev.dunlin.server.upkeep.Purger;
 import dev.dunlin.store.BlobStore;
 import dev.dunlin.store.Database;
@@ -185,10 +189,10 @@ public final class Server implements AutoCloseable {
         ClientLinks clients = new ClientLinks(control, queries, watches, peers);
         Gate gate = new Gate(callers, new Quotas(Limits.REQUESTS_PER_SECOND, System::nanoTime), audit, queries::owner);
         PoolControl pool = new PoolControl(engine, this::shutDownPool);
-        WebServer.Routes lasting = settings.embedded() ? _ -> {} : lastingParts(engine);
         Events events = new Events(engine, own(new EventLog(database)));
         Webhooks webhooks = own(new Webhooks(engine, events, !settings.embedded()));
         engine.listen(events, webhooks);
+        WebServer.Routes lasting = settings.embedded() ? _ -> {} : lastingParts(engine, callers);
         AgentControl agentControl = new AgentControl(engine, callers, agents.diaries());
         engine.listen(agentControl);
         engine.start(callers, agents, watches, pool);
@@ -221,10 +225,20 @@ public final class Server implements AutoCloseable {
     }
 
     /** What a server inside a short command has no use for, and must not wait for. Returns its routes. */
-    private WebServer.Routes lastingParts(Engine engine) {
+    private WebServer.Routes lastingParts(Engine engine, Callers callers) {
         Monitor monitor = own(new Monitor(engine));
         monitor.start(endpoint.address());
-        return new MetricRoutes(monitor);
+        own(new Keepers(
+                        engine,
+                        new Admissions(callers),
+                        home,
+                        () -> Endpoint.format(
+                                endpoint.at(endpoint.address(), servers()).addresses())))
+                .start();
+        return routes -> {
+            new MetricRoutes(monitor).addTo(routes);
+            new ProviderRoutes(new ProviderControl(engine)).addTo(routes);
+        };
     }
 
     /** A moment later, so that whoever asked for it gets an answer. */

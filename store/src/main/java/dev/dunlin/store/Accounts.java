@@ -88,6 +88,10 @@ public final class Accounts {
         writer.write("DELETE FROM credentials WHERE id = ?", id);
     }
 
+    public void removeLabelled(Credential.Kind kind, String label) {
+        writer.write("DELETE FROM credentials WHERE kind = ? AND label = ?", kind.name(), label);
+    }
+
     public void removeExpired(long now) {
         writer.write("DELETE FROM credentials WHERE expires_at <= ?", now);
     }

@@ -15,6 +15,7 @@ import dev.dunlin.core.job.Change;
 import dev.dunlin.core.job.Job;
 import dev.dunlin.core.job.JobDelta;
 import dev.dunlin.core.sharing.Usage;
+import dev.dunlin.core.supply.Supply;
 import dev.dunlin.protocol.AgentProfile;
 import dev.dunlin.protocol.FromAgent;
 import dev.dunlin.protocol.StepIds;
@@ -216,6 +217,14 @@ public final class Store implements AutoCloseable {
 
     public Retention retention() {
         return setting("retention", Retention.class).orElse(Retention.DEFAULT);
+    }
+
+    public void saveSupplies(List<Supply> supplies) {
+        saveSetting("providers", supplies);
+    }
+
+    public List<Supply> supplies() {
+        return setting("providers", Supply[].class).map(List::of).orElse(List.of());
     }
 
     private void saveSetting(String name, Object value) {

@@ -9,6 +9,7 @@ import dev.dunlin.agent.process.Launcher;
 import dev.dunlin.api.Channel;
 import dev.dunlin.api.DunlinException;
 import dev.dunlin.api.Units;
+import dev.dunlin.protocol.Attributes;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;

@@ -18,6 +18,7 @@ public final class Reasons {
                                         .anyMatch(each -> each.kind().matches("resting|closing"))
                                 ? " is held back. "
                                 : " is held back by a limit. ";
+                    case STARTING -> " waits for machines. ";
                     case BLOCKED -> " waits for other work. ";
                     case IMPOSSIBLE -> " cannot run in the pool as it is. ";
                 }

@@ -139,6 +139,10 @@ public final class Api {
         return calls.send("POST", "/api/pool/" + action, null, PoolState.class);
     }
 
+    public ProvidersApi providers() {
+        return new ProvidersApi(calls);
+    }
+
     public RetentionApi retention() {
         return new RetentionApi(calls);
     }

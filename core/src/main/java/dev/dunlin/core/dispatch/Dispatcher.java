@@ -91,6 +91,11 @@ public final class Dispatcher {
         refreshAtMillis = 0;
     }
 
+    /** How many more of the job's tasks could run at once, if there were room. */
+    public long wanted(Job job) {
+        return waitlist.tasks(job);
+    }
+
     public Lines lines() {
         return lines;
     }

@@ -38,6 +38,11 @@ public final class Secrets {
         }
     }
 
+    /** For text that may hold one by mistake. */
+    public static String hide(String text) {
+        return text.replaceAll("(?<![0-9a-f])" + FORM + "(?![0-9a-f])", "(secret)");
+    }
+
     /** A name for the secret that is safe to show. */
     public static String id(String secret) {
         return hash(secret).substring(0, ID_CHARS);

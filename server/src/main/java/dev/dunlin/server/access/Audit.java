@@ -2,6 +2,7 @@ package dev.dunlin.server.access;
 
 import dev.dunlin.api.AuditEntry;
 import dev.dunlin.api.DunlinException;
+import dev.dunlin.protocol.wire.Secrets;
 import dev.dunlin.server.engine.Engine;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -9,9 +10,6 @@ import org.jspecify.annotations.Nullable;
 /** The log of administrative acts. An act is stored before it is done, so none can be done unrecorded. */
 public final class Audit {
     private static final int TEXT_CHARS = 2000;
-
-    /** A secret that is sent by mistake in place of an id or a name. */
-    private static final String SECRET = "(?<![0-9a-f])[0-9a-f]{48}(?![0-9a-f])";
 
     private final Engine engine;
 
@@ -39,7 +37,7 @@ public final class Audit {
 
     /** PostgreSQL refuses a NUL, which would fail the whole round. */
     private static String fit(String text) {
-        String safe = text.replaceAll(SECRET, "(secret)").replaceAll("\\p{Cntrl}", " ");
+        String safe = Secrets.hide(text).replaceAll("\\p{Cntrl}", " ");
         return safe.length() <= TEXT_CHARS ? safe : safe.substring(0, TEXT_CHARS) + "…";
     }
 

@@ -98,6 +98,9 @@ public final class Invitations {
         return users.change((round, accounts) -> {
             Credential invitation = accounts.withId(invited.credential().id())
                     .orElseThrow(() -> notAllowed("The invitation was revoked."));
+            if (!invitation.label().isEmpty() && !invitation.label().equals(name)) {
+                throw notAllowed("The invitation is only for an agent named '" + invitation.label() + "'.");
+            }
             Optional<Credential> holder = accounts.ofAgent(name);
             Optional<Credential> sameSecret = accounts.withId(Secrets.id(secret));
             if (holder.isPresent() && holder.equals(sameSecret)) {

@@ -14,10 +14,12 @@ import dev.dunlin.core.JobListing;
 import dev.dunlin.core.JobView;
 import dev.dunlin.core.Pool;
 import dev.dunlin.core.job.Job;
+import dev.dunlin.core.supply.Supply;
 import dev.dunlin.protocol.StepIds;
 import dev.dunlin.store.Gates;
 import dev.dunlin.store.JobRow;
 import dev.dunlin.store.Store;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -48,6 +50,7 @@ public final class Round {
         inputs = new Inputs(store);
         store.usage().forEach((user, usage) -> handle(new Event.UsageRestored(user, usage)));
         configure(store.scheduling());
+        handle(new Event.ProvidersChanged(store.supplies()));
         gates = store.gates();
         handle(new Event.Paused(gates.paused()));
         store.agents().forEach(agent -> handle(new Event.AgentRestored(agent)));
@@ -118,6 +121,21 @@ public final class Round {
         } catch (DunlinException e) {
             LoggerFactory.getLogger(Round.class).warn("{} The default policy is used instead.", e.getMessage());
             handle(new Event.Configured(settings.withPolicy(Policy.DEFAULT)));
+        }
+    }
+
+    /** Adds or replaces a provider, and drops one that was removed and has no machine left. */
+    public void save(Supply supply) {
+        List<Supply> before = pool.supplies().all();
+        List<Supply> after = Stream.concat(
+                        before.stream().filter(other -> !other.name().equals(supply.name())), Stream.of(supply))
+                .filter(each -> each.mode() != Supply.Mode.REMOVED
+                        || !each.allocations().isEmpty())
+                .sorted(Comparator.comparing(Supply::name))
+                .toList();
+        if (!after.equals(before)) {
+            store.saveSupplies(after);
+            handle(new Event.ProvidersChanged(after));
         }
     }
 

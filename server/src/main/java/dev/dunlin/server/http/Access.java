@@ -22,6 +22,8 @@ public enum Access implements RouteRole {
     JOB_OWNER_OR_TASK,
     /** Administrators. Each request goes to the audit log. */
     ADMIN,
+    /** The token in a server's home, for what runs commands on a server's own machine. Audited. */
+    SERVER_OWNER,
     /** Administrators, for a list that changes nothing. */
     ADMIN_LIST,
     /** Any user or agent. The route itself decides which files each of them has. */
@@ -44,6 +46,7 @@ public enum Access implements RouteRole {
             case JOB_OWNER_OR_TASK -> caller.person() || caller.is(Credential.Kind.TASK);
             case USER_OR_AGENT -> caller.person() || caller.is(Credential.Kind.AGENT);
             case AGENT -> caller.is(Credential.Kind.AGENT) || caller.is(Credential.Kind.HOME);
+            case SERVER_OWNER -> caller.is(Credential.Kind.HOME);
             case INVITED -> caller.is(Credential.Kind.INVITATION);
         };
     }

@@ -106,6 +106,10 @@ public final class Gate {
                 throw notAllowed("Send a valid token, as 'Authorization: Bearer TOKEN'.");
             }
             quotas.count(context, caller.get());
+            if (access == Access.SERVER_OWNER && !access.admits(caller.get())) {
+                throw notAllowed(
+                        "That runs commands on the server's machine, so it needs the token in the server's home.");
+            }
             if (!access.admits(caller.get())) {
                 throw notAllowed(
                         caller.get().person() && (access == Access.ADMIN || access == Access.ADMIN_LIST)
@@ -142,7 +146,7 @@ public final class Gate {
 
     private boolean audited(Access access, Caller caller, Context context) {
         return switch (access) {
-            case ADMIN, USER_AUDITED, INVITED -> true;
+            case ADMIN, SERVER_OWNER, USER_AUDITED, INVITED -> true;
             case JOB_OWNER, JOB_OWNER_OR_TASK ->
                 caller.admin()
                         && !context.method().equals(HandlerType.GET)

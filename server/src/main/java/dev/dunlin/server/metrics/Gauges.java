@@ -6,6 +6,7 @@ import dev.dunlin.api.PoolResource;
 import dev.dunlin.api.TaskState;
 import dev.dunlin.api.UserShare;
 import dev.dunlin.core.Census;
+import dev.dunlin.core.supply.Supply;
 import dev.dunlin.protocol.Resources;
 import dev.dunlin.server.engine.Round;
 import java.time.Duration;
@@ -79,7 +80,22 @@ final class Gauges {
                         "user",
                         round.pool().userShares(round.now()).stream(),
                         UserShare::user,
-                        UserShare::cpus));
+                        UserShare::cpus),
+                Metric.by(
+                        "dunlin_provider_allocations",
+                        "Machines that each provider has, or has asked for.",
+                        "provider",
+                        round.pool().supplies().all().stream(),
+                        Supply::name,
+                        supply -> supply.allocations().size()),
+                Metric.by(
+                        "dunlin_provider_failures",
+                        "How many of each provider's tries in a row have failed.",
+                        "provider",
+                        round.pool().supplies().all().stream(),
+                        Supply::name,
+                        supply ->
+                                supply.failure() == null ? 0 : supply.failure().count()));
     }
 
     static List<Metric> ofProcess() {

@@ -1,9 +1,8 @@
-package dev.dunlin.agent.facts;
+package dev.dunlin.protocol;
 
 import static dev.dunlin.api.DunlinException.badInput;
 
 import dev.dunlin.api.Units;
-import dev.dunlin.protocol.AgentFacts;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.ArrayList;
@@ -32,7 +31,7 @@ public final class Attributes {
     }
 
     /** What a sensor printed. Every fraction is a number, or a reading would turn into text when it ends in 0. */
-    static Map<String, Object> sensed(String output) {
+    public static Map<String, Object> sensed(String output) {
         return read(
                 output.lines()
                         .filter(line -> !line.isBlank() && !line.strip().startsWith("#"))

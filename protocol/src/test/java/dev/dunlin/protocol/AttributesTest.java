@@ -1,4 +1,4 @@
-package dev.dunlin.agent.facts;
+package dev.dunlin.protocol;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
