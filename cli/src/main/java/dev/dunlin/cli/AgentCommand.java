@@ -38,6 +38,7 @@ import picocli.CommandLine.Option;
 @Command(
         name = "agent",
         sortOptions = false,
+        subcommands = {InstallCommand.class, UninstallCommand.class},
         header = "Offer this machine to the pool and run its tasks.",
         description =
                 "The agent dials the server, and dials again if the link breaks. When it is stopped, it hands its tasks back.")
@@ -242,6 +243,14 @@ final class AgentCommand implements Callable<Integer> {
                 throw badInput("An agent named '" + name + "' is already running here. Choose another --name.");
             }
         }
+    }
+
+    /** The one that the first agent in this home would get. */
+    String lastingName(Home home) {
+        String chosen =
+                name != null ? name : home.joinedAgents().stream().findFirst().orElseGet(Machine::hostName);
+        AgentProfile.checkName(chosen);
+        return chosen;
     }
 
     private static String numbered(int number) {

@@ -126,10 +126,14 @@ public final class Main {
                 .setCaseInsensitiveEnumValuesAllowed(true)
                 .setUsageHelpWidth(HELP_WIDTH)
                 .setUsageHelpLongOptionsMaxWidth(26)
-                .registerConverter(Duration.class, text -> convert(Units::parseDuration, text))
+                .registerConverter(Duration.class, Main::duration)
                 .setParameterExceptionHandler(Main::badUsage)
                 .setExecutionExceptionHandler((failure, _, _) -> failed(failure))
                 .execute(args.length == 0 ? new String[] {"--help"} : args);
+    }
+
+    static Duration duration(String text) {
+        return convert(Units::parseDuration, text);
     }
 
     static <T> T convert(Function<String, T> parser, String text) {

@@ -106,8 +106,7 @@ final class Review {
         if (agent != null && agent.turn() != 0 && !before.used()) {
             allocation = before.afterUse();
             ProviderStatus.Failure failure = supply.failure();
-            if (failure != null
-                    && before.sinceMillis() > failure.atMillis()) {
+            if (failure != null && before.sinceMillis() > failure.atMillis()) {
                 supply = supply.withFailure(null);
             }
         }

@@ -24,10 +24,15 @@ public record Home(Path path) {
     private static final String LOGIN = "login";
     private static final String AGENTS = "credentials";
 
+    /** The property is for where a process cannot be given variables, as in a scheduled task of Windows. */
     public static Home fromEnvironment() {
-        String configured = variable("DUNLIN_HOME");
-        String userHome = requireNonNullElse(variable("HOME"), System.getProperty("user.home"));
-        return new Home((configured == null ? Path.of(userHome, ".dunlin") : Path.of(configured)).toAbsolutePath());
+        String configured = System.getProperty("dunlin.home", variable("DUNLIN_HOME"));
+        return new Home((configured == null ? ofUser().resolve(".dunlin") : Path.of(configured)).toAbsolutePath());
+    }
+
+    /** The home directory of whoever runs this. */
+    public static Path ofUser() {
+        return Path.of(requireNonNullElse(variable("HOME"), System.getProperty("user.home")));
     }
 
     private static @Nullable String variable(String name) {
@@ -135,6 +140,11 @@ public record Home(Path path) {
         String fresh = Secrets.fresh();
         write(tokenFile(), fresh);
         return fresh;
+    }
+
+    /** Whether a server has ever run in this home. */
+    public boolean servesItself() {
+        return Files.exists(tokenFile());
     }
 
     /** It is kept apart from the owner's token, which a server in this home would take it for. */
