@@ -20,7 +20,7 @@ public record ProviderStatus(
 
     public enum State {
         READY,
-        /** A start has failed, and the next one is not due yet. */
+        /** A start has failed, and no machine has been of use since. It keeps trying while work waits. */
         FAILING,
         /** It starts nothing, and releases each machine as soon as that is idle. */
         PAUSED,

@@ -156,7 +156,7 @@ class ProvidersTest {
             assertThat(why.verdict()).isEqualTo(Explanation.Verdict.STARTING);
             assertThat(why.summary()).contains("has failed once", "The start command exited with status 7.");
             assertThat(sandbox.run("providers", "cloud").succeeded().out())
-                    .contains("| no quota", "| export DUNLIN_TOKEN=(secret)", "releasing");
+                    .contains("failing", "| no quota", "| export DUNLIN_TOKEN=(secret)", "releasing");
             assertThat(pool.call(ann, "GET", "/api/providers", "").body())
                     .contains("status 7")
                     .doesNotContain("quota");

@@ -83,7 +83,7 @@ public record Supply(
 
     /** How many more it may ask for now. After a failure that is one at a time, until one has been of use. */
     public int room(long now) {
-        if (state(now) != ProviderStatus.State.READY) {
+        if (mode != Mode.ON || (failure != null && now < failure.retryAtMillis())) {
             return 0;
         }
         int room = Math.max(0, spec.max() - allocations.size());
@@ -96,23 +96,20 @@ public record Supply(
                 : Math.min(1, room);
     }
 
-    public ProviderStatus.State state(long now) {
+    private ProviderStatus.State state() {
         return switch (mode) {
-            case ON ->
-                failure != null && now < failure.retryAtMillis()
-                        ? ProviderStatus.State.FAILING
-                        : ProviderStatus.State.READY;
+            case ON -> failure == null ? ProviderStatus.State.READY : ProviderStatus.State.FAILING;
             case PAUSED -> ProviderStatus.State.PAUSED;
             case REMOVED -> ProviderStatus.State.REMOVING;
         };
     }
 
     /** @param whole false leaves out its commands and their output, which may hold what is not for everyone */
-    public ProviderStatus status(long now, boolean whole) {
+    public ProviderStatus status(boolean whole) {
         return new ProviderStatus(
                 name,
                 spec.kind(),
-                state(now),
+                state(),
                 spec.max(),
                 allocations,
                 whole || failure == null ? failure : failure.withOutput(null),

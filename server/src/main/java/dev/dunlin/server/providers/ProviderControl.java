@@ -26,12 +26,12 @@ public final class ProviderControl {
 
     public List<ProviderStatus> list(Caller caller) {
         return engine.query(round -> round.pool().supplies().all().stream()
-                .map(supply -> supply.status(round.now(), caller.admin()))
+                .map(supply -> supply.status(caller.admin()))
                 .toList());
     }
 
     public ProviderStatus status(Caller caller, String name) {
-        return engine.query(round -> existing(round, name).status(round.now(), caller.admin()));
+        return engine.query(round -> existing(round, name).status(caller.admin()));
     }
 
     /** A provider that is defined anew keeps its machines and its pause, and forgets its failures and what it has learned. */
@@ -49,7 +49,7 @@ public final class ProviderControl {
             }
             round.store().accounts().addUser(owner.user(), Role.ADMIN, null);
             round.save(next);
-            return next.status(round.now(), true);
+            return next.status(true);
         });
     }
 
@@ -100,7 +100,7 @@ public final class ProviderControl {
         return engine.change(0, round -> {
             Supply next = change.apply(round, existing(round, name));
             round.save(next);
-            return next.status(round.now(), true);
+            return next.status(true);
         });
     }
 
