@@ -141,11 +141,12 @@ public final class Placement {
         wallNanos = 0;
         runFor(batch, seconds);
         long count = placed - before;
-        double used = pool.agentStatuses().stream()
+        double used = pool.agentStatuses(now).stream()
                 .mapToDouble(agent -> agent.usedCpus())
                 .sum();
-        double all =
-                pool.agentStatuses().stream().mapToDouble(agent -> agent.cpus()).sum();
+        double all = pool.agentStatuses(now).stream()
+                .mapToDouble(agent -> agent.cpus())
+                .sum();
         System.out.printf(
                 "| %,d | %,d | %,.0f | %,.0f | %,d | %.1f%% | %.1f s |%n",
                 queue, batch, count * 1e9 / cpuNanos, count * 1e9 / wallNanos, count, 100 * used / all, fillSeconds);
