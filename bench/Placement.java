@@ -108,7 +108,7 @@ public final class Placement {
             // The stride is coprime to the number of shapes, so all of them take turns, well mixed.
             events.add(new Event.Submitted(++jobs, shapes.get((int) (jobs * 377 % SHAPES)), TASKS, 0));
         }
-        long now = 1 + ended / TASKS_PER_MILLI;
+        long now = now();
         wallNanos -= System.nanoTime();
         cpuNanos -= THREADS.getCurrentThreadCpuTime();
         events.forEach(event -> pool.handle(event, now));
@@ -141,10 +141,10 @@ public final class Placement {
         wallNanos = 0;
         runFor(batch, seconds);
         long count = placed - before;
-        double used = pool.agentStatuses(now).stream()
+        double used = pool.agentStatuses(now()).stream()
                 .mapToDouble(agent -> agent.usedCpus())
                 .sum();
-        double all = pool.agentStatuses(now).stream()
+        double all = pool.agentStatuses(now()).stream()
                 .mapToDouble(agent -> agent.cpus())
                 .sum();
         System.out.printf(
@@ -160,5 +160,9 @@ public final class Placement {
                 "| queued tasks | batch | placements/s of core CPU | with GC pauses | placed | CPUs in use | first round |");
         System.out.println("| ---: | ---: | ---: | ---: | ---: | ---: | ---: |");
         queues.forEach(queue -> new Placement(Long.parseLong(queue)).measure(batch, seconds));
+    }
+
+    private long now() {
+        return 1 + ended / TASKS_PER_MILLI;
     }
 }
