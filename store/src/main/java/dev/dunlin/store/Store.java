@@ -6,8 +6,6 @@ import dev.dunlin.api.DunlinException;
 import dev.dunlin.api.EventKind;
 import dev.dunlin.api.JobSpec;
 import dev.dunlin.api.Limits;
-import dev.dunlin.api.Retention;
-import dev.dunlin.api.Scheduling;
 import dev.dunlin.core.Decisions;
 import dev.dunlin.core.Notice;
 import dev.dunlin.core.fleet.Registration;
@@ -15,7 +13,6 @@ import dev.dunlin.core.job.Change;
 import dev.dunlin.core.job.Job;
 import dev.dunlin.core.job.JobDelta;
 import dev.dunlin.core.sharing.Usage;
-import dev.dunlin.core.supply.Supply;
 import dev.dunlin.protocol.AgentProfile;
 import dev.dunlin.protocol.FromAgent;
 import dev.dunlin.protocol.StepIds;
@@ -186,57 +183,8 @@ public final class Store implements AutoCloseable {
                 job);
     }
 
-    public void saveScheduling(Scheduling settings) {
-        saveSetting("scheduling", settings);
-    }
-
-    public void saveLease(long millis) {
-        saveSetting("lease", millis);
-    }
-
-    /** The longest lease that an agent may hold; 0 if none was ever granted. */
-    public long leaseMillis() {
-        return setting("lease", Long.class).orElse(0L);
-    }
-
-    public Scheduling scheduling() {
-        return setting("scheduling", Scheduling.class).orElse(Scheduling.DEFAULT);
-    }
-
-    public void saveGates(Gates gates) {
-        saveSetting("gates", gates);
-    }
-
-    public Gates gates() {
-        return setting("gates", Gates.class).orElse(Gates.OPEN);
-    }
-
-    public void saveRetention(Retention retention) {
-        saveSetting("retention", retention);
-    }
-
-    public Retention retention() {
-        return setting("retention", Retention.class).orElse(Retention.DEFAULT);
-    }
-
-    public void saveSupplies(List<Supply> supplies) {
-        saveSetting("providers", supplies);
-    }
-
-    public List<Supply> supplies() {
-        return setting("providers", Supply[].class).map(List::of).orElse(List.of());
-    }
-
-    private void saveSetting(String name, Object value) {
-        write(
-                "INSERT INTO settings (name, packed) VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET packed = excluded.packed",
-                name,
-                Packing.pack(value));
-    }
-
-    private <T> Optional<T> setting(String name, Class<T> type) {
-        return sql.first(
-                "SELECT packed FROM settings WHERE name = ?", row -> Packing.unpack(row.getBytes(1), type), name);
+    public Settings settings() {
+        return new Settings(this, sql);
     }
 
     /** By user. */

@@ -246,7 +246,7 @@ abstract class StoreContract {
                 Scheduling.DEFAULT.withResource("licence", 2L).withRule("r", new Rule("r", "true", "false"));
         try (Store store = open()) {
             for (Scheduling each : List.of(Scheduling.DEFAULT.withResource("old", 1L), settings)) {
-                store.saveScheduling(each);
+                store.settings().saveScheduling(each);
                 store.save(new Decisions(
                         List.of(),
                         Map.of(),
@@ -257,7 +257,7 @@ abstract class StoreContract {
             store.commit();
         }
         try (Store store = open()) {
-            assertThat(store.scheduling()).isEqualTo(settings);
+            assertThat(store.settings().scheduling()).isEqualTo(settings);
             assertThat(store.usage()).isEqualTo(Map.of("ann", new Usage(1.5, 7)));
         }
     }
@@ -350,7 +350,7 @@ abstract class StoreContract {
             for (int i = 0; i < 100; i++) {
                 store.addOutput(new FromAgent.Chunk(1, i, 1, Channel.STDOUT, 1L << 40, new byte[i]), 0);
             }
-            store.saveRetention(Retention.DEFAULT.withMaxAge(null));
+            store.settings().saveRetention(Retention.DEFAULT.withMaxAge(null));
             store.save(new Decisions(List.of(), Map.of(), Map.of("ann", new Usage(0.1, 7)), List.of(), List.of()));
             store.commit();
             store.addJob(null, "not committed", SPEC, SPEC.blobs(), 6);
@@ -364,7 +364,7 @@ abstract class StoreContract {
         assertThat(rows(target)).hasSizeGreaterThan(100).containsExactlyInAnyOrderElementsOf(rows(database));
         try (Store store = new Store(target, 0);
                 BlobStore blobs = new BlobStore(target, blobs("other"))) {
-            assertThat(store.retention()).isEqualTo(Retention.DEFAULT.withMaxAge(null));
+            assertThat(store.settings().retention()).isEqualTo(Retention.DEFAULT.withMaxAge(null));
             assertThat(store.addJob(null, "next", SPEC, SPEC.blobs(), 0)).isEqualTo(3);
             for (String hash : hashes) {
                 assertThat(blobs.file(hash)).hasSameBinaryContentAs(blobs("own").path(hash));
@@ -460,7 +460,7 @@ abstract class StoreContract {
                 "has had jobs", Store::markNumbers,
                 "has users", store -> store.accounts().addUser("ann", Role.USER, null),
                 "has tokens", store -> store.accounts().add("hash", token),
-                "settings", store -> store.saveRetention(Retention.DEFAULT));
+                "settings", store -> store.settings().saveRetention(Retention.DEFAULT));
 
         contents.forEach((what, fill) -> {
             Database target = Database.sqlite(folder.resolve(what));

@@ -54,7 +54,7 @@ final class Story implements AutoCloseable {
         insist(
                 round -> {
                     Scheduling settings = Scheduling.DEFAULT.withResource(Referee.LICENCE, Referee.LICENCES);
-                    round.store().saveScheduling(settings);
+                    round.store().settings().saveScheduling(settings);
                     round.configure(settings);
                     return settings;
                 },

@@ -49,12 +49,12 @@ public final class Round {
         clockOffsetMillis = clock.offsetMillis();
         inputs = new Inputs(store);
         store.usage().forEach((user, usage) -> handle(new Event.UsageRestored(user, usage)));
-        configure(store.scheduling());
-        handle(new Event.ProvidersChanged(store.supplies()));
-        gates = store.gates();
+        configure(store.settings().scheduling());
+        handle(new Event.ProvidersChanged(store.settings().supplies()));
+        gates = store.settings().gates();
         handle(new Event.Paused(gates.paused()));
         store.agents().forEach(agent -> handle(new Event.AgentRestored(agent)));
-        storedLeaseMillis = store.leaseMillis();
+        storedLeaseMillis = store.settings().leaseMillis();
         if (storedLeaseMillis > pool.longestLeaseMillis(storedLeaseMillis, now)) {
             handle(new Event.LeasesInherited(storedLeaseMillis));
         }
@@ -69,7 +69,7 @@ public final class Round {
         }
         long leaseMillis = pool.longestLeaseMillis(storedLeaseMillis, now);
         if (leaseMillis != storedLeaseMillis) {
-            store.saveLease(leaseMillis);
+            store.settings().saveLease(leaseMillis);
             storedLeaseMillis = leaseMillis;
         }
     }
@@ -134,7 +134,7 @@ public final class Round {
                 .sorted(Comparator.comparing(Supply::name))
                 .toList();
         if (!after.equals(before)) {
-            store.saveSupplies(after);
+            store.settings().saveSupplies(after);
             handle(new Event.ProvidersChanged(after));
         }
     }
@@ -151,7 +151,7 @@ public final class Round {
     public void setGates(Gates chosen, boolean drain) {
         gates = chosen;
         draining = drain;
-        store.saveGates(chosen);
+        store.settings().saveGates(chosen);
         handle(new Event.Paused(chosen.paused() || drain));
     }
 

@@ -146,7 +146,7 @@ public final class SchedulingControl {
     private Scheduling change(UnaryOperator<Scheduling> change) {
         return engine.change(0, round -> {
             Scheduling changed = change.apply(round.scheduling());
-            round.store().saveScheduling(changed);
+            round.store().settings().saveScheduling(changed);
             round.configure(changed);
             return changed;
         });

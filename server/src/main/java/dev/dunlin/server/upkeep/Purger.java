@@ -51,12 +51,12 @@ public final class Purger implements AutoCloseable {
     }
 
     public Retention retention() {
-        return engine.query(round -> round.store().retention());
+        return engine.query(round -> round.store().settings().retention());
     }
 
     public Retention setRetention(Retention retention) {
         engine.tidy(round -> {
-            round.store().saveRetention(retention);
+            round.store().settings().saveRetention(retention);
             return retention;
         });
         due.release();
