@@ -158,6 +158,6 @@ class LaunchTest {
                 .contains("HOME=/agent", "PATH=" + path + ":/agent", "PWD=" + sandbox.work(), "PASSED=on", "SET=a=b c")
                 .contains("DUNLIN_JOB=1", "DUNLIN_TASK=7", "DUNLIN_ATTEMPT=1", "DUNLIN_AGENT=lab")
                 .allMatch(variable -> variable.matches("(HOME|PATH|PWD|USER|LOGNAME|LANG|TZ|TMPDIR|TEMP|PASSED|SET"
-                        + "|CUDA_VISIBLE_DEVICES|DUNLIN_(JOB|TASK|ATTEMPT|AGENT|PROCESS))=.*"));
+                        + "|CUDA_VISIBLE_DEVICES|DUNLIN_(JOB|TASK|ATTEMPT|AGENT|PROCESS|VALUES))=.*"));
     }
 }

@@ -72,7 +72,7 @@ class ReconnectStormTest {
                     welcomes.incrementAndGet();
                     beating = heart.scheduleAtFixedRate(
                             () -> send(List.of()), 0, welcome.heartbeatMillis(), TimeUnit.MILLISECONDS);
-                } else {
+                } else if (!message.equals(new ToAgent.Restrain(null))) {
                     rebuffs.incrementAndGet();
                 }
             }
