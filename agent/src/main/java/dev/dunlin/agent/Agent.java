@@ -82,7 +82,7 @@ public final class Agent implements AutoCloseable {
         if (!embedded) {
             workspaces.recover();
         }
-        steward = embedded ? null : new Steward(settings, foreman, logbook);
+        steward = embedded ? null : new Steward(settings, foreman, logbook, runners.launcher());
         link = new Link(dialer, Link.AGENT_PATH, foreman);
         link.start();
     }

@@ -3,6 +3,7 @@ package dev.dunlin.agent;
 import dev.dunlin.agent.facts.Traits;
 import dev.dunlin.agent.files.FileSettings;
 import dev.dunlin.agent.run.Tenants;
+import dev.dunlin.agent.workstation.WorkstationSettings;
 import dev.dunlin.protocol.AgentProfile;
 import dev.dunlin.protocol.Hours;
 import dev.dunlin.protocol.Resources;
@@ -10,10 +11,12 @@ import dev.dunlin.protocol.wire.Endpoint;
 import dev.dunlin.protocol.wire.Home;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * @param locator finds the server; asked again for each new link
  * @param embeddedJob the one job to serve, for the agent of a {@code dunlin run}; otherwise 0
+ * @param workstation null unless it works only while its owner is away
  */
 public record AgentSettings(
         String name,
@@ -24,7 +27,8 @@ public record AgentSettings(
         long embeddedJob,
         Tenants tenants,
         FileSettings files,
-        Hours hours) {
+        Hours hours,
+        @Nullable WorkstationSettings workstation) {
 
     /** For an agent that lives inside a command, and runs all that it is given as whoever ran that. */
     public AgentSettings(
@@ -38,7 +42,8 @@ public record AgentSettings(
                 embeddedJob,
                 Tenants.embedded(),
                 FileSettings.DEFAULT,
-                Hours.ALWAYS);
+                Hours.ALWAYS,
+                null);
     }
 
     AgentProfile newInstance() {

@@ -70,7 +70,7 @@ final class Foreman implements Link.Listener {
             Thread.ofPlatform().name("dunlin-ticker").daemon().unstarted(this::keepTicking);
     private long retiredAtNanos = System.nanoTime();
     private long busyAtNanos = System.nanoTime();
-    private boolean dozing;
+    private volatile boolean dozing;
     private volatile boolean stopped;
     private volatile boolean room = true;
 
@@ -152,6 +152,11 @@ final class Foreman implements Link.Listener {
     /** Completes when the agent should end. */
     CompletableFuture<Boolean> dismissal() {
         return dismissal;
+    }
+
+    /** Whether it has tasks, or had some a moment ago. */
+    boolean active() {
+        return !dozing;
     }
 
     int running() {

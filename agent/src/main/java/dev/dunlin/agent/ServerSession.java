@@ -75,7 +75,7 @@ final class ServerSession {
     void ordered(@Nullable Restraint latest) {
         if (!Objects.equals(order, latest)) {
             order = latest;
-            LOG.info(latest == null ? "The agent was resumed." : "The agent takes no tasks. " + latest.why());
+            LOG.info(latest == null ? "The agent was resumed." : latest.describe());
         }
     }
 

@@ -11,6 +11,7 @@ import dev.dunlin.agent.files.FileSettings;
 import dev.dunlin.agent.run.Machine;
 import dev.dunlin.agent.run.SlurmJob;
 import dev.dunlin.agent.run.Tenants;
+import dev.dunlin.agent.workstation.WorkstationSettings;
 import dev.dunlin.api.DunlinException;
 import dev.dunlin.protocol.AgentProfile;
 import dev.dunlin.protocol.Attributes;
@@ -184,6 +185,7 @@ final class AgentCommand implements Callable<Integer> {
     private int run(Home home) throws IOException {
         Logbook logbook = new Logbook();
         Logging.copyTo(logbook::note);
+        WorkstationSettings workstation = harvest.workstation();
         Hours chosen = harvest.hours();
         Hours hours = SlurmJob.of(System.getenv())
                 .map(job ->
@@ -213,7 +215,8 @@ final class AgentCommand implements Callable<Integer> {
                                                         ? Arguments.fileSystem().stream()
                                                                 .toList()
                                                         : fileSystems)),
-                                hours),
+                                hours,
+                                workstation),
                         logbook)) {
             var _ = agent.dismissal().thenRun(() -> stop.complete(Optional.empty()));
             if (ephemeral) {

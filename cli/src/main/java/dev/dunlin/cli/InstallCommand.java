@@ -59,6 +59,7 @@ final class InstallCommand implements Callable<Integer> {
         agent.offer();
         agent.traits();
         agent.harvest.hours();
+        agent.harvest.workstation();
         Tenants.Wishes.parse(agent.allowedUsers, agent.accounts);
         Home home = Home.fromEnvironment();
         String name = agent.lastingName(home);

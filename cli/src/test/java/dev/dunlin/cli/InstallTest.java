@@ -102,6 +102,17 @@ class InstallTest {
     }
 
     @Test
+    void aWorkstationsServiceYieldsToEverySession() throws IOException {
+        Service service = new Service("a", sandbox.home(), "/bin/true", List.of("--workstation"), Map.of());
+        Path unit = Files.write(
+                sandbox.work().resolve("dunlin-agent-a.service"),
+                new Systemd(false, sandbox.work())
+                        .contents(service, sandbox.work())
+                        .getFirst());
+        assertThat(verify(unit, "--system")).contains("CPUWeight: 5\n", "Slice: -.slice\n");
+    }
+
+    @Test
     void oddTextReachesTheAgentAsItWasUnderSystemdAndLaunchd() throws Exception {
         Service service = new Service("a", sandbox.home(), "/bin/true", List.of("--attr=x=" + ODD), Map.of("ODD", ODD));
         Path unit = Files.write(
@@ -122,6 +133,7 @@ class InstallTest {
                         .out())
                 .isEqualTo("/bin/true|--attr=x=" + ODD + "|" + ODD + "\n");
         assertThat(verify(unit, "--system"))
+                .doesNotContain("CPUWeight: 5\n")
                 .contains("Environment: ODD=" + ODD + "\n")
                 .contains("/bin/true \"--attr=x=" + ODD.replaceAll("[\\\\\"$]", "\\\\$0") + "\"\n");
     }

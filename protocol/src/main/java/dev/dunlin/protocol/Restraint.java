@@ -26,6 +26,17 @@ public record Restraint(Level level, String why) {
         why = new LogLine(0, why).text();
     }
 
+    /** For the agent's log. */
+    public String describe() {
+        return switch (level) {
+                    case FINISH -> "The agent takes no new tasks. ";
+                    case SUSPEND -> "The agent suspends its tasks. ";
+                    case HAND_BACK -> "The agent hands its tasks back. ";
+                    case LEAVE -> "The agent leaves. ";
+                }
+                + why;
+    }
+
     /** The first, if they are equally strict. */
     public static @Nullable Restraint stricter(@Nullable Restraint first, @Nullable Restraint second) {
         return first == null || (second != null && second.level.compareTo(first.level) > 0) ? second : first;

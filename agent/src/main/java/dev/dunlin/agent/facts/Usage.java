@@ -37,6 +37,16 @@ public final class Usage {
         return part;
     }
 
+    /** All of the machine's, even those that a container or an affinity keeps from the agent. */
+    public static long cpus() {
+        return LINUX
+                ? lines(CPU_TIMES, Integer.MAX_VALUE).stream()
+                                .filter(line -> line.startsWith("cpu"))
+                                .count()
+                        - 1
+                : Runtime.getRuntime().availableProcessors();
+    }
+
     /** The part of the memory that is in use, from 0 to 1. On Linux, caches that the kernel can drop count as free. */
     public static double memory() {
         if (!LINUX) {

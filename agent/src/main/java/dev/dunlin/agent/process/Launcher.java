@@ -25,6 +25,9 @@ public interface Launcher extends AutoCloseable {
     Child launch(List<String> command, Path directory, Map<String, String> environment, @Nullable Confinement task)
             throws LaunchException;
 
+    /** From now on, tasks start at the lowest priority. Where only a whole process tree can be lowered, it does nothing. */
+    void lowerPriority();
+
     /** Suspends all processes of tasks, and returns false if this system cannot. */
     boolean suspend();
 

@@ -63,6 +63,7 @@ final class Libc {
         READ,
         SETFSGID,
         SETFSUID,
+        SETPRIORITY,
         SIGFILLSET,
         SYSCALL,
         TIMERFD_CREATE,

@@ -2,12 +2,18 @@ package dev.dunlin.agent.process;
 
 import dev.dunlin.agent.process.Libc.Call;
 import dev.dunlin.api.Channel;
+import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** One thread waits in {@code poll} for both output pipes and the exit, so a task costs no thread switch of ours. */
 final class LinuxChild implements Child {
+    private static final int PRIO_PGRP = 1;
+    private static final int LOWEST_PRIORITY = 19;
+    private static final int SESSION_TRIES = 2000;
     private static final int POLLFD_BYTES = 8;
     private static final int EXIT = 2;
     private static final int RUSAGE_AT = 8;
@@ -27,14 +33,38 @@ final class LinuxChild implements Child {
     private @Nullable Exit exit;
     private long peakBytes;
 
+    private int sessionTriesLeft;
+
     LinuxChild(Descendants.Family family, MemoryLimit limit, int out, int err) {
         this.limit = limit;
         this.family = family;
         descriptors = new int[] {out, err, Libc.pidfdOpen(family.leader())};
     }
 
+    /** Call it at once after the start. What the process has forked so far is still in its group. */
+    void lowerPriority() {
+        Call.SETPRIORITY.with(PRIO_PGRP, family.leader(), LOWEST_PRIORITY);
+        sessionTriesLeft = Files.exists(Path.of("/proc/self/autogroup")) ? SESSION_TRIES : 0;
+    }
+
+    /**
+     * A desktop's kernel shares the CPU between sessions first, so the task's session needs a low priority of its own. Only
+     * root may set one more often than every 100 ms.
+     */
+    private void lowerSession() {
+        try {
+            Files.writeString(Path.of("/proc/" + family.leader() + "/autogroup"), Integer.toString(LOWEST_PRIORITY));
+            sessionTriesLeft = 0;
+        } catch (IOException tooSoon) {
+            sessionTriesLeft--;
+        }
+    }
+
     @Override
     public boolean await(int millis, @Nullable Sink sink) {
+        if (sessionTriesLeft > 0 && exit == null) {
+            lowerSession();
+        }
         Scratch scratch = Scratch.ofThisThread();
         ByteBuffer buffer = scratch.buffer();
         for (int i = 0; i < descriptors.length; i++) {
@@ -128,6 +158,9 @@ final class LinuxChild implements Child {
 
     @Override
     public boolean pause() {
+        if (exit == null) { // its group stops at once, while tasks take turns at finding the rest of their families
+            Call.KILL.with(-family.leader(), Libc.SIGSTOP);
+        }
         family.pause();
         return true;
     }

@@ -28,6 +28,7 @@ final class LinuxLauncher implements Launcher {
     private final Spawner spawner = new Spawner();
     private final Guardian guardian = new Guardian(spawner, agentId);
     private final Descendants descendants = new Descendants(agentId, guardian);
+    private volatile boolean lowPriority;
     private boolean cgroupsTried;
     private @Nullable Cgroups cgroups;
 
@@ -79,6 +80,9 @@ final class LinuxLauncher implements Launcher {
                 return spawner.spawn(program, prelude.command(), Path.of("/"), prelude.variables(), streams);
             });
             LinuxChild child = new LinuxChild(family, limit, out[0], err[0]);
+            if (lowPriority && task != null) {
+                child.lowerPriority();
+            }
             out[0] = -1;
             err[0] = -1;
             return child;
@@ -121,6 +125,11 @@ final class LinuxLauncher implements Launcher {
                 Call.CLOSE.with(descriptor);
             }
         }
+    }
+
+    @Override
+    public void lowerPriority() {
+        lowPriority = true;
     }
 
     @Override

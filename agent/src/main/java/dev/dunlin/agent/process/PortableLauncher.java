@@ -40,6 +40,13 @@ final class PortableLauncher implements Launcher {
 
     private final Set<PortableChild> tasks = ConcurrentHashMap.newKeySet();
 
+    private volatile boolean lowPriority;
+
+    @Override
+    public void lowerPriority() {
+        lowPriority = !WINDOWS;
+    }
+
     @Override
     public Child launch(
             List<String> command, Path directory, Map<String, String> environment, @Nullable Confinement task)
@@ -52,6 +59,11 @@ final class PortableLauncher implements Launcher {
                 WINDOWS ? Path.of(command.getFirst()) : Programs.find(command.getFirst(), directory, environment);
         List<String> resolved = new ArrayList<>(command);
         resolved.set(0, program.toString());
+        if (lowPriority && task != null) {
+            Programs.check(
+                    program, directory); // behind nice, a program that cannot start would look like one that failed
+            resolved.addAll(0, List.of("nice", "-n", "19"));
+        }
         ProcessBuilder builder = new ProcessBuilder(resolved).directory(directory.toFile());
         builder.environment().clear();
         builder.environment().putAll(environment);

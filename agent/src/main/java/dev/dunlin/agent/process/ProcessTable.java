@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** The machine's processes at one moment, as {@code /proc} lists them. */
 final class ProcessTable {
@@ -36,10 +37,19 @@ final class ProcessTable {
         costNanos = System.nanoTime() - takenAtNanos;
     }
 
-    static Optional<Entry> entry(int pid) {
+    private static String[] stat(int pid) {
         String stat = read(pid + "/stat");
         // The program's name comes second, in brackets, and may itself hold spaces and brackets.
-        String[] fields = stat.substring(stat.lastIndexOf(')') + 1).split(" ", 22);
+        return stat.substring(stat.lastIndexOf(')') + 1).split(" ", 22);
+    }
+
+    /** Its own and its reaped children's, in user and in system mode. */
+    static long cpuTicks(int pid) {
+        return Stream.of(stat(pid)).skip(12).limit(4).mapToLong(Long::parseLong).sum();
+    }
+
+    static Optional<Entry> entry(int pid) {
+        String[] fields = stat(pid);
         if (fields.length < 22) {
             return Optional.empty();
         }

@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Lease implements AutoCloseable {
     private static final long PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
+    private static final long IDLE_PAUSE_NANOS = TimeUnit.SECONDS.toNanos(5);
 
     /** @param lostNanos how long tasks were suspended before */
     private record Term(long deadline, long lostNanos) {}
@@ -96,7 +97,7 @@ final class Lease implements AutoCloseable {
             if (leftNanos <= 0) {
                 suspend();
                 holds.forEach(Hold::killIfStopped);
-                LockSupport.parkNanos(PAUSE_NANOS);
+                LockSupport.parkNanos(holds.isEmpty() ? IDLE_PAUSE_NANOS : PAUSE_NANOS);
             } else if (lapsed) {
                 holds.forEach(Hold::killIfStopped);
                 endLapse();
@@ -157,6 +158,7 @@ final class Lease implements AutoCloseable {
             tickets = next;
             if (!held()) {
                 unsettled = true;
+                LockSupport.unpark(keeper);
             }
         }
 

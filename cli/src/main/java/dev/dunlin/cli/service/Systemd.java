@@ -52,7 +52,7 @@ public record Systemd(boolean user, Path userHome) implements Manager {
             # It makes a cgroup for each task with a memory limit, and outlives a task that is killed for passing one.
             Delegate=yes
             OOMPolicy=continue
-
+            %s
             [Install]
             WantedBy=%s
             """.formatted(
@@ -60,8 +60,14 @@ public record Systemd(boolean user, Path userHome) implements Manager {
                         user ? "" : "Wants=network-online.target\nAfter=network-online.target\n",
                         environment,
                         command,
+                        service.arguments().contains("--workstation") ? lowWeight() : "",
                         user ? "default.target" : "multi-user.target")
                 .getBytes(UTF_8));
+    }
+
+    /** The kernel shares the CPU between cgroups before it looks at a task's priority. A weight counts among siblings. */
+    private String lowWeight() {
+        return "CPUWeight=5\n" + (user ? "" : "Slice=-.slice\n");
     }
 
     private static String quote(String word) {
