@@ -13,6 +13,10 @@ public enum JobState {
     FAILED,
     CANCELLED;
 
+    public boolean ended() {
+        return this != WAITING && this != RUNNING && this != PAUSED;
+    }
+
     @JsonValue
     @Override
     public String toString() {

@@ -60,6 +60,15 @@ public final class Limits {
     public static final int NAME_CHARS = 200;
     public static final int PAGE_SIZE = 10_000;
 
+    /** How far a list of tasks can be paged that is sorted by a measure, or filtered by agent. */
+    public static final int SORTED_TASKS = 10_000;
+
+    public static final int FAILURES_GROUPED = 1000;
+
+    /** Of one page of a job's timeline. It may have a few more, since it takes the attempts of a commit together. */
+    public static final int TIMELINE_SPANS = 1000;
+
+
     public static final int EXPRESSION_CHARS = 2000;
 
     /** Of one job, and of the pool's rules. */

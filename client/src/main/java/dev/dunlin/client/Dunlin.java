@@ -1,5 +1,6 @@
 package dev.dunlin.client;
 
+import dev.dunlin.api.JobQuery;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.dunlin.api.AgentStatus;
@@ -118,6 +119,11 @@ public final class Dunlin implements AutoCloseable {
     /** The newest jobs, newest first. */
     public List<JobStatus> jobs(int limit) {
         return session.api().jobs(Long.MAX_VALUE, limit);
+    }
+
+    /** One page of the jobs that match. */
+    public List<JobStatus> jobs(JobQuery query, int offset, int limit) {
+        return session.api().jobs(query, offset, limit);
     }
 
     public List<AgentStatus> agents() {

@@ -1,5 +1,7 @@
 package dev.dunlin.client;
 
+import dev.dunlin.api.TaskQuery;
+import dev.dunlin.api.FailureGroup;
 import dev.dunlin.api.Attempt;
 import dev.dunlin.api.Channel;
 import dev.dunlin.api.Counts;
@@ -62,6 +64,16 @@ public final class Job {
     /** In order, and fetched as the stream is read. */
     public Stream<TaskStatus> tasks() {
         return session.api().tasks(id, null, TASKS_PER_PAGE);
+    }
+
+    /** One page of the tasks that match. */
+    public List<TaskStatus> tasks(TaskQuery query, int offset, int limit) {
+        return session.api().tasks(id, query, offset, limit);
+    }
+
+    /** Its failed tasks by cause, the largest group first. */
+    public List<FailureGroup> failures() {
+        return session.api().failures(id);
     }
 
     public Stream<TaskStatus> tasks(TaskState state) {

@@ -66,7 +66,8 @@ public record JobView(Job job, Collection<Share> shares, long runningCount) {
                 .orElse(null);
     }
 
-    private Map<Integer, Attempt> running() {
+    /** The attempts that are under way, by task. */
+    public Map<Integer, Attempt> running() {
         Map<Integer, Attempt> running = new HashMap<>();
         for (Share share : shares) {
             share.started()
@@ -86,7 +87,8 @@ public record JobView(Job job, Collection<Share> shares, long runningCount) {
         return running;
     }
 
-    private RoaringBitmap select(@Nullable TaskState state, Set<Integer> running) {
+    /** The tasks in a state, or all. The result must not be changed. */
+    public RoaringBitmap select(@Nullable TaskState state, Set<Integer> running) {
         if (state == null) {
             return job.tasks().all();
         }

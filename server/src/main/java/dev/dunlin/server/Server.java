@@ -1,5 +1,7 @@
 package dev.dunlin.server;
 
+import dev.dunlin.server.jobs.JobSearch;
+import dev.dunlin.server.jobs.TaskSearch;
 import static dev.dunlin.api.DunlinException.badInput;
 
 import dev.dunlin.api.DunlinException;
@@ -184,6 +186,8 @@ public final class Server implements AutoCloseable {
         Catalogue catalogue = new Catalogue(engine, blobs);
         JobControl control = new JobControl(engine, blobs, uploads, catalogue);
         JobQueries queries = new JobQueries(engine, history);
+        JobSearch jobSearch = new JobSearch(engine, history);
+        TaskSearch taskSearch = new TaskSearch(engine, history, queries);
         Watches watches = new Watches(engine, history);
         AgentLinks agents = new AgentLinks(engine, peers);
         ClientLinks clients = new ClientLinks(control, queries, watches, peers);
@@ -205,7 +209,7 @@ public final class Server implements AutoCloseable {
                 List.of(
                         routes -> routes.wsBeforeUpgrade(peers::checkRoom),
                         new HealthRoutes(engine, this::servers),
-                        new JobRoutes(control, queries),
+                        new JobRoutes(control, queries, jobSearch, taskSearch),
                         new ControlRoutes(new TaskControl(engine)),
                         new OutputRoutes(queries, history),
                         new ResultRoutes(queries, new Provisioner(engine, history, taskTokens)),

@@ -1,5 +1,8 @@
 package dev.dunlin.store;
 
+import java.util.function.Predicate;
+import dev.dunlin.api.JobQuery;
+import org.jspecify.annotations.Nullable;
 import dev.dunlin.api.Attempt;
 import dev.dunlin.api.Channel;
 import dev.dunlin.api.JobUpdate;
@@ -22,6 +25,8 @@ public final class History implements AutoCloseable {
 
     /** PostgreSQL sends a whole result at once, so reading less of it is not enough. */
     private static final int PAGE_ROWS = 64;
+
+    private static final String OUTPUT_KEY = "job = ? AND task = ? AND attempt = ? AND node_rank = ? AND channel = ?";
 
     private final Connections connections;
 
@@ -97,9 +102,59 @@ public final class History implements AutoCloseable {
         });
     }
 
+    /**
+     * Shows a job's ended attempts a row at a time, from a cursor back, for as long as the reader wants more. Within a
+     * row they are oldest first. Returns the cursor before which some were left, or null.
+     *
+     * @param failuresOnly only those that failed their tasks, without their output and measures
+     */
+    public @Nullable Long backwards(long job, long until, boolean failuresOnly, Predicate<List<Attempt>> reader) {
+        // The sum keeps the planner from the index by block, which is not in order.
+        String rows = "SELECT sequence, "
+                + (failuresOnly ? "failures FROM history WHERE failures IS NOT NULL" : "packed FROM history WHERE block + 0 >= 0")
+                + " AND job = ? AND sequence < ? ORDER BY sequence DESC LIMIT " + PAGE_ROWS;
+        var page = new Sql.Visitor() {
+            long before = until + 1;
+            int read;
+            boolean wanted = true;
+            boolean left;
+
+            @Override
+            public boolean visit(ResultSet row) throws SQLException {
+                left = !wanted;
+                if (wanted) {
+                    read++;
+                    before = row.getLong(1);
+                    wanted = reader.test(Packing.unpackAttempts(row.getBytes(2)));
+                }
+                return !left;
+            }
+        };
+        return connections.use(sql -> {
+                    do {
+                        page.read = 0;
+                        sql.visit(rows, page, job, page.before);
+                    } while (page.read == PAGE_ROWS);
+                    return page.left;
+                })
+                ? page.before
+                : null;
+    }
+
+    /** The jobs with an id below {@code before} that may match. Live ones are among them whatever their state. */
+    public List<JobRow> jobs(JobQuery query, long before, long offset, long limit, long now) {
+        return connections.use(sql -> JobTable.search(sql, query, before, offset, limit, now));
+    }
+
+    /** How much of an attempt's output has arrived, not counting its tail. */
+    public long outputSize(long job, int task, int attempt, int rank, Channel channel) {
+        return connections.use(sql -> sql.number(
+                "SELECT start_offset + LENGTH(bytes) FROM output WHERE " + OUTPUT_KEY + " ORDER BY start_offset DESC LIMIT 1",
+                job, task, attempt, rank, channel.toString()));
+    }
+
     /** Some of an attempt's output from an offset on, not counting its tail. Empty if there is no more yet. */
     public byte[] output(long job, int task, int attempt, int rank, Channel channel, long offset) {
-        String key = "job = ? AND task = ? AND attempt = ? AND node_rank = ? AND channel = ?";
         ByteArrayOutputStream page = new ByteArrayOutputStream();
         Sql.Visitor append = row -> {
             byte[] bytes = row.getBytes("bytes");
@@ -109,8 +164,8 @@ public final class History implements AutoCloseable {
         };
         return connections.use(sql -> {
             sql.visit(
-                    "SELECT start_offset, bytes FROM output WHERE " + key
-                            + " AND start_offset >= (SELECT MAX(start_offset) FROM output WHERE " + key
+                    "SELECT start_offset, bytes FROM output WHERE " + OUTPUT_KEY
+                            + " AND start_offset >= (SELECT MAX(start_offset) FROM output WHERE " + OUTPUT_KEY
                             + " AND start_offset <= ?) AND start_offset < ? ORDER BY start_offset",
                     append,
                     job,

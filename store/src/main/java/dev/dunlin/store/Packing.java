@@ -1,5 +1,8 @@
 package dev.dunlin.store;
 
+import java.util.ArrayList;
+import dev.dunlin.api.TaskState;
+import org.jspecify.annotations.Nullable;
 import dev.dunlin.api.Attempt;
 import dev.dunlin.protocol.wire.AttemptCodec;
 import dev.dunlin.protocol.wire.Cbor;
@@ -36,6 +39,18 @@ final class Packing {
 
     static byte[] packAttempts(List<Attempt> attempts) {
         return AttemptCodec.write(new Encoder(), attempts).toBytes();
+    }
+
+    /** Why some of these attempts failed their tasks. Null if none did. */
+    static byte @Nullable [] packFailures(List<Attempt> attempts) {
+        List<Attempt> failures = new ArrayList<>();
+        for (Attempt each : attempts) {
+            if (each.taskState() == TaskState.FAILED) {
+                failures.add(Attempt.unmeasured(
+                        each.task(), each.attempt(), each.agent(), TaskState.FAILED, each.cause(), each.message(), 0));
+            }
+        }
+        return failures.isEmpty() ? null : packAttempts(failures);
     }
 
     static List<Attempt> unpackAttempts(byte[] packed) {

@@ -36,7 +36,7 @@ import org.jspecify.annotations.Nullable;
  * see them. After a {@link StoreException}, close it and open it anew.
  */
 public final class Store implements AutoCloseable {
-    private static final String JOB_COLUMNS =
+    static final String JOB_COLUMNS =
             "SELECT id, name, owner, priority, embedded, submitted_at, finished_at, succeeded, failed, cancelled, skipped, expired FROM jobs";
 
     static final String MARK =
@@ -293,7 +293,7 @@ public final class Store implements AutoCloseable {
             }
             inCurrent.add(attempt);
         }
-        blocks.forEach((block, attempts) -> addHistory(job, block, Packing.packAttempts(attempts)));
+        blocks.forEach((block, attempts) -> addHistory(job, block, Packing.packFailures(attempts), Packing.packAttempts(attempts)));
         if (!delta.dropped().isEmpty()) {
             addHistory(job, Packing.DROPPED_BLOCK, Packing.pack(delta.dropped()));
         }
@@ -303,13 +303,14 @@ public final class Store implements AutoCloseable {
         if (delta.archived() && !StepIds.isStep(delta.job())) {
             Counts counts = delta.counts();
             write(
-                    "UPDATE jobs SET finished_at = ?, succeeded = ?, failed = ?, cancelled = ?, skipped = ?, expired = ? WHERE id = ?",
+                    "UPDATE jobs SET finished_at = ?, succeeded = ?, failed = ?, cancelled = ?, skipped = ?, expired = ?, outcome = ? WHERE id = ?",
                     delta.finishedAtMillis(),
                     counts.succeeded(),
                     counts.failed(),
                     counts.cancelled(),
                     counts.skipped(),
                     counts.expired(),
+counts.state().name(),
                     delta.job());
         }
     }
@@ -333,7 +334,11 @@ public final class Store implements AutoCloseable {
     }
 
     private void addHistory(long job, int block, byte[] packed) {
-        write("INSERT INTO history (sequence, job, block, packed) VALUES (?, ?, ?, ?)", ++cursor, job, block, packed);
+        addHistory(job, block, null, packed);
+    }
+
+    private void addHistory(long job, int block, byte @Nullable [] failures, byte[] packed) {
+        write("INSERT INTO history (sequence, job, block, failures, packed) VALUES (?, ?, ?, ?, ?)", ++cursor, job, block, failures, packed);
     }
 
     /** Where the history ends. All that is added later comes after it. */
@@ -363,22 +368,7 @@ public final class Store implements AutoCloseable {
                                 + " has been purged, with its output. 'dunlin retention' shows how long jobs are kept.");
     }
 
-    /** The newest jobs with an id below {@code before}, newest first. */
-    public List<JobRow> jobs(long before, int limit) {
-        return sql.list(JOB_COLUMNS + " WHERE id < ? ORDER BY id DESC LIMIT ?", Store::jobRow, before, limit);
-    }
-
-    /** As {@link #jobs}, of one user. */
-    public List<JobRow> jobsOf(String user, long before, int limit) {
-        return sql.list(
-                JOB_COLUMNS + " WHERE owner = ? AND id < ? ORDER BY id DESC LIMIT ?",
-                Store::jobRow,
-                user,
-                before,
-                limit);
-    }
-
-    private static JobRow jobRow(ResultSet row) throws SQLException {
+    static JobRow jobRow(ResultSet row) throws SQLException {
         Counts counts = row.getObject("finished_at") == null
                 ? null
                 : new Counts(

@@ -13,6 +13,7 @@ CREATE TABLE jobs (
     cancelled    BIGINT NOT NULL DEFAULT 0,
     skipped      BIGINT NOT NULL DEFAULT 0,
     expired      BIGINT NOT NULL DEFAULT 0,
+    outcome      TEXT,
     class_path   TEXT,
     -- When a client last wanted it. Null while it is live, and until a purge has seen that no client is attached.
     wanted_at    BIGINT,
@@ -71,10 +72,13 @@ CREATE TABLE history (
     sequence INTEGER PRIMARY KEY,
     job      BIGINT NOT NULL,
     block    INTEGER NOT NULL,
+    -- Those of the attempts that failed their tasks, again and without output, so that they are found without the rest.
+    failures BLOB,
     packed   BLOB NOT NULL
 );
 
 CREATE INDEX history_in_order ON history (job, sequence);
+CREATE INDEX history_of_failures ON history (job, sequence) WHERE failures IS NOT NULL;
 CREATE INDEX history_by_task ON history (job, block, sequence);
 
 -- Output before the tail that an attempt's own record holds. That record is of rank 0, so other ranks have no tail.

@@ -163,7 +163,7 @@ abstract class StoreContract {
             assertThat(history.page(1, 0, store.cursor()).attempts()).isEmpty();
         }
         try (Store store = open()) {
-            assertThat(store.jobs(Long.MAX_VALUE, 10)).isEmpty();
+            assertThat(store.job(1)).isEmpty();
             assertThat(store.agents()).isEmpty();
         }
     }

@@ -1,5 +1,6 @@
 package dev.dunlin.cli.show;
 
+import dev.dunlin.api.FailureGroup;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.dunlin.api.Attempt;
@@ -23,9 +24,8 @@ import java.util.stream.Collectors;
 
 /** How a job ended, and why its tasks failed. */
 public final class Summary {
-    private static final int FAILURES_READ = 1000;
+    private static final int SKIPS_READ = 1000;
     private static final int REASONS_SHOWN = 5;
-    private static final int TASKS_NAMED = 5;
     private static final int LINES_QUOTED = 3;
     private static final int QUOTED_BYTES = 4096;
 
@@ -58,8 +58,8 @@ public final class Summary {
     }
 
     public static List<String> skipReasons(Api api, long job) {
-        return api.tasks(job, TaskState.SKIPPED, FAILURES_READ)
-                .limit(FAILURES_READ)
+        return api.tasks(job, TaskState.SKIPPED, SKIPS_READ)
+                .limit(SKIPS_READ)
                 .map(task -> String.valueOf(task.message()))
                 .filter(reason -> !reason.equals(Step.NOT_NEEDED))
                 .distinct()
@@ -72,26 +72,16 @@ public final class Summary {
         if (status.counts().failed() == 0) {
             return List.of();
         }
-        Map<String, List<TaskStatus>> reasons = api.tasks(status.id(), TaskState.FAILED, FAILURES_READ)
-                .limit(FAILURES_READ)
-                .collect(Collectors.groupingBy(
-                        task -> (task.step() == null ? "" : "step " + task.step() + ", ") + task.cause() + ": "
-                                + task.message(),
-                        LinkedHashMap::new,
-                        Collectors.toList()));
         List<String> lines = new ArrayList<>();
         long shown = 0;
-        for (var reason : reasons.entrySet().stream()
-                .sorted(Comparator.comparingInt(entry -> -entry.getValue().size()))
-                .limit(REASONS_SHOWN)
-                .toList()) {
-            List<TaskStatus> tasks = reason.getValue();
-            shown += tasks.size();
-            lines.add("  " + name(tasks) + ", " + Words.shorten(reason.getKey(), 400));
-            TaskStatus first = tasks.getFirst();
+        for (FailureGroup group : api.failures(status.id()).stream().limit(REASONS_SHOWN).toList()) {
+            shown += group.count();
+            TaskStatus first = api.task(status.id(), group.tasks().getFirst());
+            String reason = (group.step() == null ? "" : "step " + group.step() + ", ") + group.cause() + ": " + group.message();
+            lines.add("  " + (group.count() == 1 ? name(first) : name(group)) + ", " + Words.shorten(reason, 400));
             List<String> quoted = lastLines(api, status.id(), first.task());
-            if (tasks.size() > 1 && !(quoted.isEmpty() && Words.values(first).isEmpty())) {
-                lines.add("    " + name(List.of(first)) + (quoted.isEmpty() ? " is the first" : " wrote:"));
+            if (group.count() > 1 && !(quoted.isEmpty() && Words.values(first).isEmpty())) {
+                lines.add("    " + name(first) + (quoted.isEmpty() ? " is the first" : " wrote:"));
             }
             quoted.forEach(line -> lines.add("    | " + Words.shorten(line, 200)));
             Matcher rank = FAILED_RANK.matcher(String.valueOf(first.message()));
@@ -106,16 +96,14 @@ public final class Summary {
         return lines;
     }
 
-    private static String name(List<TaskStatus> tasks) {
-        if (tasks.size() == 1) {
-            String values = Words.values(tasks.getFirst());
-            return "task " + tasks.getFirst().task() + (values.isEmpty() ? "" : " (" + Words.shorten(values, 80) + ")");
-        }
-        String numbers = tasks.stream()
-                .limit(TASKS_NAMED)
-                .map(task -> Integer.toString(task.task()))
-                .collect(Collectors.joining(", "));
-        return Words.tasks(tasks.size()) + " (" + numbers + (tasks.size() > TASKS_NAMED ? ", …)" : ")");
+    private static String name(TaskStatus task) {
+        String values = Words.values(task);
+        return "task " + task.task() + (values.isEmpty() ? "" : " (" + Words.shorten(values, 80) + ")");
+    }
+
+    private static String name(FailureGroup group) {
+        String numbers = group.tasks().stream().map(String::valueOf).collect(Collectors.joining(", "));
+        return Words.tasks(group.count()) + " (" + numbers + (group.count() > group.tasks().size() ? ", …)" : ")");
     }
 
     private static List<String> lastLines(Api api, long job, int task) {

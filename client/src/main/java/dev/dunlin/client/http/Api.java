@@ -1,5 +1,12 @@
 package dev.dunlin.client.http;
 
+import dev.dunlin.api.JobQuery;
+import dev.dunlin.api.JobState;
+import dev.dunlin.api.TaskQuery;
+import dev.dunlin.api.FailureGroup;
+import dev.dunlin.api.JobTimeline;
+import java.net.URLEncoder;
+import java.util.stream.Collectors;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.dunlin.api.Accepted;
@@ -171,6 +178,40 @@ public final class Api {
     /** Newest first. */
     public List<JobStatus> jobs(long before, int limit) {
         return List.of(get("/api/jobs?before=" + before + "&limit=" + limit, JobStatus[].class));
+    }
+
+    public List<JobStatus> jobs(JobQuery query, int offset, int limit) {
+        String states = query.states().stream().map(JobState::toString).collect(Collectors.joining(","));
+        return List.of(get(
+                "/api/jobs?state=" + states + filter("user", query.user()) + filter("name", query.name()) + "&sort="
+                        + query.sort() + "&descending=" + query.descending() + "&offset=" + offset + "&limit=" + limit,
+                JobStatus[].class));
+    }
+
+    public List<TaskStatus> tasks(long job, TaskQuery query, int offset, int limit) {
+        return List.of(get(
+                path(job) + "/tasks?sort=" + query.sort() + "&descending=" + query.descending() + "&offset=" + offset
+                        + "&limit=" + limit + filter("state", query.state()) + filter("step", query.step())
+                        + filter("agent", query.agent()),
+                TaskStatus[].class));
+    }
+
+    private static String filter(String name, @Nullable Object value) {
+        return value == null ? "" : "&" + name + "=" + URLEncoder.encode(value.toString(), UTF_8);
+    }
+
+    /** This task, which must exist. */
+    public TaskStatus task(long job, int task) {
+        return get(path(job) + "/tasks?limit=1&first=" + task, TaskStatus[].class)[0];
+    }
+
+    public List<FailureGroup> failures(long job) {
+        return List.of(get(path(job) + "/failures", FailureGroup[].class));
+    }
+
+    /** @param before null for the latest attempts */
+    public JobTimeline timeline(long job, @Nullable Long before) {
+        return get(path(job) + "/timeline" + (before == null ? "" : "?before=" + before), JobTimeline.class);
     }
 
     public List<AgentStatus> agents() {

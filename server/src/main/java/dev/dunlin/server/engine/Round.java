@@ -234,6 +234,14 @@ public final class Round {
         });
     }
 
+    /** The tasks of one step. */
+    public JobListing listing(long job, String step) {
+        return store.steps()
+                .named(want(job).id(), step)
+                .map(found -> JobListing.of(view(found.id())))
+                .orElseThrow(() -> DunlinException.notFound("Job " + job + " has no step '" + step + "'."));
+    }
+
     public int partCount(long job) {
         return pool.listing(job).isPresent()
                 ? pool.parts(job).size()

@@ -1,5 +1,7 @@
 package dev.dunlin.server.http;
 
+import dev.dunlin.server.jobs.JobSearch;
+import dev.dunlin.server.jobs.TaskSearch;
 import static dev.dunlin.api.DunlinException.badInput;
 
 import dev.dunlin.api.JobChange;
@@ -19,8 +21,12 @@ public final class JobRoutes implements WebServer.Routes {
 
     private final JobControl control;
     private final JobQueries queries;
+    private final JobSearch jobs;
+    private final TaskSearch tasks;
 
-    public JobRoutes(JobControl control, JobQueries queries) {
+    public JobRoutes(JobControl control, JobQueries queries, JobSearch jobs, TaskSearch tasks) {
+        this.jobs = jobs;
+        this.tasks = tasks;
         this.control = control;
         this.queries = queries;
     }
@@ -31,7 +37,7 @@ public final class JobRoutes implements WebServer.Routes {
         routes.get(
                 "/api/jobs",
                 Replies.with(context ->
-                        queries.jobs(Gate.caller(context), Requests.before(context), Requests.limit(context))),
+                        jobs.find(Gate.caller(context), Searches.jobs(context), Requests.before(context), Searches.offset(context), Requests.limit(context))),
                 Access.USER);
         routes.get(
                 "/api/jobs/{job}",
@@ -43,12 +49,10 @@ public final class JobRoutes implements WebServer.Routes {
                 Access.JOB_OWNER);
         routes.get(
                 "/api/jobs/{job}/tasks",
-                Replies.with(context -> queries.tasks(
-                        Requests.jobId(context),
-                        first(context),
-                        Requests.limit(context),
-                        Requests.choice(context, "state", TaskState.values()).orElse(null))),
+                Replies.with(context -> tasks.find(Requests.jobId(context), Searches.tasks(context), first(context), Searches.offset(context), Requests.limit(context))),
                 Access.JOB_OWNER_OR_TASK);
+        routes.get("/api/jobs/{job}/failures", Replies.with(context -> tasks.failures(Requests.jobId(context))), Access.JOB_OWNER);
+        routes.get("/api/jobs/{job}/timeline", Replies.with(context -> tasks.timeline(Requests.jobId(context), Searches.before(context))), Access.JOB_OWNER);
         routes.get(
                 "/api/jobs/{job}/tasks/{task}/definition",
                 Replies.with(context -> queries.definition(Requests.jobId(context), Requests.task(context))),

@@ -148,11 +148,13 @@ final class Requests {
     }
 
     static <T> Optional<T> choice(Context context, String name, T[] choices) {
-        return Optional.ofNullable(context.queryParam(name))
-                .map(text -> Stream.of(choices)
-                        .filter(choice -> choice.toString().equalsIgnoreCase(text))
-                        .findFirst()
-                        .orElseThrow(() -> badInput("'" + name + "' must be one of " + Arrays.toString(choices)
-                                + ", not '" + text + "'.")));
+        return Optional.ofNullable(context.queryParam(name)).map(text -> choice(name, text, choices));
+    }
+
+    static <T> T choice(String name, String text, T[] choices) {
+        return Stream.of(choices)
+                .filter(choice -> choice.toString().equalsIgnoreCase(text))
+                .findFirst()
+                .orElseThrow(() -> badInput("'" + name + "' must be one of " + Arrays.toString(choices) + ", not '" + text + "'."));
     }
 }

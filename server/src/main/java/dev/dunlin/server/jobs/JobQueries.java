@@ -95,14 +95,6 @@ public final class JobQueries {
         return engine.query(round -> round.row(job).user());
     }
 
-    /** The caller's own; for an administrator, everyone's. A job's name may be its command. */
-    public List<JobStatus> jobs(Caller caller, long before, int limit) {
-        return engine.query(round -> (caller.admin()
-                        ? round.store().jobs(before, limit)
-                        : round.store().jobsOf(caller.user(), before, limit))
-                .stream().map(round::status).toList());
-    }
-
     public Explanation explain(long job) {
         return engine.query(round -> round.pool()
                 .explain(job, round.now())
@@ -135,11 +127,18 @@ public final class JobQueries {
     }
 
     public List<TaskStatus> tasks(long job, int first, int limit, @Nullable TaskState state) {
+        return statuses(job, listing -> listing.tasks(first, limit, state));
+    }
+
+    /** In the order given. */
+    public List<TaskStatus> tasks(long job, List<Integer> tasks) {
+        return statuses(job, listing -> tasks.stream().map(listing::task).toList());
+    }
+
+    private List<TaskStatus> statuses(long job, Function<JobListing, List<JobView.TaskView>> choice) {
         return page(
                 job,
-                first,
-                limit,
-                state,
+                choice,
                 (each, latest) -> TaskStatus.of(
                                 each.task().task(), each.task().state(), latest, shortened(each.values()))
                         .inStep(each.step(), each.task().skipReason())
@@ -172,9 +171,7 @@ public final class JobQueries {
                 ResultRow::task,
                 (next, size) -> page(
                         job,
-                        next,
-                        size,
-                        null,
+listing -> listing.tasks(next, size, null),
                         (each, latest) -> new ResultRow(
                                 each.task().task(),
                                 each.step(),
@@ -190,8 +187,8 @@ public final class JobQueries {
                 : yields.of(job, latest).values();
     }
 
-    private <T> List<T> page(long job, int first, int limit, @Nullable TaskState state, View<T> view) {
-        AsOf<List<Listed>> listed = ask(round -> round.listing(job).tasks(first, limit, state).stream()
+    private <T> List<T> page(long job, Function<JobListing, List<JobView.TaskView>> choice, View<T> view) {
+        AsOf<List<Listed>> listed = ask(round -> choice.apply(round.listing(job)).stream()
                 .map(task -> {
                     JobSpec definition = round.inputs().definition(task.part());
                     List<byte[]> rows = definition.java() == null
