@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param user for whom it acts, or who owns the agent
  * @param label what a token is for, an agent's name, or a server's address
  * @param group of the agent, or of those that the invitation brings
- * @param expiresAtMillis set for an invitation
+ * @param expiresAtMillis set for an invitation, a ticket and a browser's login
  * @param usesLeft set for an invitation
  */
 public record Credential(
@@ -22,6 +22,10 @@ public record Credential(
         long createdAtMillis,
         @Nullable Long expiresAtMillis,
         @Nullable Integer usesLeft) {
+    public boolean expired(long nowMillis) {
+        return expiresAtMillis != null && expiresAtMillis <= nowMillis;
+    }
+
     public enum Kind {
         /** The token in a server's home. */
         HOME,
@@ -31,6 +35,8 @@ public record Credential(
         TOKEN,
         /** Can only be traded for an agent's credential. */
         INVITATION,
+        /** Can only be traded, once, for a login in a browser. */
+        TICKET,
         AGENT,
         /** Of one attempt in an open job. It is never stored. */
         TASK;

@@ -9,4 +9,8 @@ import org.jspecify.annotations.Nullable;
  * @param tasks the lowest few of their numbers
  */
 public record FailureGroup(
-        @Nullable String step, @Nullable Cause cause, @Nullable String message, int count, List<Integer> tasks) {}
+        @Nullable String step,
+        @Nullable Cause cause,
+        @Nullable String message,
+        int count,
+        List<Integer> tasks) {}

@@ -11,7 +11,11 @@ import org.jspecify.annotations.Nullable;
  * @param name a part of the name. The case of ASCII letters does not count.
  */
 public record JobQuery(
-        Set<JobState> states, @Nullable String user, @Nullable String name, Sort sort, boolean descending) {
+        Set<JobState> states,
+        @Nullable String user,
+        @Nullable String name,
+        Sort sort,
+        boolean descending) {
     public static final JobQuery NEWEST = new JobQuery(Set.of(), null, null, Sort.ID, true);
 
     public enum Sort {

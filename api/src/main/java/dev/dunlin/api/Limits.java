@@ -68,7 +68,6 @@ public final class Limits {
     /** Of one page of a job's timeline. It may have a few more, since it takes the attempts of a commit together. */
     public static final int TIMELINE_SPANS = 1000;
 
-
     public static final int EXPRESSION_CHARS = 2000;
 
     /** Of one job, and of the pool's rules. */
@@ -143,6 +142,12 @@ public final class Limits {
 
     /** Of a provider's whole definition. */
     public static final int PROVIDER_CHARS = 64 << 10;
+
+    /** Of a login in a browser. */
+    public static final int SESSION_DAYS = 7;
+
+    /** Of the link that {@code dunlin console} prints. */
+    public static final int TICKET_MINUTES = 5;
 
     public static final int INVITATION_USES = 100_000;
     public static final int INVITATION_DAYS = 365;

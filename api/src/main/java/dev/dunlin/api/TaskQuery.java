@@ -9,7 +9,11 @@ import org.jspecify.annotations.Nullable;
  * @param agent that of the task's latest attempt
  */
 public record TaskQuery(
-        @Nullable TaskState state, @Nullable String step, @Nullable String agent, Sort sort, boolean descending) {
+        @Nullable TaskState state,
+        @Nullable String step,
+        @Nullable String agent,
+        Sort sort,
+        boolean descending) {
     public static final TaskQuery ALL = new TaskQuery(null, null, null, Sort.TASK, false);
 
     /** All but the first are of the latest attempt, and leave out tasks that have had none. */
@@ -30,6 +34,16 @@ public record TaskQuery(
         if (step != null) {
             Step.named(step); // refuses what is no step's name
         }
+    }
+
+    /** Whether it needs only the tasks' numbers, and so is as quick in a large job as in a small one. */
+    public boolean byNumber() {
+        return sort == Sort.TASK && agent == null;
+    }
+
+    /** Whether it asks for nothing but perhaps a state. */
+    public boolean plain() {
+        return byNumber() && step == null && !descending;
     }
 
     public TaskQuery in(TaskState chosen) {

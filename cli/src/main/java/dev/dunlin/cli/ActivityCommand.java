@@ -3,7 +3,7 @@ package dev.dunlin.cli;
 import dev.dunlin.api.Activity;
 import dev.dunlin.api.Units;
 import dev.dunlin.cli.show.Table;
-import dev.dunlin.cli.show.Words;
+import dev.dunlin.protocol.text.Words;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Callable;

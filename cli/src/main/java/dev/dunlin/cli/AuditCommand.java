@@ -2,7 +2,7 @@ package dev.dunlin.cli;
 
 import dev.dunlin.api.AuditEntry;
 import dev.dunlin.cli.show.Table;
-import dev.dunlin.cli.show.Words;
+import dev.dunlin.protocol.text.Words;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;

@@ -1,7 +1,7 @@
 package dev.dunlin.cli;
 
 import dev.dunlin.api.DunlinException;
-import dev.dunlin.cli.show.Words;
+import dev.dunlin.protocol.text.Words;
 import dev.dunlin.protocol.wire.Home;
 import dev.dunlin.protocol.wire.IoErrors;
 import dev.dunlin.server.Storage;

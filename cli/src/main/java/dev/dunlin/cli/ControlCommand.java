@@ -2,8 +2,8 @@ package dev.dunlin.cli;
 
 import dev.dunlin.api.TaskAction;
 import dev.dunlin.cli.show.Terminal;
-import dev.dunlin.cli.show.Words;
 import dev.dunlin.client.http.Api;
+import dev.dunlin.protocol.text.Words;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;

@@ -1,8 +1,8 @@
 package dev.dunlin.cli;
 
 import dev.dunlin.api.Explanation;
-import dev.dunlin.cli.show.Reasons;
 import dev.dunlin.cli.show.Terminal;
+import dev.dunlin.protocol.text.Reasons;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;

@@ -4,9 +4,9 @@ import static dev.dunlin.api.DunlinException.badInput;
 
 import dev.dunlin.api.DunlinException;
 import dev.dunlin.api.Explanation;
-import dev.dunlin.cli.show.Reasons;
-import dev.dunlin.cli.show.Words;
 import dev.dunlin.client.http.Api;
+import dev.dunlin.protocol.text.Reasons;
+import dev.dunlin.protocol.text.Words;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;

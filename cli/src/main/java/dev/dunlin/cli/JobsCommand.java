@@ -2,12 +2,16 @@ package dev.dunlin.cli;
 
 import static dev.dunlin.api.DunlinException.badInput;
 
+import dev.dunlin.api.JobQuery;
+import dev.dunlin.api.JobState;
 import dev.dunlin.api.JobStatus;
 import dev.dunlin.cli.show.Table;
 import dev.dunlin.cli.show.Terminal;
-import dev.dunlin.cli.show.Words;
+import dev.dunlin.protocol.text.Words;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -22,6 +26,21 @@ final class JobsCommand implements Callable<Integer> {
     @Nullable
     Integer last;
 
+    @Option(
+            names = "--state",
+            paramLabel = "STATE",
+            split = ",",
+            description = "Only in these states: ${COMPLETION-CANDIDATES}.")
+    Set<JobState> states = new HashSet<>();
+
+    @Option(names = "--user", paramLabel = "USER", description = "Only this user's.")
+    @Nullable
+    String user;
+
+    @Option(names = "--name", paramLabel = "TEXT", description = "Only those with this in their name.")
+    @Nullable
+    String name;
+
     @Mixin
     JsonOption json;
 
@@ -31,11 +50,15 @@ final class JobsCommand implements Callable<Integer> {
         if (wanted < 1) {
             throw badInput("--last must be at least 1, not " + wanted + ".");
         }
-        List<JobStatus> jobs = newest(wanted).reversed();
+        JobQuery query = new JobQuery(states, user, name, JobQuery.Sort.ID, true);
+        List<JobStatus> jobs = newest(query, wanted).reversed();
         if (json.wanted) {
             json.printAll(jobs.stream());
         } else if (jobs.isEmpty()) {
-            Terminal.say("There are no jobs yet. Start one with 'dunlin run'.");
+            Terminal.say(
+                    query.equals(JobQuery.NEWEST)
+                            ? "There are no jobs yet. Start one with 'dunlin run'."
+                            : "No job matches.");
         } else {
             new Table<JobStatus>()
                     .number("JOB", JobStatus::id)
@@ -57,14 +80,18 @@ final class JobsCommand implements Callable<Integer> {
         return Main.SUCCESS;
     }
 
-    private static List<JobStatus> newest(int wanted) {
+    private static List<JobStatus> newest(JobQuery query, int wanted) {
         try (PoolAccess pool = PoolAccess.open()) {
             List<JobStatus> jobs = new ArrayList<>();
             boolean more = true;
             while (more && jobs.size() < wanted) {
                 int limit = Math.min(wanted - jobs.size(), 1000);
                 List<JobStatus> page = pool.api()
-                        .jobs(jobs.isEmpty() ? Long.MAX_VALUE : jobs.getLast().id(), limit);
+                        .jobs(
+                                query,
+                                jobs.isEmpty() ? Long.MAX_VALUE : jobs.getLast().id(),
+                                0,
+                                limit);
                 jobs.addAll(page);
                 more = page.size() == limit;
             }

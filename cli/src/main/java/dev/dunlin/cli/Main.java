@@ -88,6 +88,7 @@ public final class Main {
         commands.put("policy", PolicyCommand::new);
         commands.put("pool", PoolCommand::new);
         commands.put("activity", ActivityCommand::new);
+        commands.put("console", ConsoleCommand::new);
         commands.put("login", LoginCommand::new);
         commands.put("logout", LogoutCommand::new);
         commands.put("users", UsersCommand::new);

@@ -3,7 +3,7 @@ package dev.dunlin.cli;
 import dev.dunlin.api.PoolAction;
 import dev.dunlin.api.PoolState;
 import dev.dunlin.cli.show.Terminal;
-import dev.dunlin.cli.show.Words;
+import dev.dunlin.protocol.text.Words;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;

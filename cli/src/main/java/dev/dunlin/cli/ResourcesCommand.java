@@ -2,8 +2,8 @@ package dev.dunlin.cli;
 
 import dev.dunlin.api.PoolResource;
 import dev.dunlin.cli.show.Table;
-import dev.dunlin.cli.show.Words;
 import dev.dunlin.client.http.SchedulingApi;
+import dev.dunlin.protocol.text.Words;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;

@@ -4,7 +4,7 @@ import dev.dunlin.api.JobStatus;
 import dev.dunlin.api.StepStatus;
 import dev.dunlin.cli.show.Summary;
 import dev.dunlin.cli.show.Terminal;
-import dev.dunlin.cli.show.Words;
+import dev.dunlin.protocol.text.Words;
 import java.util.List;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;

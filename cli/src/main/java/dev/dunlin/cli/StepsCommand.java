@@ -3,7 +3,7 @@ package dev.dunlin.cli;
 import dev.dunlin.api.Step;
 import dev.dunlin.api.StepStatus;
 import dev.dunlin.cli.show.Table;
-import dev.dunlin.cli.show.Words;
+import dev.dunlin.protocol.text.Words;
 import java.util.concurrent.Callable;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;

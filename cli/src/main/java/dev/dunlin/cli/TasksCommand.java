@@ -1,14 +1,20 @@
 package dev.dunlin.cli;
 
+import static dev.dunlin.api.DunlinException.badInput;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.dunlin.api.Attempt;
 import dev.dunlin.api.Cause;
+import dev.dunlin.api.Limits;
+import dev.dunlin.api.TaskQuery;
 import dev.dunlin.api.TaskState;
 import dev.dunlin.api.TaskStatus;
 import dev.dunlin.api.Units;
 import dev.dunlin.cli.show.Table;
-import dev.dunlin.cli.show.Words;
+import dev.dunlin.cli.show.Terminal;
+import dev.dunlin.client.http.Api;
+import dev.dunlin.protocol.text.Words;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.Callable;
@@ -37,14 +43,36 @@ final class TasksCommand implements Callable<Integer> {
     @Nullable
     TaskState state;
 
+    @Option(names = "--step", paramLabel = "STEP", description = "Only those of this step.")
+    @Nullable
+    String step;
+
+    @Option(names = "--agent", paramLabel = "NAME", description = "Only those whose latest attempt was on this agent.")
+    @Nullable
+    String agent;
+
+    @Option(names = "--sort", paramLabel = "KEY", description = "By ${COMPLETION-CANDIDATES} (default: task).")
+    TaskQuery.Sort sort = TaskQuery.Sort.TASK;
+
+    @Option(names = "--reverse", description = "The highest first.")
+    boolean reverse;
+
+    @Option(names = "--limit", paramLabel = "N", description = "Only the first N, up to " + Limits.SORTED_TASKS + ".")
+    @Nullable
+    Integer limit;
+
     @Mixin
     JsonOption json;
 
     @Override
     public Integer call() {
+        TaskQuery query = new TaskQuery(state, step, agent, sort, reverse);
+        if (task != null && (limit != null || !query.plain())) {
+            throw badInput("Of the options that choose tasks, only --state applies to one task's attempts.");
+        }
         try (PoolAccess pool = PoolAccess.open()) {
             Stream<TaskStatus> tasks = task == null
-                    ? pool.api().tasks(job.id, state, PAGE)
+                    ? tasks(pool.api(), query)
                     : pool.api().attempts(job.id, task).stream()
                             .map(TasksCommand::asRow)
                             .filter(row -> state == null || row.state() == state);
@@ -55,6 +83,17 @@ final class TasksCommand implements Callable<Integer> {
             }
         }
         return Main.SUCCESS;
+    }
+
+    private Stream<TaskStatus> tasks(Api api, TaskQuery query) {
+        if (limit == null && query.plain()) {
+            return api.tasks(job.id, state, PAGE);
+        }
+        List<TaskStatus> tasks = api.tasks(job.id, query, 0, requireNonNullElse(limit, Limits.SORTED_TASKS));
+        if (limit == null && tasks.size() == Limits.SORTED_TASKS) {
+            Terminal.say("These are only the first " + Words.tasks(tasks.size()) + ".");
+        }
+        return tasks.stream();
     }
 
     private static TaskStatus asRow(Attempt attempt) {

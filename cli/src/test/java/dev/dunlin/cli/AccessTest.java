@@ -104,15 +104,36 @@ class AccessTest {
             "POST /api/tokens",
             "POST /api/logout",
             "POST /api/invitations",
+            "POST /api/tickets",
+            "GET /console",
+            "GET /console/jobs",
+            "GET /console/submit",
+            "POST /console/submit",
+            "GET /console/agents",
+            "POST /console/agents",
+            "GET /console/agents/{name}",
+            "POST /console/invitations",
+            "GET /console/scheduling",
+            "GET /console/account",
+            "POST /console/tokens",
+            "POST /console/sign-out",
             "WS " + Link.CLIENT_PATH);
 
-    private static final Set<String> FOR_ANYONE =
-            Set.of("GET /api/health", "GET /api/health/live", "GET /api/health/ready", "POST /api/login");
+    private static final Set<String> FOR_ANYONE = Set.of(
+            "GET /api/health",
+            "GET /api/health/live",
+            "GET /api/health/ready",
+            "POST /api/login",
+            "GET /",
+            "GET /console/assets/{name}",
+            "GET /console/sign-in",
+            "POST /console/sign-in");
 
     /** These hide that the thing exists. */
     private static final Set<String> NOT_FOUND = Set.of(
             "GET /api/blobs/{hash}",
             "DELETE /api/tokens/{id}",
+            "POST /console/tokens/{id}/revoke",
             "DELETE /api/webhooks/{id}",
             "DELETE /api/agents/{name}/credential");
 

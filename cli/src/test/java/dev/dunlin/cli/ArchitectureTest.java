@@ -113,6 +113,20 @@ class ArchitectureTest {
     }
 
     @Test
+    void theConsoleWritesNoTextUnescaped() {
+        noClasses()
+                .should()
+                .accessTargetWhere(
+                        DescribedPredicate.<JavaAccess<?>>describe(
+                                "takes text as HTML",
+                                access -> access.getTarget()
+                                        .getFullName()
+                                        .matches(
+                                                "j2html\\.(TagCreator\\.((rawHtml|join|fileAs\\w+|\\w+WithInline\\w+)\\(|(script|style)\\([^)])|tags\\.UnescapedText).*")))
+                .check(CLASSES);
+    }
+
+    @Test
     void onlyClientsAndWorkersReadJavaObjects() {
         noClasses()
                 .that()

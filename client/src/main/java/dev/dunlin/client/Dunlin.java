@@ -1,10 +1,10 @@
 package dev.dunlin.client;
 
-import dev.dunlin.api.JobQuery;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.dunlin.api.AgentStatus;
 import dev.dunlin.api.EventFilter;
+import dev.dunlin.api.JobQuery;
 import dev.dunlin.api.JobSpec;
 import dev.dunlin.api.JobStatus;
 import dev.dunlin.api.Options;
@@ -123,7 +123,7 @@ public final class Dunlin implements AutoCloseable {
 
     /** One page of the jobs that match. */
     public List<JobStatus> jobs(JobQuery query, int offset, int limit) {
-        return session.api().jobs(query, offset, limit);
+        return session.api().jobs(query, Long.MAX_VALUE, offset, limit);
     }
 
     public List<AgentStatus> agents() {

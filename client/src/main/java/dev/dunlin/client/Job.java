@@ -1,11 +1,10 @@
 package dev.dunlin.client;
 
-import dev.dunlin.api.TaskQuery;
-import dev.dunlin.api.FailureGroup;
 import dev.dunlin.api.Attempt;
 import dev.dunlin.api.Channel;
 import dev.dunlin.api.Counts;
 import dev.dunlin.api.Explanation;
+import dev.dunlin.api.FailureGroup;
 import dev.dunlin.api.Fetched;
 import dev.dunlin.api.JobChange;
 import dev.dunlin.api.JobSpec;
@@ -15,6 +14,7 @@ import dev.dunlin.api.StepStatus;
 import dev.dunlin.api.TaskAction;
 import dev.dunlin.api.TaskChange;
 import dev.dunlin.api.TaskFiles;
+import dev.dunlin.api.TaskQuery;
 import dev.dunlin.api.TaskState;
 import dev.dunlin.api.TaskStatus;
 import dev.dunlin.client.files.FileProgress;

@@ -1,7 +1,5 @@
 package dev.dunlin.server;
 
-import dev.dunlin.server.jobs.JobSearch;
-import dev.dunlin.server.jobs.TaskSearch;
 import static dev.dunlin.api.DunlinException.badInput;
 
 import dev.dunlin.api.DunlinException;
@@ -23,11 +21,14 @@ import dev.dunlin.server.access.Invitations;
 import dev.dunlin.server.access.TaskTokens;
 import dev.dunlin.server.access.Uploads;
 import dev.dunlin.server.access.UserControl;
+import dev.dunlin.server.console.Console;
+import dev.dunlin.server.console.Services;
 import dev.dunlin.server.engine.Engine;
 import dev.dunlin.server.engine.Seat;
 import dev.dunlin.server.engine.SteadyClock;
 import dev.dunlin.server.events.Events;
 import dev.dunlin.server.events.Webhooks;
+import dev.dunlin.server.files.JobFiles;
 import dev.dunlin.server.http.Access;
 import dev.dunlin.server.http.AccountRoutes;
 import dev.dunlin.server.http.AgentRoutes;
@@ -52,11 +53,14 @@ import dev.dunlin.server.http.WebhookRoutes;
 import dev.dunlin.server.jobs.Catalogue;
 import dev.dunlin.server.jobs.JobControl;
 import dev.dunlin.server.jobs.JobQueries;
+import dev.dunlin.server.jobs.JobSearch;
 import dev.dunlin.server.jobs.PoolControl;
 import dev.dunlin.server.jobs.Provisioner;
 import dev.dunlin.server.jobs.SchedulingControl;
 import dev.dunlin.server.jobs.TaskControl;
+import dev.dunlin.server.jobs.TaskSearch;
 import dev.dunlin.server.jobs.Watches;
+import dev.dunlin.server.jobs.Yields;
 import dev.dunlin.server.links.AgentLinks;
 import dev.dunlin.server.links.ClientLinks;
 import dev.dunlin.server.links.Peers;
@@ -84,6 +88,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
@@ -196,9 +201,37 @@ public final class Server implements AutoCloseable {
         Events events = new Events(engine, own(new EventLog(database)));
         Webhooks webhooks = own(new Webhooks(engine, events, !settings.embedded()));
         engine.listen(events, webhooks);
-        WebServer.Routes lasting = settings.embedded() ? _ -> {} : lastingParts(engine, callers);
         AgentControl agentControl = new AgentControl(engine, callers, agents.diaries());
         engine.listen(agentControl);
+        TaskControl tasks = new TaskControl(engine);
+        SchedulingControl scheduling = new SchedulingControl(engine, policies);
+        JobFiles files = new JobFiles(engine, new Yields(history));
+        OutputRoutes output = new OutputRoutes(queries, history);
+        ResultRoutes results = new ResultRoutes(queries, new Provisioner(engine, history, taskTokens));
+        WebServer.Routes lasting = settings.embedded()
+                ? _ -> {}
+                : lastingParts(
+                        engine,
+                        callers,
+                        monitor -> new Services(
+                                users,
+                                invitations,
+                                audit,
+                                pool,
+                                monitor,
+                                scheduling,
+                                agentControl,
+                                new ProviderControl(engine),
+                                catalogue,
+                                control,
+                                tasks,
+                                queries,
+                                jobSearch,
+                                taskSearch,
+                                files,
+                                blobs,
+                                output,
+                                results));
         engine.start(callers, agents, watches, pool);
         Purger purger = own(new Purger(engine, watches, own(new Inventory(database)), blobs, settings.embedded()));
         purger.start();
@@ -210,26 +243,26 @@ public final class Server implements AutoCloseable {
                         routes -> routes.wsBeforeUpgrade(peers::checkRoom),
                         new HealthRoutes(engine, this::servers),
                         new JobRoutes(control, queries, jobSearch, taskSearch),
-                        new ControlRoutes(new TaskControl(engine)),
-                        new OutputRoutes(queries, history),
-                        new ResultRoutes(queries, new Provisioner(engine, history, taskTokens)),
+                        new ControlRoutes(tasks),
+                        output,
+                        results,
                         new EventRoutes(queries, watches, events),
                         new WebhookRoutes(webhooks, queries),
-                        new FileRoutes(engine, blobs, uploads, history),
+                        new FileRoutes(engine, blobs, uploads, files),
                         new AccountRoutes(users, invitations, audit),
                         new RetentionRoutes(purger),
                         new TypeRoutes(catalogue),
                         new PoolRoutes(pool),
                         lasting,
                         new AgentRoutes(agentControl),
-                        new SchedulingRoutes(new SchedulingControl(engine, policies)),
+                        new SchedulingRoutes(scheduling),
                         routes -> routes.ws(Link.AGENT_PATH, sockets -> agents.serve(sockets, gate), Access.AGENT)
                                 .ws(Link.CLIENT_PATH, sockets -> clients.serve(sockets, gate), Access.USER))));
         return new Serving(engine, gate, callers.owner(), invitations);
     }
 
     /** What a server inside a short command has no use for, and must not wait for. Returns its routes. */
-    private WebServer.Routes lastingParts(Engine engine, Callers callers) {
+    private WebServer.Routes lastingParts(Engine engine, Callers callers, Function<Monitor, Services> console) {
         Monitor monitor = own(new Monitor(engine));
         monitor.start(endpoint.address());
         own(new Keepers(
@@ -239,9 +272,11 @@ public final class Server implements AutoCloseable {
                         () -> Endpoint.format(
                                 endpoint.at(endpoint.address(), servers()).addresses())))
                 .start();
+        Services services = console.apply(monitor);
         return routes -> {
             new MetricRoutes(monitor).addTo(routes);
-            new ProviderRoutes(new ProviderControl(engine)).addTo(routes);
+            new ProviderRoutes(services.providers()).addTo(routes);
+            new Console(services).addTo(routes);
         };
     }
 

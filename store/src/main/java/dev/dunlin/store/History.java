@@ -1,10 +1,8 @@
 package dev.dunlin.store;
 
-import java.util.function.Predicate;
-import dev.dunlin.api.JobQuery;
-import org.jspecify.annotations.Nullable;
 import dev.dunlin.api.Attempt;
 import dev.dunlin.api.Channel;
+import dev.dunlin.api.JobQuery;
 import dev.dunlin.api.JobUpdate;
 import java.io.ByteArrayOutputStream;
 import java.sql.ResultSet;
@@ -17,6 +15,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** Reads ended attempts and their output, from any thread and without holding up writes. It sees only what is committed. */
 public final class History implements AutoCloseable {
@@ -111,7 +111,9 @@ public final class History implements AutoCloseable {
     public @Nullable Long backwards(long job, long until, boolean failuresOnly, Predicate<List<Attempt>> reader) {
         // The sum keeps the planner from the index by block, which is not in order.
         String rows = "SELECT sequence, "
-                + (failuresOnly ? "failures FROM history WHERE failures IS NOT NULL" : "packed FROM history WHERE block + 0 >= 0")
+                + (failuresOnly
+                        ? "failures FROM history WHERE failures IS NOT NULL"
+                        : "packed FROM history WHERE block + 0 >= 0")
                 + " AND job = ? AND sequence < ? ORDER BY sequence DESC LIMIT " + PAGE_ROWS;
         var page = new Sql.Visitor() {
             long before = until + 1;
@@ -149,8 +151,13 @@ public final class History implements AutoCloseable {
     /** How much of an attempt's output has arrived, not counting its tail. */
     public long outputSize(long job, int task, int attempt, int rank, Channel channel) {
         return connections.use(sql -> sql.number(
-                "SELECT start_offset + LENGTH(bytes) FROM output WHERE " + OUTPUT_KEY + " ORDER BY start_offset DESC LIMIT 1",
-                job, task, attempt, rank, channel.toString()));
+                "SELECT start_offset + LENGTH(bytes) FROM output WHERE " + OUTPUT_KEY
+                        + " ORDER BY start_offset DESC LIMIT 1",
+                job,
+                task,
+                attempt,
+                rank,
+                channel.toString()));
     }
 
     /** Some of an attempt's output from an offset on, not counting its tail. Empty if there is no more yet. */

@@ -1,9 +1,7 @@
 package dev.dunlin.store;
 
-import java.util.ArrayList;
-import dev.dunlin.api.TaskState;
-import org.jspecify.annotations.Nullable;
 import dev.dunlin.api.Attempt;
+import dev.dunlin.api.TaskState;
 import dev.dunlin.protocol.wire.AttemptCodec;
 import dev.dunlin.protocol.wire.Cbor;
 import dev.dunlin.protocol.wire.Decoder;
@@ -11,7 +9,9 @@ import dev.dunlin.protocol.wire.Encoder;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 import tools.jackson.databind.ObjectMapper;
 

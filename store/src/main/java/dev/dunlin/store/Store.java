@@ -293,7 +293,8 @@ public final class Store implements AutoCloseable {
             }
             inCurrent.add(attempt);
         }
-        blocks.forEach((block, attempts) -> addHistory(job, block, Packing.packFailures(attempts), Packing.packAttempts(attempts)));
+        blocks.forEach((block, attempts) ->
+                addHistory(job, block, Packing.packFailures(attempts), Packing.packAttempts(attempts)));
         if (!delta.dropped().isEmpty()) {
             addHistory(job, Packing.DROPPED_BLOCK, Packing.pack(delta.dropped()));
         }
@@ -310,7 +311,7 @@ public final class Store implements AutoCloseable {
                     counts.cancelled(),
                     counts.skipped(),
                     counts.expired(),
-counts.state().name(),
+                    counts.state().name(),
                     delta.job());
         }
     }
@@ -338,7 +339,13 @@ counts.state().name(),
     }
 
     private void addHistory(long job, int block, byte @Nullable [] failures, byte[] packed) {
-        write("INSERT INTO history (sequence, job, block, failures, packed) VALUES (?, ?, ?, ?, ?)", ++cursor, job, block, failures, packed);
+        write(
+                "INSERT INTO history (sequence, job, block, failures, packed) VALUES (?, ?, ?, ?, ?)",
+                ++cursor,
+                job,
+                block,
+                failures,
+                packed);
     }
 
     /** Where the history ends. All that is added later comes after it. */

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.dunlin.api.AgentAction;
 import dev.dunlin.api.Attempt;
 import dev.dunlin.api.AuditEntry;
+import dev.dunlin.api.Cause;
 import dev.dunlin.api.Channel;
 import dev.dunlin.api.Counts;
 import dev.dunlin.api.Credential;
@@ -15,7 +16,9 @@ import dev.dunlin.api.EventFilter;
 import dev.dunlin.api.EventKind;
 import dev.dunlin.api.IndexRanges;
 import dev.dunlin.api.JavaCode;
+import dev.dunlin.api.JobQuery;
 import dev.dunlin.api.JobSpec;
+import dev.dunlin.api.JobState;
 import dev.dunlin.api.Options;
 import dev.dunlin.api.Output;
 import dev.dunlin.api.PoolEvent;
@@ -133,6 +136,30 @@ abstract class StoreContract {
         pool.handle(new Event.AgentSpoke("a", List.of(new FromAgent.Ended(1, List.of(attempts)))), 2000);
         store.save(pool.decide(2000));
         store.commit();
+    }
+
+    @Test
+    void jobsAndFailuresAreSearched() {
+        try (Store store = open();
+                History history = new History(database)) {
+            Pool pool = start(store);
+            end(store, pool, Attempt.unmeasured(1, 1, "a", TaskState.FAILED, Cause.EXIT, "no", 5));
+            end(store, pool, success(2, "b"));
+
+            for (JobQuery.Sort sort : JobQuery.Sort.values()) {
+                JobQuery query = JobQuery.NEWEST.of("ann").in(JobState.FAILED).by(sort, false);
+                assertThat(history.jobs(query.named("IT'S ☃"), 2, 0, 1, 9000))
+                        .map(JobRow::id)
+                        .containsExactly(1L);
+                assertThat(history.jobs(query.named("it_s"), 2, 0, 1, 9000)).isEmpty();
+            }
+            List<Attempt> read = new ArrayList<>();
+            assertThat(history.backwards(1, store.cursor(), true, read::addAll)).isNull();
+            assertThat(history.backwards(1, store.cursor(), false, row -> !read.addAll(row)))
+                    .isNotNull();
+            assertThat(read).map(Attempt::task).containsExactly(1, 2);
+            assertThat(history.outputSize(1, 2, 1, 0, Channel.STDOUT)).isZero();
+        }
     }
 
     @Test

@@ -4,8 +4,8 @@ import static dev.dunlin.api.DunlinException.badInput;
 
 import dev.dunlin.api.DunlinException;
 import dev.dunlin.api.Limits;
-import dev.dunlin.cli.show.Words;
 import dev.dunlin.protocol.Reference;
+import dev.dunlin.protocol.text.Words;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;

@@ -1,7 +1,7 @@
 package dev.dunlin.cli.jobfile;
 
 import dev.dunlin.api.Units;
-import dev.dunlin.cli.input.Param;
+import dev.dunlin.protocol.text.Param;
 import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.util.List;

@@ -2,8 +2,8 @@ package dev.dunlin.cli.jobfile;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.dunlin.cli.show.Words;
 import dev.dunlin.protocol.Spelling;
+import dev.dunlin.protocol.text.Words;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;

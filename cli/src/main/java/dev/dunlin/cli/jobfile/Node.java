@@ -1,7 +1,7 @@
 package dev.dunlin.cli.jobfile;
 
 import dev.dunlin.api.DunlinException;
-import dev.dunlin.cli.show.Words;
+import dev.dunlin.protocol.text.Words;
 import java.util.List;
 import java.util.Map;
 

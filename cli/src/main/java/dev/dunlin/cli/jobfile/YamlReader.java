@@ -5,7 +5,7 @@ import static dev.dunlin.api.DunlinException.badInput;
 import dev.dunlin.api.Limits;
 import dev.dunlin.api.Units;
 import dev.dunlin.cli.input.TextFile;
-import dev.dunlin.cli.show.Words;
+import dev.dunlin.protocol.text.Words;
 import java.io.IOException;
 import java.io.Reader;
 import java.io.StringReader;

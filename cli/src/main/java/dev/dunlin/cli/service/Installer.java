@@ -5,8 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.dunlin.api.DunlinException;
 import dev.dunlin.cli.show.Terminal;
-import dev.dunlin.cli.show.Words;
 import dev.dunlin.protocol.ShellSyntax;
+import dev.dunlin.protocol.text.Words;
 import dev.dunlin.protocol.wire.IoErrors;
 import java.io.IOException;
 import java.nio.file.Files;

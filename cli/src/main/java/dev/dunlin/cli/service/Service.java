@@ -2,7 +2,7 @@ package dev.dunlin.cli.service;
 
 import static dev.dunlin.api.DunlinException.badInput;
 
-import dev.dunlin.cli.show.Words;
+import dev.dunlin.protocol.text.Words;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;

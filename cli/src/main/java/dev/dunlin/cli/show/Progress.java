@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.dunlin.api.Counts;
 import dev.dunlin.api.Units;
+import dev.dunlin.protocol.text.Words;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;

@@ -1,23 +1,21 @@
 package dev.dunlin.cli.show;
 
-import dev.dunlin.api.FailureGroup;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.dunlin.api.Attempt;
 import dev.dunlin.api.Cause;
 import dev.dunlin.api.Channel;
 import dev.dunlin.api.Counts;
+import dev.dunlin.api.FailureGroup;
 import dev.dunlin.api.JobState;
 import dev.dunlin.api.JobStatus;
 import dev.dunlin.api.Step;
 import dev.dunlin.api.TaskState;
 import dev.dunlin.api.TaskStatus;
 import dev.dunlin.client.http.Api;
+import dev.dunlin.protocol.text.Words;
 import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -74,10 +72,12 @@ public final class Summary {
         }
         List<String> lines = new ArrayList<>();
         long shown = 0;
-        for (FailureGroup group : api.failures(status.id()).stream().limit(REASONS_SHOWN).toList()) {
+        for (FailureGroup group :
+                api.failures(status.id()).stream().limit(REASONS_SHOWN).toList()) {
             shown += group.count();
             TaskStatus first = api.task(status.id(), group.tasks().getFirst());
-            String reason = (group.step() == null ? "" : "step " + group.step() + ", ") + group.cause() + ": " + group.message();
+            String reason = (group.step() == null ? "" : "step " + group.step() + ", ") + group.cause() + ": "
+                    + group.message();
             lines.add("  " + (group.count() == 1 ? name(first) : name(group)) + ", " + Words.shorten(reason, 400));
             List<String> quoted = lastLines(api, status.id(), first.task());
             if (group.count() > 1 && !(quoted.isEmpty() && Words.values(first).isEmpty())) {
@@ -103,7 +103,8 @@ public final class Summary {
 
     private static String name(FailureGroup group) {
         String numbers = group.tasks().stream().map(String::valueOf).collect(Collectors.joining(", "));
-        return Words.tasks(group.count()) + " (" + numbers + (group.count() > group.tasks().size() ? ", …)" : ")");
+        return Words.tasks(group.count()) + " (" + numbers
+                + (group.count() > group.tasks().size() ? ", …)" : ")");
     }
 
     private static List<String> lastLines(Api api, long job, int task) {

@@ -1,5 +1,6 @@
 package dev.dunlin.cli.show;
 
+import dev.dunlin.protocol.text.Words;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

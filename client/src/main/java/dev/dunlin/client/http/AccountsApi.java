@@ -31,6 +31,11 @@ public final class AccountsApi {
         return calls.send("POST", "/api/login", new AccountRequests.Login(user, password), Token.class);
     }
 
+    /** What a browser can trade, once, for a login as the caller. */
+    public Token ticket() {
+        return calls.send("POST", "/api/tickets", null, Token.class);
+    }
+
     public void logout() {
         calls.send("POST", "/api/logout", null, Credential.class);
     }

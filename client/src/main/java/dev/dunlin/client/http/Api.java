@@ -1,12 +1,5 @@
 package dev.dunlin.client.http;
 
-import dev.dunlin.api.JobQuery;
-import dev.dunlin.api.JobState;
-import dev.dunlin.api.TaskQuery;
-import dev.dunlin.api.FailureGroup;
-import dev.dunlin.api.JobTimeline;
-import java.net.URLEncoder;
-import java.util.stream.Collectors;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.dunlin.api.Accepted;
@@ -18,9 +11,13 @@ import dev.dunlin.api.Cause;
 import dev.dunlin.api.Channel;
 import dev.dunlin.api.Counts;
 import dev.dunlin.api.Explanation;
+import dev.dunlin.api.FailureGroup;
 import dev.dunlin.api.JobChange;
+import dev.dunlin.api.JobQuery;
 import dev.dunlin.api.JobSpec;
+import dev.dunlin.api.JobState;
 import dev.dunlin.api.JobStatus;
+import dev.dunlin.api.JobTimeline;
 import dev.dunlin.api.JobUpdate;
 import dev.dunlin.api.Limits;
 import dev.dunlin.api.Outcomes;
@@ -31,6 +28,7 @@ import dev.dunlin.api.ResultRow;
 import dev.dunlin.api.StepStatus;
 import dev.dunlin.api.TaskAction;
 import dev.dunlin.api.TaskChange;
+import dev.dunlin.api.TaskQuery;
 import dev.dunlin.api.TaskState;
 import dev.dunlin.api.TaskStatus;
 import dev.dunlin.client.files.FileProgress;
@@ -48,6 +46,7 @@ import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.io.OutputStream;
 import java.net.HttpURLConnection;
+import java.net.URLEncoder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -55,6 +54,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.LongFunction;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -177,14 +177,16 @@ public final class Api {
 
     /** Newest first. */
     public List<JobStatus> jobs(long before, int limit) {
-        return List.of(get("/api/jobs?before=" + before + "&limit=" + limit, JobStatus[].class));
+        return jobs(JobQuery.NEWEST, before, 0, limit);
     }
 
-    public List<JobStatus> jobs(JobQuery query, int offset, int limit) {
+    /** @param before only those with a lower id */
+    public List<JobStatus> jobs(JobQuery query, long before, int offset, int limit) {
         String states = query.states().stream().map(JobState::toString).collect(Collectors.joining(","));
         return List.of(get(
-                "/api/jobs?state=" + states + filter("user", query.user()) + filter("name", query.name()) + "&sort="
-                        + query.sort() + "&descending=" + query.descending() + "&offset=" + offset + "&limit=" + limit,
+                "/api/jobs?before=" + before + "&state=" + states + filter("user", query.user())
+                        + filter("name", query.name()) + "&sort=" + query.sort() + "&descending=" + query.descending()
+                        + "&offset=" + offset + "&limit=" + limit,
                 JobStatus[].class));
     }
 

@@ -152,7 +152,8 @@ public final class AgentControl implements Engine.Listener {
         }
     }
 
-    private static boolean controls(Caller caller, @Nullable String owner) {
+    /** @param owner of an agent */
+    public static boolean controls(Caller caller, @Nullable String owner) {
         return owner == null ? caller.admin() : caller.actsFor(owner);
     }
 

@@ -33,9 +33,9 @@ public record Caller(
         return credential.kind() == kind;
     }
 
-    /** Whether it may act as its user, which an agent, an invitation or a task may not. */
+    /** Whether it may act as its user, which an agent, an invitation, a ticket or a task may not. */
     public boolean person() {
-        return !is(Credential.Kind.AGENT) && !is(Credential.Kind.INVITATION) && !is(Credential.Kind.TASK);
+        return is(Credential.Kind.HOME) || is(Credential.Kind.LOGIN) || is(Credential.Kind.TOKEN);
     }
 
     public boolean admin() {

@@ -111,7 +111,7 @@ public final class Callers implements Engine.Listener {
             stored.filter(found -> !found.is(Credential.Kind.INVITATION)).ifPresent(found -> cache.put(hash, found));
             return stored;
         }
-        return Optional.of(caller);
+        return Optional.of(caller).filter(found -> !found.credential().expired(System.currentTimeMillis()));
     }
 
     /** A server that stands by hears of no revocation, so it asks the store each time. */
@@ -129,8 +129,7 @@ public final class Callers implements Engine.Listener {
     }
 
     private static Optional<Caller> holder(Accounts accounts, Credential credential) {
-        Long expiry = credential.expiresAtMillis();
-        if (expiry != null && expiry <= System.currentTimeMillis()) {
+        if (credential.expired(System.currentTimeMillis())) {
             return Optional.empty();
         }
         return accounts.user(credential.user())

@@ -18,6 +18,7 @@ import dev.dunlin.server.engine.Engine;
 import dev.dunlin.server.engine.Round;
 import dev.dunlin.store.Accounts;
 import dev.dunlin.store.Keyring;
+import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -139,20 +140,65 @@ public final class UserControl {
         return changed;
     }
 
-    /** Past the limit, the oldest login makes room: a user who has lost them all must still get in. */
-    public Token login(String name, String password, String source) {
+    /** @param life null for a login that lasts until it is revoked */
+    public Token login(String name, String password, String source, @Nullable Duration life) {
         String hash = passwords.get().check(name, password, source);
-        Set<String> dropped = new HashSet<>();
-        Token token = change((round, accounts) -> {
+        return login(source, life, (accounts, _) -> {
             if (!accounts.passwordHash(name).equals(Optional.of(hash))) {
                 throw PasswordCheck.wrong(); // it was changed meanwhile
             }
+            return name;
+        });
+    }
+
+    public Token issueTicket(Caller caller) {
+        return change((_, accounts) -> {
+            accounts.removeExpired(System.currentTimeMillis());
+            checkRoom(accounts, caller.user(), Credential.Kind.TICKET);
+            return issue(
+                    accounts, Credential.Kind.TICKET, caller.user(), "", Duration.ofMinutes(Limits.TICKET_MINUTES));
+        });
+    }
+
+    /** Refuses one that cannot be traded. */
+    public Credential ticket(String secret) {
+        return callers.find(secret, () -> {})
+                .map(Caller::credential)
+                .filter(found -> found.kind() == Credential.Kind.TICKET)
+                .orElseThrow(UserControl::spent);
+    }
+
+    public Token redeem(String secret, String source, Duration life) {
+        Credential ticket = ticket(secret);
+        return login(source, life, (accounts, dropped) -> {
+            dropped.add(
+                    accounts.withId(ticket.id()).orElseThrow(UserControl::spent).id());
+            return ticket.user();
+        });
+    }
+
+    private static DunlinException spent() {
+        return notAllowed("The link has expired or was used already. 'dunlin console' prints a new one.");
+    }
+
+    /**
+     * Past the limit, the oldest login makes room: a user who has lost them all must still get in.
+     *
+     * @param proof returns the user's name, and adds the ids of the credentials that it uses up
+     */
+    private Token login(String source, @Nullable Duration life, BiFunction<Accounts, Set<String>, String> proof) {
+        Set<String> dropped = new HashSet<>();
+        Token token = change((round, accounts) -> {
+            String name = proof.apply(accounts, dropped);
+            accounts.removeExpired(System.currentTimeMillis());
             accounts.credentials(name, Credential.Kind.LOGIN).reversed().stream()
                     .skip(Limits.TOKENS - 1)
                     .forEach(old -> dropped.add(old.id()));
             dropped.forEach(accounts::remove);
-            Token issued = issue(accounts, Credential.Kind.LOGIN, name, "from " + source);
-            accounts.endAct(accounts.beginAct(round.now(), issued.credential(), source, "POST /api/login"), null, 200);
+            Token issued = issue(
+                    accounts, Credential.Kind.LOGIN, name, (life == null ? "from " : "console at ") + source, life);
+            String action = life == null ? "POST /api/login" : "POST /console/sign-in";
+            accounts.endAct(accounts.beginAct(round.now(), issued.credential(), source, action), null, 200);
             return issued;
         });
         if (!dropped.isEmpty()) {
@@ -169,7 +215,7 @@ public final class UserControl {
         return change((_, accounts) -> {
             existing(accounts, user);
             checkRoom(accounts, user, Credential.Kind.TOKEN);
-            return issue(accounts, Credential.Kind.TOKEN, user, label);
+            return issue(accounts, Credential.Kind.TOKEN, user, label, null);
         });
     }
 
@@ -180,10 +226,12 @@ public final class UserControl {
         }
     }
 
-    private static Token issue(Accounts accounts, Credential.Kind kind, String user, String label) {
+    private static Token issue(
+            Accounts accounts, Credential.Kind kind, String user, String label, @Nullable Duration life) {
         String secret = Secrets.fresh();
-        Credential credential =
-                new Credential(Secrets.id(secret), kind, user, label, null, System.currentTimeMillis(), null, null);
+        long now = System.currentTimeMillis();
+        Credential credential = new Credential(
+                Secrets.id(secret), kind, user, label, null, now, life == null ? null : now + life.toMillis(), null);
         accounts.add(Secrets.hash(secret), credential);
         return new Token(credential, secret);
     }

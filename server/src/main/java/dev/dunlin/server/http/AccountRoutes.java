@@ -43,6 +43,8 @@ public final class AccountRoutes implements WebServer.Routes {
                         context,
                         caller -> users.revoke(caller, caller.credential().id()))),
                 Access.USER_AUDITED);
+        routes.post(
+                "/api/tickets", Replies.with(context -> users.issueTicket(Gate.caller(context))), Access.USER_AUDITED);
         routes.get("/api/me", Replies.with(context -> users.self(Gate.caller(context))), Access.USER);
         routes.get("/api/users", Replies.with(_ -> users.users()), Access.ADMIN_LIST);
         routes.post("/api/users", Replies.with(this::addUser), Access.ADMIN);
@@ -81,7 +83,8 @@ public final class AccountRoutes implements WebServer.Routes {
             return users.login(
                     Requests.required("user", login.user()),
                     Requests.required("password", login.password()),
-                    context.ip());
+                    context.ip(),
+                    null);
         }
     }
 

@@ -14,7 +14,7 @@ import java.nio.file.Path;
 import org.eclipse.jetty.ee10.servlet.ServletContextRequest;
 
 /** Files as the bodies of requests and replies, from the {@code offset} that the caller names. */
-final class FileBodies {
+public final class FileBodies {
     private static final long WINDOW_BYTES = 32 << 20;
 
     interface Receiver {
@@ -23,7 +23,7 @@ final class FileBodies {
 
     private FileBodies() {}
 
-    static void send(Context context, Path path) throws IOException {
+    public static void send(Context context, Path path) throws IOException {
         try (FileChannel file = FileChannel.open(path)) {
             long size = file.size();
             long offset = Math.min(Requests.number(context, "offset", 0, 0, Long.MAX_VALUE), size);

@@ -10,9 +10,7 @@ import dev.dunlin.server.files.AttemptFiles;
 import dev.dunlin.server.files.Intake;
 import dev.dunlin.server.files.JobFiles;
 import dev.dunlin.server.files.Sender;
-import dev.dunlin.server.jobs.Yields;
 import dev.dunlin.store.BlobStore;
-import dev.dunlin.store.History;
 import io.javalin.http.Context;
 import io.javalin.router.JavalinDefaultRoutingApi;
 import java.io.IOException;
@@ -36,12 +34,12 @@ public final class FileRoutes implements WebServer.Routes {
     private final Intake intake;
     private final JobFiles jobs;
 
-    public FileRoutes(Engine engine, BlobStore blobs, Uploads uploads, History history) {
+    public FileRoutes(Engine engine, BlobStore blobs, Uploads uploads, JobFiles jobs) {
         this.engine = engine;
         this.blobs = blobs;
         this.uploads = uploads;
         intake = new Intake(blobs);
-        jobs = new JobFiles(engine, new Yields(history));
+        this.jobs = jobs;
     }
 
     @Override

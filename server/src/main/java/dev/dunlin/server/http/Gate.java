@@ -57,7 +57,11 @@ public final class Gate {
     }
 
     public static Caller caller(Context context) {
-        return requireNonNull(context.attribute(CALLER));
+        return requireNonNull(callerIfKnown(context));
+    }
+
+    public static @Nullable Caller callerIfKnown(Context context) {
+        return context.attribute(CALLER);
     }
 
     /** Whether the request was refused for want of a valid token, and not for what it asks. */
@@ -75,7 +79,7 @@ public final class Gate {
     }
 
     /** For a request that may revoke its own token, and must still be answered. */
-    static void outliveToken(Context context) {
+    public static void outliveToken(Context context) {
         Optional.ofNullable(context.<Callers.Visit>attribute(VISIT)).ifPresent(Callers.Visit::close);
     }
 
@@ -85,12 +89,17 @@ public final class Gate {
                 : "";
     }
 
+    private static String token(Context context) {
+        String authorization = context.header("Authorization");
+        return authorization == null ? Sessions.token(context) : token(authorization);
+    }
+
     private Access admit(Context context) {
         Access access = Access.among(context.routeRoles());
         if (access == null) {
             throw notAllowed("The route does not say who may use it, so no one may.");
         }
-        String token = access == Access.ANYONE ? "" : token(context.header("Authorization"));
+        String token = access == Access.ANYONE ? "" : token(context);
         if (token.isEmpty()) {
             quotas.countStranger(context);
         }
@@ -105,6 +114,7 @@ public final class Gate {
                 context.attribute(STRANGER, true);
                 throw notAllowed("Send a valid token, as 'Authorization: Bearer TOKEN'.");
             }
+            context.attribute(CALLER, caller.get());
             quotas.count(context, caller.get());
             if (access == Access.SERVER_OWNER && !access.admits(caller.get())) {
                 throw notAllowed(
@@ -117,7 +127,6 @@ public final class Gate {
                                 : "A credential of the kind '"
                                         + caller.get().credential().kind() + "' cannot do that.");
             }
-            context.attribute(CALLER, caller.get());
         }
         return access;
     }
@@ -137,7 +146,7 @@ public final class Gate {
             caller.checkOwns(Requests.jobId(context), jobOwners.apply(Requests.jobId(context)));
         }
         EndPoint connection = Replies.connection(context);
-        context.attribute(VISIT, callers.visit(caller, token(context.header("Authorization")), connection::close));
+        context.attribute(VISIT, callers.visit(caller, token(context), connection::close));
         if (audited(access, caller, context)) {
             String query = context.queryString() == null ? "" : "?" + context.queryString();
             context.attribute(ACT, audit.begin(caller, context.ip(), context.method() + " " + context.path() + query));

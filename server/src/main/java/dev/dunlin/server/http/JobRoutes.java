@@ -1,15 +1,14 @@
 package dev.dunlin.server.http;
 
-import dev.dunlin.server.jobs.JobSearch;
-import dev.dunlin.server.jobs.TaskSearch;
 import static dev.dunlin.api.DunlinException.badInput;
 
 import dev.dunlin.api.JobChange;
 import dev.dunlin.api.JobSpec;
 import dev.dunlin.api.Limits;
-import dev.dunlin.api.TaskState;
 import dev.dunlin.server.jobs.JobControl;
 import dev.dunlin.server.jobs.JobQueries;
+import dev.dunlin.server.jobs.JobSearch;
+import dev.dunlin.server.jobs.TaskSearch;
 import io.javalin.http.Context;
 import io.javalin.router.JavalinDefaultRoutingApi;
 import java.io.IOException;
@@ -36,8 +35,12 @@ public final class JobRoutes implements WebServer.Routes {
         routes.post("/api/jobs", this::submit, Access.USER);
         routes.get(
                 "/api/jobs",
-                Replies.with(context ->
-                        jobs.find(Gate.caller(context), Searches.jobs(context), Requests.before(context), Searches.offset(context), Requests.limit(context))),
+                Replies.with(context -> jobs.find(
+                        Gate.caller(context),
+                        Searches.jobs(context),
+                        Requests.before(context),
+                        Searches.offset(context),
+                        Requests.limit(context))),
                 Access.USER);
         routes.get(
                 "/api/jobs/{job}",
@@ -49,10 +52,21 @@ public final class JobRoutes implements WebServer.Routes {
                 Access.JOB_OWNER);
         routes.get(
                 "/api/jobs/{job}/tasks",
-                Replies.with(context -> tasks.find(Requests.jobId(context), Searches.tasks(context), first(context), Searches.offset(context), Requests.limit(context))),
+                Replies.with(context -> tasks.find(
+                        Requests.jobId(context),
+                        Searches.tasks(context),
+                        first(context),
+                        Searches.offset(context),
+                        Requests.limit(context))),
                 Access.JOB_OWNER_OR_TASK);
-        routes.get("/api/jobs/{job}/failures", Replies.with(context -> tasks.failures(Requests.jobId(context))), Access.JOB_OWNER);
-        routes.get("/api/jobs/{job}/timeline", Replies.with(context -> tasks.timeline(Requests.jobId(context), Searches.before(context))), Access.JOB_OWNER);
+        routes.get(
+                "/api/jobs/{job}/failures",
+                Replies.with(context -> tasks.failures(Requests.jobId(context))),
+                Access.JOB_OWNER);
+        routes.get(
+                "/api/jobs/{job}/timeline",
+                Replies.with(context -> tasks.timeline(Requests.jobId(context), Searches.before(context))),
+                Access.JOB_OWNER);
         routes.get(
                 "/api/jobs/{job}/tasks/{task}/definition",
                 Replies.with(context -> queries.definition(Requests.jobId(context), Requests.task(context))),

@@ -1,20 +1,16 @@
 package dev.dunlin.server.http;
 
-import dev.dunlin.api.Attempt;
 import dev.dunlin.api.Channel;
-import dev.dunlin.api.DunlinException;
 import dev.dunlin.api.Limits;
-import dev.dunlin.api.Output;
-import dev.dunlin.api.TaskState;
 import dev.dunlin.protocol.wire.OutputHeaders;
 import dev.dunlin.server.jobs.JobQueries;
+import dev.dunlin.server.jobs.TaskOutput;
 import dev.dunlin.store.History;
 import io.javalin.http.Context;
 import io.javalin.router.JavalinDefaultRoutingApi;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.time.Duration;
-import org.jspecify.annotations.Nullable;
 
 /** An attempt's output, exactly as it was written. */
 public final class OutputRoutes implements WebServer.Routes {
@@ -34,63 +30,49 @@ public final class OutputRoutes implements WebServer.Routes {
         routes.get("/api/jobs/{job}/tasks/{task}/output", this::output, Access.JOB_OWNER);
     }
 
-    private void output(Context context) throws IOException, InterruptedException {
-        long job = Requests.jobId(context);
-        int task = Requests.task(context);
-        Channel channel = Requests.choice(context, "channel", Channel.values()).orElse(Channel.STDOUT);
-        long offset = Requests.number(context, "offset", 0, 0, Long.MAX_VALUE);
-        int rank = (int) Requests.number(context, "rank", 0, 0, Limits.NODES);
-        if (rank > 0 && rank >= queries.definition(job, task).options().nodes()) {
-            throw DunlinException.notFound("The tasks of job " + job + " have no rank " + rank + ".");
-        }
-        long giveUpAt = System.nanoTime() + (Requests.flag(context, "wait", false) ? LONGEST_WAIT.toNanos() : 0);
-        JobQueries.TaskHistory known = queries.task(job, task);
-        int number = (int)
-                Requests.number(context, "attempt", Math.max(known.attempts().size(), 1), 1, Integer.MAX_VALUE);
+    /** The output that the request names. */
+    public TaskOutput open(Context context) {
+        int attempt = (int) Requests.number(context, "attempt", 0, 1, Integer.MAX_VALUE);
+        return new TaskOutput(
+                queries,
+                history,
+                new TaskOutput.Choice(
+                        Requests.jobId(context),
+                        Requests.task(context),
+                        attempt == 0 ? null : attempt,
+                        (int) Requests.number(context, "rank", 0, 0, Limits.NODES),
+                        Requests.choice(context, "channel", Channel.values()).orElse(Channel.STDOUT)));
+    }
 
-        // The attempt's record is read before its chunks, so if it shows as ended, no chunk can be missed.
-        byte[] page = history.output(job, task, number, rank, channel, offset);
-        while (page.length == 0
-                && ended(known, number) == null
-                && !known.state().ended()
-                && System.nanoTime() < giveUpAt) {
+    public void output(Context context) throws IOException, InterruptedException {
+        long offset = Requests.number(context, "offset", 0, 0, Long.MAX_VALUE);
+        long giveUpAt = System.nanoTime() + (Requests.flag(context, "wait", false) ? LONGEST_WAIT.toNanos() : 0);
+        TaskOutput output = open(context);
+        byte[] page = output.chunks(offset);
+        while (page.length == 0 && !output.complete() && System.nanoTime() < giveUpAt) {
             Thread.sleep(POLL);
-            known = queries.task(job, task);
-            page = history.output(job, task, number, rank, channel, offset);
+            output.refresh();
+            page = output.chunks(offset);
         }
-        Attempt attempt = ended(known, number);
         context.contentType("application/octet-stream")
                 .header("X-Content-Type-Options", "nosniff")
-                .header(OutputHeaders.ATTEMPT, Integer.toString(number))
-                .header(OutputHeaders.MORE, more(known, number));
+                .header(OutputHeaders.ATTEMPT, Integer.toString(output.attempt()))
+                .header(
+                        OutputHeaders.MORE,
+                        !output.complete()
+                                ? OutputHeaders.MORE_OUTPUT
+                                : output.followed() ? OutputHeaders.MORE_ATTEMPTS : OutputHeaders.NO_MORE);
 
         OutputStream body = context.res().getOutputStream();
         boolean paged = page.length > 0;
-        for (; page.length > 0; page = history.output(job, task, number, rank, channel, offset)) {
+        for (; page.length > 0; page = output.chunks(offset)) {
             body.write(page);
             offset += page.length;
         }
         if (paged) {
-            queries.status(job); // pages also end if the job is purged under a very slow reader, who must be told
+            // Pages also end if the job is purged under a very slow reader, who must be told.
+            queries.status(Requests.jobId(context));
         }
-        if (attempt != null && rank == 0) {
-            Output output = attempt.output(channel);
-            int remaining = Math.clamp(output.size() - offset, 0, output.tail().length);
-            body.write(output.tail(), output.tail().length - remaining, remaining);
-        }
-    }
-
-    private static @Nullable Attempt ended(JobQueries.TaskHistory known, int number) {
-        return known.attempts().stream()
-                .filter(attempt -> attempt.attempt() == number && attempt.taskState() != TaskState.RUNNING)
-                .findFirst()
-                .orElse(null);
-    }
-
-    private static String more(JobQueries.TaskHistory known, int number) {
-        if (known.state().ended()) {
-            return number < known.attempts().size() ? OutputHeaders.MORE_ATTEMPTS : OutputHeaders.NO_MORE;
-        }
-        return ended(known, number) == null ? OutputHeaders.MORE_OUTPUT : OutputHeaders.MORE_ATTEMPTS;
+        body.write(output.tail(offset));
     }
 }

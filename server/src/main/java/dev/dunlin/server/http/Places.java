@@ -5,8 +5,8 @@ import java.util.HashMap;
 import java.util.Map;
 
 /** Bounds the requests of one kind that are open at once: in all, and for each party. */
-final class Places {
-    interface Place extends AutoCloseable {
+public final class Places {
+    public interface Place extends AutoCloseable {
         @Override
         void close();
     }
@@ -17,7 +17,7 @@ final class Places {
     private final Map<String, Integer> taken = new HashMap<>();
     private int total;
 
-    Places(String what, int most, int mostPerCaller) {
+    public Places(String what, int most, int mostPerCaller) {
         this.what = what;
         this.most = most;
         this.mostPerCaller = mostPerCaller;
@@ -27,7 +27,7 @@ final class Places {
         return take(context, Quotas.party(Gate.caller(context)));
     }
 
-    Place takeAsStranger(Context context) {
+    public Place takeAsStranger(Context context) {
         return take(context, Quotas.stranger(context));
     }
 

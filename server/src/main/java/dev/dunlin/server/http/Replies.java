@@ -10,16 +10,24 @@ import dev.dunlin.store.StoreException;
 import io.javalin.http.Context;
 import io.javalin.http.Handler;
 import java.io.IOException;
+import java.util.function.Consumer;
 import org.eclipse.jetty.ee10.servlet.ServletContextRequest;
 import org.eclipse.jetty.io.EndPoint;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Writes what callers get. */
-final class Replies {
+public final class Replies {
     private static final Logger LOG = LoggerFactory.getLogger(Replies.class);
 
+    private static final String PRESENTER = "dunlin.presenter";
+
     private Replies() {}
+
+    /** Lets a request's problem be shown otherwise than as JSON. Its status is set by then. */
+    public static void presentProblems(Context context, Consumer<Problem> presenter) {
+        context.attribute(PRESENTER, presenter);
+    }
 
     interface Answer {
         Object to(Context context) throws IOException;
@@ -80,6 +88,11 @@ final class Replies {
                     case UNAVAILABLE -> 503;
                     case FULL -> 507;
                 });
-        json(context, problem);
+        Consumer<Problem> presenter = context.attribute(PRESENTER);
+        if (presenter == null) {
+            json(context, problem);
+        } else {
+            presenter.accept(problem);
+        }
     }
 }

@@ -27,9 +27,9 @@ import tools.jackson.databind.cfg.MapperBuilder;
 import tools.jackson.databind.exc.UnrecognizedPropertyException;
 
 /** Reads what callers send, and refuses with a message that names the mistake. */
-final class Requests {
+public final class Requests {
     /** The attribute under which the audit log finds what was read. */
-    static final String BODY = "dunlin.body";
+    public static final String BODY = "dunlin.body";
 
     /** A misspelt field must not pass silently as a default. */
     private static final class Strict {
@@ -95,7 +95,7 @@ final class Requests {
     }
 
     /** The body, which fails as soon as it is known to be over the limit. */
-    static InputStream body(Context context, String what, long limit) throws IOException {
+    public static InputStream body(Context context, String what, long limit) throws IOException {
         Limits.checkBytes(what, context.req().getContentLengthLong(), limit);
         return new java.io.FilterInputStream(context.req().getInputStream()) {
             private long total;
@@ -110,11 +110,11 @@ final class Requests {
         };
     }
 
-    static long jobId(Context context) {
+    public static long jobId(Context context) {
         return parse("job", context.pathParam("job"), 0, Long.MAX_VALUE);
     }
 
-    static long before(Context context) {
+    public static long before(Context context) {
         return number(context, "before", Long.MAX_VALUE, 0, Long.MAX_VALUE);
     }
 
@@ -122,16 +122,16 @@ final class Requests {
         return (int) number(context, "limit", 1000, 1, Limits.PAGE_SIZE);
     }
 
-    static int task(Context context) {
+    public static int task(Context context) {
         return (int) parse("task", context.pathParam("task"), 0, Integer.MAX_VALUE);
     }
 
-    static long number(Context context, String name, long fallback, long least, long most) {
+    public static long number(Context context, String name, long fallback, long least, long most) {
         String text = context.queryParam(name);
         return text == null ? fallback : parse(name, text, least, most);
     }
 
-    static long parse(String name, String text, long least, long most) {
+    public static long parse(String name, String text, long least, long most) {
         try {
             long number = Long.parseLong(text);
             if (number >= least && number <= most) {
@@ -143,18 +143,19 @@ final class Requests {
         throw badInput("'" + name + "' must be a whole number from " + least + " to " + most + ", not '" + text + "'.");
     }
 
-    static boolean flag(Context context, String name, boolean fallback) {
+    public static boolean flag(Context context, String name, boolean fallback) {
         return choice(context, name, new Boolean[] {true, false}).orElse(fallback);
     }
 
-    static <T> Optional<T> choice(Context context, String name, T[] choices) {
+    public static <T> Optional<T> choice(Context context, String name, T[] choices) {
         return Optional.ofNullable(context.queryParam(name)).map(text -> choice(name, text, choices));
     }
 
-    static <T> T choice(String name, String text, T[] choices) {
+    public static <T> T choice(String name, String text, T[] choices) {
         return Stream.of(choices)
                 .filter(choice -> choice.toString().equalsIgnoreCase(text))
                 .findFirst()
-                .orElseThrow(() -> badInput("'" + name + "' must be one of " + Arrays.toString(choices) + ", not '" + text + "'."));
+                .orElseThrow(() -> badInput(
+                        "'" + name + "' must be one of " + Arrays.toString(choices) + ", not '" + text + "'."));
     }
 }

@@ -40,7 +40,7 @@ public final class ResultRoutes implements WebServer.Routes {
                 Access.AGENT);
     }
 
-    private void results(Context context) throws IOException {
+    public void results(Context context) throws IOException {
         boolean csv = Requests.choice(context, "format", new String[] {"json", "csv"})
                 .orElse("json")
                 .equals("csv");

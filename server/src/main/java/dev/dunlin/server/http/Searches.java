@@ -5,6 +5,7 @@ import dev.dunlin.api.JobState;
 import dev.dunlin.api.TaskQuery;
 import dev.dunlin.api.TaskState;
 import io.javalin.http.Context;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -16,10 +17,11 @@ public final class Searches {
     public static JobQuery jobs(Context context) {
         String states = text(context, "state");
         return new JobQuery(
-                Stream.ofNullable(states)
-                        .flatMap(list -> Stream.of(list.split(",", -1)))
-                        .map(state -> Requests.choice("state", state, JobState.values()))
-                        .collect(Collectors.toSet()),
+                states == null
+                        ? Set.of()
+                        : Stream.of(states.split(",", -1))
+                                .map(state -> Requests.choice("state", state, JobState.values()))
+                                .collect(Collectors.toSet()),
                 text(context, "user"),
                 text(context, "name"),
                 Requests.choice(context, "sort", JobQuery.Sort.values()).orElse(JobQuery.Sort.ID),

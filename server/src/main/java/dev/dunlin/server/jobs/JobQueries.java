@@ -17,7 +17,6 @@ import dev.dunlin.core.JobView;
 import dev.dunlin.protocol.Pages;
 import dev.dunlin.protocol.Products;
 import dev.dunlin.protocol.Sweep;
-import dev.dunlin.server.access.Caller;
 import dev.dunlin.server.engine.Engine;
 import dev.dunlin.server.engine.Round;
 import dev.dunlin.store.History;
@@ -171,7 +170,7 @@ public final class JobQueries {
                 ResultRow::task,
                 (next, size) -> page(
                         job,
-listing -> listing.tasks(next, size, null),
+                        listing -> listing.tasks(next, size, null),
                         (each, latest) -> new ResultRow(
                                 each.task().task(),
                                 each.step(),

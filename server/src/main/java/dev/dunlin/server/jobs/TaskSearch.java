@@ -1,6 +1,5 @@
 package dev.dunlin.server.jobs;
 
-import dev.dunlin.core.JobListing;
 import static dev.dunlin.api.DunlinException.badInput;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -8,7 +7,6 @@ import static java.util.Objects.requireNonNullElse;
 import dev.dunlin.api.Attempt;
 import dev.dunlin.api.Cause;
 import dev.dunlin.api.Counts;
-import dev.dunlin.api.DunlinException;
 import dev.dunlin.api.FailureGroup;
 import dev.dunlin.api.JobTimeline;
 import dev.dunlin.api.Limits;
@@ -16,6 +14,7 @@ import dev.dunlin.api.Step;
 import dev.dunlin.api.TaskQuery;
 import dev.dunlin.api.TaskState;
 import dev.dunlin.api.TaskStatus;
+import dev.dunlin.core.JobListing;
 import dev.dunlin.core.JobView;
 import dev.dunlin.server.engine.Engine;
 import dev.dunlin.server.engine.Round;
@@ -54,7 +53,10 @@ public final class TaskSearch {
 
     private record Ranked(long key, int task) {}
 
-    private record Reason(@Nullable String step, @Nullable Cause cause, @Nullable String message) {}
+    private record Reason(
+            @Nullable String step,
+            @Nullable Cause cause,
+            @Nullable String message) {}
 
     private final Engine engine;
     private final History history;
@@ -68,10 +70,10 @@ public final class TaskSearch {
 
     /** @param first leaves out tasks with a lower number */
     public List<TaskStatus> find(long job, TaskQuery query, int first, int offset, int limit) {
-        if (offset == 0 && query.equals(new TaskQuery(query.state(), null, null, TaskQuery.Sort.TASK, false))) {
+        if (offset == 0 && query.plain()) {
             return queries.tasks(job, first, limit, query.state());
         }
-        boolean byNumber = query.sort() == TaskQuery.Sort.TASK && query.agent() == null;
+        boolean byNumber = query.byNumber();
         long end = (long) offset + limit;
         if (!byNumber && end > Limits.SORTED_TASKS) {
             throw badInput("A list by agent or by a measure ends after " + Limits.SORTED_TASKS
@@ -99,7 +101,8 @@ public final class TaskSearch {
                 chosen.cursor = round.store().cursor();
                 chosen.now = round.now();
                 JobListing listing = step == null ? round.listing(job) : round.listing(job, step);
-                long wanted = Math.min(enough, state == null ? enough : listing.counts().of(state));
+                long wanted = Math.min(
+                        enough, state == null ? enough : listing.counts().of(state));
                 Iterator<JobView> parts = listing.parts().from(from);
                 for (int read = 0; chosen.count < wanted && parts.hasNext(); read++) {
                     JobView part = parts.next();

@@ -1,4 +1,4 @@
-package dev.dunlin.cli.show;
+package dev.dunlin.protocol.text;
 
 import static java.util.Objects.requireNonNullElse;
 

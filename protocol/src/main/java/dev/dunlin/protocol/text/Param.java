@@ -1,4 +1,4 @@
-package dev.dunlin.cli.input;
+package dev.dunlin.protocol.text;
 
 import static dev.dunlin.api.DunlinException.badInput;
 

@@ -1,4 +1,4 @@
-package dev.dunlin.cli.show;
+package dev.dunlin.protocol.text;
 
 import dev.dunlin.api.Units;
 import dev.dunlin.protocol.AgentFacts;
@@ -27,13 +27,12 @@ public final class Facts {
 
     /** Text is quoted, because '4' and 4 differ in an expression. */
     private static String literal(Object value) {
-        return switch (value) {
-            case String text -> "'" + text + "'";
-            case Double number
-            when Double.isFinite(number) ->
-                BigDecimal.valueOf(number).stripTrailingZeros().toPlainString();
-            case List<?> items -> items.stream().map(Facts::literal).collect(Collectors.joining(", ", "[", "]"));
-            default -> value.toString();
-        };
+        if (value instanceof Double number && Double.isFinite(number)) {
+            return BigDecimal.valueOf(number).stripTrailingZeros().toPlainString();
+        }
+        if (value instanceof List<?> items) {
+            return items.stream().map(Facts::literal).collect(Collectors.joining(", ", "[", "]"));
+        }
+        return value instanceof String text ? "'" + text + "'" : value.toString();
     }
 }

@@ -1,4 +1,4 @@
-package dev.dunlin.cli.show;
+package dev.dunlin.protocol.text;
 
 import dev.dunlin.api.Explanation;
 import java.util.ArrayList;
@@ -53,7 +53,8 @@ public final class Reasons {
         return lines.stream().map(Words::plain).toList();
     }
 
-    private static String cause(String kind) {
+    /** What stands before an obstacle's subject. */
+    public static String cause(String kind) {
         return switch (kind) {
             case "require", "on" -> "ruled out by --" + kind + " ";
             case "rule" -> "ruled out by the rule ";

@@ -1,0 +1,153 @@
+package dev.dunlin.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import dev.dunlin.agent.process.Accounts;
+import java.io.File;
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.awaitility.core.ConditionTimeoutException;
+import org.openqa.selenium.By;
+import org.openqa.selenium.Dimension;
+import org.openqa.selenium.ElementNotInteractableException;
+import org.openqa.selenium.NoSuchElementException;
+import org.openqa.selenium.StaleElementReferenceException;
+import org.openqa.selenium.WebElement;
+import org.openqa.selenium.chrome.ChromeDriverService;
+import org.openqa.selenium.chrome.ChromeOptions;
+import org.openqa.selenium.logging.LogEntry;
+import org.openqa.selenium.remote.RemoteWebDriver;
+
+/** The Chromium on the PATH, without a window, and unable to reach anything but loopback. */
+final class Browser implements AutoCloseable {
+    static final Dimension LAPTOP = new Dimension(1300, 900);
+
+    final RemoteWebDriver driver;
+    private final ChromeDriverService service;
+    private final URI server;
+
+    /** Skips the test without Chromium, and fails it in CI, where no one would notice a skip. */
+    static void require() {
+        boolean found =
+                program("chromium").isPresent() && program("chromedriver").isPresent();
+        if (!found) {
+            assertThat(System.getenv("CI"))
+                    .as("CI must install chromium and chromedriver")
+                    .isNotEqualTo("true");
+            System.err.println("SKIPPED: the console's tests need chromium and chromedriver on the PATH.");
+        }
+        assumeTrue(found, "the console's tests need Chromium");
+    }
+
+    private static Optional<File> program(String name) {
+        return Stream.of(System.getenv("PATH").split(File.pathSeparator, -1))
+                .map(folder -> Path.of(folder, name))
+                .filter(Files::isExecutable)
+                .map(Path::toFile)
+                .findFirst();
+    }
+
+    Browser(URI server) throws IOException {
+        this.server = server;
+        ChromeOptions options = new ChromeOptions()
+                .setBinary(program("chromium").orElseThrow())
+                .addArguments(
+                        "--headless",
+                        "--disable-gpu",
+                        "--disable-quic",
+                        "--no-first-run",
+                        "--disable-background-networking",
+                        "--disable-component-update",
+                        "--disable-sync",
+                        "--no-proxy-server",
+                        "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+                        "--window-size=" + LAPTOP.width + "," + LAPTOP.height)
+                .addArguments(Accounts.isRoot() ? List.of("--no-sandbox") : List.of());
+        options.setCapability("goog:loggingPrefs", Map.of("browser", "SEVERE"));
+        service = new ChromeDriverService.Builder()
+                .usingDriverExecutable(program("chromedriver").orElseThrow())
+                .build();
+        service.start();
+        try {
+            driver = new RemoteWebDriver(service.getUrl(), options, false);
+        } catch (RuntimeException e) {
+            service.stop();
+            throw e;
+        }
+    }
+
+    void open(String path) {
+        driver.get(server.resolve(path).toString());
+    }
+
+    void awaitPath(String pattern) {
+        Sandbox.await(() -> URI.create(driver.getCurrentUrl()).getPath().matches(pattern));
+    }
+
+    /** Of all that match. */
+    String text(String css) {
+        return (String) driver.executeScript(
+                "return [...document.querySelectorAll(arguments[0])].map(each => each.innerText).join('\\n')", css);
+    }
+
+    void awaitText(String css, String part) {
+        try {
+            Sandbox.await(() -> text(css).contains(part));
+        } catch (ConditionTimeoutException e) {
+            throw new AssertionError(css + " never showed " + part + " in:\n" + text("body"), e);
+        }
+    }
+
+    void type(String field, CharSequence... keys) {
+        use(By.cssSelector("[name='" + field + "']"), element -> element.sendKeys(keys));
+    }
+
+    void click(String css) {
+        use(By.cssSelector(css), WebElement::click);
+    }
+
+    /** The button that can be seen, and says this. */
+    void press(String name) {
+        use(By.xpath("//button[.='" + name + "']"), WebElement::click);
+    }
+
+    /** Waits for it, since pages load and change by themselves. */
+    private void use(By by, Consumer<WebElement> action) {
+        Sandbox.await(() -> {
+            try {
+                action.accept(driver.findElements(by).stream()
+                        .filter(WebElement::isDisplayed)
+                        .findFirst()
+                        .orElseThrow(() -> new NoSuchElementException(by.toString())));
+                return true;
+            } catch (NoSuchElementException | StaleElementReferenceException | ElementNotInteractableException e) {
+                return false;
+            }
+        });
+    }
+
+    /** Errors of scripts and breaches of the content security policy, since the last call. A refusal is neither. */
+    List<String> errors() {
+        return driver.manage().logs().get("browser").getAll().stream()
+                .map(LogEntry::getMessage)
+                .filter(message -> !message.matches("(?s).*responded with a status of 40[013].*"))
+                .toList();
+    }
+
+    @Override
+    public void close() {
+        try {
+            driver.quit();
+        } finally {
+            service.stop();
+        }
+    }
+}
