@@ -192,7 +192,7 @@ final class Lifecycle {
         RoaringBitmap tasks = new RoaringBitmap();
         states.forEach(state -> tasks.or(select(job.tasks().ended(state), task)));
         if (!tasks.isEmpty()) {
-            jobs.record(job, new Change.Revived(tasks, now));
+            jobs.revive(job, tasks, now);
             dispatcher.workArrived(job);
         }
         return tasks;

@@ -56,6 +56,7 @@ class WorkflowTest {
     private final Deque<Held> running = new ArrayDeque<>();
     private final List<String> started = new ArrayList<>();
     private final Set<String> failing = new HashSet<>();
+    private final List<String> skipsTold = new ArrayList<>();
     private long now = HOUR;
 
     private record Held(long part, int task, int attempt, String name) {}
@@ -100,6 +101,7 @@ class WorkflowTest {
         Decisions decisions = core.decide(now);
         for (JobDelta delta : decisions.jobs()) {
             counts.put(delta.job(), delta.counts());
+            delta.dropped().forEach(dropped -> skipsTold.add(dropped.tasks()));
             if (!delta.changes().isEmpty()) {
                 if (delta.changes().getFirst() instanceof Change.Snapshot) {
                     stored.remove(delta.job());
@@ -174,6 +176,23 @@ class WorkflowTest {
         runToTheEnd();
         assertThat(started).containsExactly("a1", "b1", "b2", "c1");
         assertThat(counts.get(JOB).state()).isEqualTo(JobState.SUCCEEDED);
+    }
+
+    @Test
+    void aSkipThatOutlastsARetryIsToldOnce() {
+        agent(1);
+        failing.addAll(List.of("a1", "a2"));
+        submit(step(Step.named("a"), 2), step(Step.named("b").afterEach("a"), 2));
+        runToTheEnd();
+        assertThat(skipsTold).containsExactly("3", "4");
+
+        reopen(JOB);
+        core.handle(new Event.Retried(JOB, 1), now);
+        runToTheEnd();
+
+        // Only the first has waited again.
+        assertThat(skipsTold).containsExactly("3", "4", "3");
+        assertThat(counts.get(JOB).skipped()).isEqualTo(2);
     }
 
     @Test

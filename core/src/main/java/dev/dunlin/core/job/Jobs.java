@@ -44,6 +44,9 @@ public final class Jobs {
     /** Many jobs have the same terms, and then share one copy. */
     private final Map<JobTerms, JobTerms> recentTerms = new HashMap<>();
 
+    /** The skips that were undone in this round, by reason. One that is made again as it was is no news. */
+    private final Map<Job, Map<String, RoaringBitmap>> undoneSkips = new HashMap<>();
+
     public @Nullable Job find(long id) {
         return jobs.get(id);
     }
@@ -85,12 +88,28 @@ public final class Jobs {
      */
     public void drop(Job job, RoaringBitmap tasks, TaskState state, @Nullable String reason) {
         record(job, new Change.Dropped(tasks, state));
+        RoaringBitmap news = tasks;
         if (reason != null) {
             record(job, new Change.Excused(tasks, reason));
+            RoaringBitmap told = undoneSkips.getOrDefault(job, Map.of()).get(reason);
+            news = told == null ? tasks : RoaringBitmap.andNot(tasks, told);
         }
-        pending(job)
-                .dropped()
-                .add(new JobUpdate.Dropped(state, TaskSets.toRanges(tasks).toString(), reason));
+        if (!news.isEmpty()) {
+            pending(job)
+                    .dropped()
+                    .add(new JobUpdate.Dropped(state, TaskSets.toRanges(news).toString(), reason));
+        }
+    }
+
+    /** Makes tasks that have ended wait again. */
+    public void revive(Job job, RoaringBitmap tasks, long now) {
+        job.tasks()
+                .skips()
+                .forEach((reason, skipped) -> undoneSkips
+                        .computeIfAbsent(job, _ -> new HashMap<>())
+                        .computeIfAbsent(reason, _ -> new RoaringBitmap())
+                        .or(RoaringBitmap.and(skipped, tasks)));
+        record(job, new Change.Revived(tasks, now));
     }
 
     /** Adds an ended attempt to the job's history. */
@@ -167,6 +186,7 @@ public final class Jobs {
                     pending.changes().stream().anyMatch(Change.Updated.class::isInstance),
                     archived));
         });
+        undoneSkips.clear();
         touched = new LinkedHashMap<>(); // clearing would cost as much as the largest round ever did
         return deltas;
     }
