@@ -5,3 +5,4 @@ open: true
 steps:
   start:
     command: [./refine, "0"]
+    in: [model, refine]
