@@ -1,5 +1,6 @@
 package dev.dunlin.cli;
 
+import dev.dunlin.api.Affected;
 import dev.dunlin.api.TaskAction;
 import dev.dunlin.cli.show.Terminal;
 import dev.dunlin.client.http.Api;
@@ -12,6 +13,9 @@ import picocli.CommandLine.Mixin;
 abstract class ControlCommand implements Callable<Integer> {
     @Mixin
     TasksArgument which;
+
+    @Mixin
+    JsonOption json;
 
     private final TaskAction action;
     private final String doing;
@@ -26,8 +30,11 @@ abstract class ControlCommand implements Callable<Integer> {
     @Override
     public Integer call() {
         try (PoolAccess pool = PoolAccess.open()) {
-            long tasks = which.act(pool.api(), action).tasks();
-            if (tasks == 0) {
+            Affected affected = which.act(pool.api(), action);
+            long tasks = affected.tasks();
+            if (json.wanted) {
+                json.print(affected);
+            } else if (tasks == 0) {
                 Terminal.say("Nothing to " + action + ": " + which.describe() + " " + whyNot + ".");
             } else {
                 Terminal.say(doing + " " + Words.tasks(tasks) + " of job " + which.job.id + ".");

@@ -1,5 +1,7 @@
 package dev.dunlin.cli;
 
+import static dev.dunlin.api.DunlinException.badInput;
+
 import dev.dunlin.api.Affected;
 import dev.dunlin.api.TaskAction;
 import dev.dunlin.cli.show.Summary;
@@ -23,18 +25,28 @@ final class RetryCommand implements Callable<Integer> {
     @Mixin
     RunOptions run;
 
+    @Mixin
+    JsonOption json;
+
     @Override
     public Integer call() {
         try (PoolAccess pool = PoolAccess.open()) {
             Api api = pool.api();
-            Resources local = api.status(which.job.id).embedded()
+            boolean embedded = api.status(which.job.id).embedded();
+            if (embedded && json.wanted) {
+                throw badInput("Job " + which.job.id
+                        + " is embedded, so it runs here and prints its tasks' output. Leave out --json.");
+            }
+            Resources local = embedded
                     ? LocalAgent.offer(
                             api, run.slots, api.definition(which.job.id).options())
                     : null;
             Affected revived = which.act(api, TaskAction.RETRY);
             boolean runHere =
                     local != null && !api.status(which.job.id).counts().finished();
-            if (revived.tasks() > 0) {
+            if (json.wanted) {
+                json.print(revived);
+            } else if (revived.tasks() > 0) {
                 Terminal.say("Retrying " + Words.tasks(revived.tasks()) + " of job " + which.job.id + ".");
             } else if (!runHere && !Summary.skipReasons(api, which.job.id).isEmpty()) {
                 Terminal.say("Nothing to retry while the cause of a skip remains. "

@@ -2,6 +2,7 @@ package dev.dunlin.cli;
 
 import static dev.dunlin.api.DunlinException.badInput;
 
+import dev.dunlin.api.Affected;
 import dev.dunlin.api.JobChange;
 import dev.dunlin.api.JobStatus;
 import dev.dunlin.api.TaskChange;
@@ -52,6 +53,9 @@ final class UpdateCommand implements Callable<Integer> {
     @Nullable
     Duration timeLimit;
 
+    @Mixin
+    JsonOption json;
+
     @Override
     public Integer call() {
         JobChange change =
@@ -68,7 +72,9 @@ final class UpdateCommand implements Callable<Integer> {
         }
         try (PoolAccess pool = PoolAccess.open()) {
             JobStatus status = pool.api().update(job.id, change);
-            if (status.counts().finished()) {
+            if (json.wanted) {
+                json.print(status);
+            } else if (status.counts().finished()) {
                 Terminal.say("Job " + job.id + " has finished, so the change matters only to 'dunlin retry'.");
             }
         }
@@ -85,7 +91,10 @@ final class UpdateCommand implements Callable<Integer> {
             values.put(parts[0], parts[1]);
         }
         try (PoolAccess pool = PoolAccess.open()) {
-            pool.api().update(job.id, number, new TaskChange(values));
+            Affected changed = pool.api().update(job.id, number, new TaskChange(values));
+            if (json.wanted) {
+                json.print(changed);
+            }
         }
         return Main.SUCCESS;
     }

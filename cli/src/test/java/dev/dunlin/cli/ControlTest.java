@@ -94,7 +94,18 @@ class ControlTest {
             Sandbox.await(() -> flow.status().counts().running() == 2);
             assertThatThrownBy(flow::reschedule).hasMessageContaining("--never-rerun");
             assertThatThrownBy(() -> flow.pause("none")).hasMessageContaining("nor a step");
-            sandbox.run("pause", Long.toString(flow.id()), "other").succeeded();
+            assertThat(sandbox.json("pause", Long.toString(flow.id()), "other")
+                            .get("tasks")
+                            .asInt())
+                    .isOne();
+            assertThat(sandbox.json("retry", Long.toString(flow.id()))
+                            .get("tasks")
+                            .asInt())
+                    .isZero();
+            assertThat(sandbox.json("update", Long.toString(flow.id()), "--priority", "3")
+                            .get("id")
+                            .asLong())
+                    .isEqualTo(flow.id());
             assertThat(flow.tasks(TaskState.PAUSED).map(TaskStatus::step)).containsExactly("other");
             assertThat(flow.cancel("other")).isOne();
             Sandbox.await(() -> flow.status().counts().cancelled() == 1);

@@ -94,7 +94,7 @@ public final class TaskControl {
         }
         if (count == 0 && runOn > 0) {
             throw badInput(
-                    "A Java function that is running cannot be paused. Let it end, or use 'dunlin cancel' or 'dunlin reschedule'.");
+                    "Java code that is running cannot be paused, unless it is of a pausable type. Let it end, or use 'dunlin cancel' or 'dunlin reschedule'.");
         }
         if (count > 0) {
             round.handle(new Event.TasksPaused(chosen.id(), task));
