@@ -57,13 +57,17 @@ final class JobSource {
         if (json && !dryRun) {
             throw badInput("--json goes with --dry-run. For a job's state as JSON, use 'dunlin status JOB --json'.");
         }
-        JobSpec spec = toSpec();
+        // The server would refuse a wrong type too, but knows no line of the file.
+        JobSpec spec = toSpec(file == null ? Submissions::check : job -> Submissions.check(withTypes(job)));
         if (!dryRun) {
             return submit.applyAsInt(spec);
         }
-        new DryRun(TypeCalls.needsCatalogue(spec) ? TypeCalls.bind(spec, TypesCommand.ask(TypesApi::list)) : spec)
-                .print(json);
+        new DryRun(withTypes(spec)).print(json);
         return Main.SUCCESS;
+    }
+
+    private static JobSpec withTypes(JobSpec spec) {
+        return TypeCalls.needsCatalogue(spec) ? TypeCalls.bind(spec, TypesCommand.ask(TypesApi::list)) : spec;
     }
 
     JobSpec toSpec() {

@@ -17,7 +17,7 @@ public final class Probe implements Task {
             probe.version = %1$s
             probe.class = dev.dunlin.cli.Probe
             probe.pausable = true
-            probe.parameter.act = count|hop|fail|halt|copy|echo
+            probe.parameter.act = count|keep|hop|fail|halt|copy|echo
             probe.parameter.n = integer
             probe.parameter.n.default = %1$s
             probe.output.n = integer
@@ -42,6 +42,11 @@ public final class Probe implements Task {
                     context.progress(0.5, "at " + count.incrementAndGet());
                     Thread.sleep(10);
                 }
+            }
+            case "keep" -> {
+                context.saveCheckpoint(new byte[] {0, 0, 0, 9});
+                context.progress(0.5, "at 1");
+                Thread.sleep(Long.MAX_VALUE);
             }
             case "hop" -> {
                 context.saveCheckpoint(largest());

@@ -259,6 +259,26 @@ class TypesTest {
     }
 
     @Test
+    void aCheckpointOutlivesItsAgent() {
+        Running doomed = sandbox.agent("doomed", "--cpus", "1");
+        Job job = submit(probe("keep"), Options.builder().on("doomed").on("b").prefer("agent.name == 'doomed'"));
+        awaitCountAbove(job, 0); // its checkpoint came no later than its progress
+
+        doomed.kill();
+
+        assertThat(ended(job).results()).containsEntry("n", "9");
+        assertThat(job.attempts(1)).map(Attempt::agent).containsExactly("doomed", "b");
+        assertThat(job.attempts(1).getFirst().cause()).isEqualTo(Cause.LOST);
+    }
+
+    @Test
+    void aJobFileGivesTheLineOfAWrongType() throws IOException {
+        sandbox.write("wrong.yaml", "steps:\n  a: {shell: x}\n  b:\n    after: a\n    type: prob\n");
+        assertThat(sandbox.run("submit", "-f", "wrong.yaml").exited(2).err())
+                .contains("wrong.yaml, line 5: In step 'b': There is no type 'prob'. Did you mean 'probe'?");
+    }
+
+    @Test
     void aJobKeepsItsVersionAndJarWhenTheCatalogueChanges() throws IOException {
         Administration admin = POOL.dunlin().administration();
         Path second = jar(Probe.DESCRIPTOR.formatted("2"));
@@ -309,7 +329,7 @@ class TypesTest {
 
             JsonNode type = Json.MAPPER.readTree(
                     pool.call(ann, "GET", "/api/types/probe", "").body());
-            assertThat(type.at("/parameters/0/choices")).hasSize(6);
+            assertThat(type.at("/parameters/0/choices")).hasSize(7);
             assertThat(type.at("/parameters/1"))
                     .hasToString(
                             "{\"name\":\"n\",\"kind\":\"integer\",\"choices\":[],\"defaultValue\":\"1\",\"description\":\"\"}");

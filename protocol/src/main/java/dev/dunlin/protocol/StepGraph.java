@@ -6,6 +6,7 @@ import dev.dunlin.api.DunlinException;
 import dev.dunlin.api.JobSpec;
 import dev.dunlin.api.Limits;
 import dev.dunlin.api.Options;
+import dev.dunlin.api.Staging;
 import dev.dunlin.api.Step;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -16,6 +17,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -32,7 +35,7 @@ public final class StepGraph {
 
         private final int position;
 
-        Mistake(int position, Code code, String message) {
+        public Mistake(int position, Code code, String message) {
             super(code, message);
             this.position = position;
         }
@@ -117,8 +120,34 @@ public final class StepGraph {
 
     /** @param sizes how many tasks a step has; 0 if there is none of that name */
     private void checkReferences(int position, ToLongFunction<String> sizes) {
+        JobSpec spec = specs.get(position);
+        Predicate<String> isStep = name -> sizes.applyAsLong(name) > 0;
+        checkSources(position, new CommandTemplate(spec, isStep), sizes);
+        Staging staging = spec.options().staging();
+        if (staging.in().isEmpty() && staging.out().isEmpty()) {
+            return;
+        }
+        List<String> names = new Sweep(spec).names();
+        Function<List<String>, CommandTemplate> parse =
+                paths -> new CommandTemplate(JobSpec.command(paths).table(names, List.of()), isStep);
+        Set<Reference> inInputs = parse.apply(staging.in()).references();
+        if (!inInputs.isEmpty()) {
+            throw mistake(
+                    position,
+                    "has " + inInputs.iterator().next()
+                            + " in 'in', whose files are sent at submission. It gets the files of the steps that it waits for without that.");
+        }
+        CommandTemplate out = parse.apply(staging.out());
+        for (Reference reference : out.references()) {
+            if (reference.asFile()) {
+                throw mistake(position, "has " + reference + " in 'out', and that file does not come back.");
+            }
+        }
+        checkSources(position, out, sizes);
+    }
+
+    private void checkSources(int position, CommandTemplate template, ToLongFunction<String> sizes) {
         Step step = step(position);
-        CommandTemplate template = new CommandTemplate(specs.get(position), name -> sizes.applyAsLong(name) > 0);
         Set<String> whole = Set.copyOf(step.after());
         Set<String> paired = Set.copyOf(step.afterEach());
         for (Reference reference : template.references()) {

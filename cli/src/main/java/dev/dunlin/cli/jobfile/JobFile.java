@@ -99,11 +99,11 @@ public final class JobFile {
         return spec;
     }
 
-    /** The line of the link that the mistake names, or else that of the step. */
+    /** The line of the link or the type that the mistake names, or else that of the step. */
     private static Place placeOf(StepGraph.Mistake mistake, Node.Entry step) {
         String message = String.valueOf(mistake.getMessage());
         for (Node.Entry entry : step.value().asEntries("A step").values()) {
-            if (Set.of(Keys.AFTER, Keys.AFTER_EACH).contains(entry.key())
+            if (Set.of(Keys.AFTER, Keys.AFTER_EACH, Keys.TYPE).contains(entry.key())
                     && names(entry).stream().anyMatch(name -> message.contains("'" + name + "'"))) {
                 return entry.place();
             }

@@ -9,6 +9,7 @@ import dev.dunlin.api.task.TaskType;
 import dev.dunlin.api.task.TypeCall;
 import dev.dunlin.protocol.CommandTemplate;
 import dev.dunlin.protocol.Spelling;
+import dev.dunlin.protocol.StepGraph;
 import dev.dunlin.protocol.Submissions;
 import dev.dunlin.protocol.Sweep;
 import java.util.Collections;
@@ -73,12 +74,14 @@ public final class TypeCalls {
                                 .map(type -> bind(work, type))
                                 .orElse(work);
             } catch (DunlinException e) {
-                String place = job.steps().isEmpty() || work.step() == null
-                        ? ""
-                        : "In step '" + work.step().name() + "': ";
-                throw new DunlinException(
-                        e.code() == DunlinException.Code.NOT_FOUND ? DunlinException.Code.BAD_INPUT : e.code(),
-                        place + e.getMessage());
+                DunlinException.Code code =
+                        e.code() == DunlinException.Code.NOT_FOUND ? DunlinException.Code.BAD_INPUT : e.code();
+                throw job.steps().isEmpty() || work.step() == null
+                        ? new DunlinException(code, String.valueOf(e.getMessage()))
+                        : new StepGraph.Mistake(
+                                job.steps().indexOf(work),
+                                code,
+                                "In step '" + work.step().name() + "': " + e.getMessage());
             }
         });
     }
