@@ -8,7 +8,7 @@ import picocli.CommandLine.Mixin;
 
 @Command(
         name = "backup",
-        header = "Write the whole store, with its jars, to one file.",
+        header = "Write the whole store, with its jars and files, to one file.",
         description = "It reads the store itself, as of one moment, and does not hold up a server that runs.")
 final class BackupCommand implements Callable<Integer> {
     @Mixin

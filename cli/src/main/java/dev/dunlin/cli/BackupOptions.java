@@ -37,7 +37,7 @@ final class BackupOptions {
         try {
             Backup.Contents contents = work.on(storage);
             return Words.some(contents.jobs(), "job") + " (" + Words.count(contents.unfinishedJobs())
-                    + " unfinished) and " + Words.some(contents.blobs(), "jar") + " as of "
+                    + " unfinished) and " + Words.some(contents.blobs(), "file") + " as of "
                     + Words.time(contents.takenAtMillis());
         } catch (IOException | StoreException e) {
             throw new DunlinException(

@@ -1,12 +1,12 @@
 package dev.dunlin.cli;
 
 import dev.dunlin.api.Fetched;
+import dev.dunlin.api.StepStatus;
 import dev.dunlin.cli.show.Terminal;
+import dev.dunlin.client.http.Api;
 import java.util.concurrent.Callable;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Parameters;
 
 @Command(
         name = "fetch",
@@ -15,11 +15,7 @@ import picocli.CommandLine.Parameters;
         description = "A name that several tasks made goes under task-N/ for each of them.")
 final class FetchCommand implements Callable<Integer> {
     @Mixin
-    JobArgument job;
-
-    @Parameters(index = "1", arity = "0..1", paramLabel = "TASK", description = "Only this task's files.")
-    @Nullable
-    Integer task;
+    TasksArgument which;
 
     @Mixin
     FetchOptions options;
@@ -30,10 +26,17 @@ final class FetchCommand implements Callable<Integer> {
     @Override
     public Integer call() {
         try (PoolAccess pool = PoolAccess.open()) {
+            Api api = pool.api();
+            long job = which.job.id;
+            StepStatus step = which.word == null || which.task() != null ? null : api.step(job, which.word);
             boolean finished =
-                    task != null || pool.api().status(job.id).counts().finished();
-            Fetched fetched =
-                    options.fetch(pool.api(), job.id, pool.api().files().list(job.id, task));
+                    which.task() != null || (step == null ? api.status(job).counts() : step.counts()).finished();
+            Fetched fetched = options.fetch(
+                    api,
+                    job,
+                    step == null
+                            ? api.files().list(job, which.task())
+                            : api.files().ofStep(job, step));
             if (json.wanted) {
                 json.print(fetched);
             } else {
@@ -41,11 +44,11 @@ final class FetchCommand implements Callable<Integer> {
                 Terminal.flush();
             }
             if (!finished) {
-                Terminal.say("Job " + job.id + " has not finished, so more files may come.");
+                Terminal.say("More files may come, since " + which.describe() + " has not finished.");
             } else if (fetched.equals(Fetched.NOTHING)) {
-                Terminal.say("No files have come back from " + (task == null ? "job " + job.id : "task " + task) + ".");
+                Terminal.say("No files have come back from " + which.describe() + ".");
             }
-            return options.report(job.id, fetched);
+            return options.report(job, fetched);
         }
     }
 }

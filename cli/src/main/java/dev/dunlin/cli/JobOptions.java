@@ -320,7 +320,11 @@ final class JobOptions implements Flags {
                 .filter(i -> !template.uses(i) && !new FilePlan(spec).uses(i))
                 .mapToObj(i -> "{" + names.get(i) + "}")
                 .toList();
-        names.stream()
+        Stream.concat(
+                        names.stream(),
+                        SweepTable.placeholders(List.copyOf(spec.options().env().values())).stream()
+                                .filter(word -> Reference.parse(word).isPresent()))
+                .distinct()
                 .map(each -> "{" + each + "}")
                 .filter(each -> spec.options().env().values().stream().anyMatch(value -> value.contains(each)))
                 .forEach(each -> notes.accept(

@@ -14,20 +14,11 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
 
 @Command(name = "logs", header = "Print a task's output, exactly as it was written; or that of all tasks, in order.")
 final class LogsCommand implements Callable<Integer> {
     @Mixin
-    JobArgument job;
-
-    @Parameters(
-            index = "1",
-            arity = "0..1",
-            paramLabel = "TASK",
-            description = "The task's number, or the name of a workflow's step.")
-    @Nullable
-    String task;
+    TasksArgument which;
 
     @Option(names = "--stderr", description = "Standard error instead of standard output.")
     boolean stderr;
@@ -49,19 +40,19 @@ final class LogsCommand implements Callable<Integer> {
         Channel channel = stderr ? Channel.STDERR : Channel.STDOUT;
         try (PoolAccess pool = PoolAccess.open()) {
             Api api = pool.api();
-            IndexRanges.Range chosen = task != null ? tasksNamed(api, task) : onlyTask(api);
+            IndexRanges.Range chosen = which.word != null ? which.tasks(api) : onlyTask(api);
             if (chosen != null) {
                 for (long next = chosen.first(); next <= chosen.last(); next++) {
                     int only = (int) next;
                     checkAttempt(api, only);
-                    api.copyOutput(job.id, only, attempt, rank, channel, follow, Terminal.live(Channel.STDOUT));
+                    api.copyOutput(which.job.id, only, attempt, rank, channel, follow, Terminal.live(Channel.STDOUT));
                 }
             } else if (attempt != null || rank != 0) {
                 throw badInput((attempt != null ? "--attempt" : "--rank") + " needs a TASK.");
             } else {
-                OutputPrinter printer = new OutputPrinter(api, job.id, 0, Set.of(channel));
+                OutputPrinter printer = new OutputPrinter(api, which.job.id, 0, Set.of(channel));
                 if (follow) {
-                    api.follow(job.id, 0, true, printer::printInOrder);
+                    api.follow(which.job.id, 0, true, printer::printInOrder);
                 } else {
                     printer.printAll();
                 }
@@ -71,32 +62,19 @@ final class LogsCommand implements Callable<Integer> {
     }
 
     private IndexRanges.@Nullable Range onlyTask(Api api) {
-        return api.status(job.id).counts().total() == 1
-                ? tasksNamed(
-                        api,
-                        Integer.toString(api.tasks(job.id, null, 2)
-                                .findFirst()
-                                .orElseThrow()
-                                .task()))
-                : null;
-    }
-
-    private IndexRanges.Range tasksNamed(Api api, String name) {
-        if (name.matches("\\d+")) {
-            return IndexRanges.parse(name).ranges().getFirst();
+        if (api.status(which.job.id).counts().total() != 1) {
+            return null;
         }
-        return api.steps(job.id)
-                .filter(step -> step.name().equals(name))
-                .findFirst()
-                .map(step -> step.tasks())
-                .orElseThrow(() -> DunlinException.notFound(
-                        "'" + name + "' is neither a task's number nor a step of job " + job.id + "."));
+        int only = api.tasks(which.job.id, null, 2).findFirst().orElseThrow().task();
+        return new IndexRanges.Range(only, only, 1);
     }
 
     private void checkAttempt(Api api, int number) {
-        if (attempt != null && !follow && attempt > api.attempts(job.id, number).size()) {
+        if (attempt != null
+                && !follow
+                && attempt > api.attempts(which.job.id, number).size()) {
             throw DunlinException.notFound(
-                    "Task " + number + " of job " + job.id + " has had no attempt " + attempt + ".");
+                    "Task " + number + " of job " + which.job.id + " has had no attempt " + attempt + ".");
         }
     }
 }

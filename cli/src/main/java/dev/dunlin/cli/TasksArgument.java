@@ -1,6 +1,7 @@
 package dev.dunlin.cli;
 
 import dev.dunlin.api.Affected;
+import dev.dunlin.api.IndexRanges;
 import dev.dunlin.api.TaskAction;
 import dev.dunlin.client.http.Api;
 import org.jspecify.annotations.Nullable;
@@ -20,18 +21,30 @@ final class TasksArgument {
     @Nullable
     String word;
 
-    private boolean isTask() {
-        return word != null && word.matches("\\d{1,9}|1\\d{9}");
+    /** Null unless the word is a number. */
+    @Nullable
+    Integer task() {
+        return word != null && word.matches("\\d+")
+                ? IndexRanges.parse(word).ranges().getFirst().first()
+                : null;
+    }
+
+    /** Null for the whole job. */
+    IndexRanges.@Nullable Range tasks(Api api) {
+        Integer task = task();
+        return word == null
+                ? null
+                : task != null
+                        ? new IndexRanges.Range(task, task, 1)
+                        : api.step(job.id, word).tasks();
     }
 
     Affected act(Api api, TaskAction action) {
-        return word == null
-                ? api.act(action, job.id, null)
-                : isTask() ? api.act(action, job.id, Integer.valueOf(word)) : api.actOnStep(action, job.id, word);
+        return word == null || task() != null ? api.act(action, job.id, task()) : api.actOnStep(action, job.id, word);
     }
 
     /** As in "task 3 of job 7". */
     String describe() {
-        return (word == null ? "" : (isTask() ? "task " : "step ") + word + " of ") + "job " + job.id;
+        return (word == null ? "" : (task() != null ? "task " : "step ") + word + " of ") + "job " + job.id;
     }
 }

@@ -9,6 +9,7 @@ import dev.dunlin.api.Options;
 import dev.dunlin.api.Step;
 import dev.dunlin.api.TaskFile;
 import dev.dunlin.api.TaskState;
+import dev.dunlin.api.TaskStatus;
 import dev.dunlin.client.Job;
 import dev.dunlin.client.files.FileProgress;
 import dev.dunlin.client.http.Api;
@@ -171,6 +172,45 @@ class FilesTest {
         assertThat(job.fetch(2, folder.resolve("one"), false, FileProgress.NONE).written())
                 .containsExactly("part.txt");
         assertThat(job.fetch(folder.resolve("to")).present()).hasSize(5);
+        assertThat(job.fetch("make", folder.resolve("make")).written())
+                .containsExactly("task-1/part.txt", "task-2/part.txt");
+        assertThat(sandbox.run(
+                                "fetch",
+                                "" + job.id(),
+                                "each",
+                                "--to",
+                                folder.resolve("each").toString())
+                        .succeeded()
+                        .out())
+                .isEqualTo("big1\nbig2\n");
+    }
+
+    @Test
+    void aValueOfAnotherStepCanNameAnOutput() {
+        Job job = finished(JobSpec.workflow(List.of(
+                step(Step.named("pick"), on("a"), "echo 'name=v[1]*' > $DUNLIN_VALUES"),
+                step(Step.named("make").after("pick"), on("b").out("{pick.name}.zip"), "touch {pick.name}.zip v1.zip"),
+                step(Step.named("miss").after("pick"), on("b").out("{pick.nome}"), "true"))));
+
+        assertThat(names(job)).containsExactly("v[1]*.zip");
+        assertThat(job.tasks(TaskState.FAILED))
+                .singleElement()
+                .extracting(TaskStatus::message)
+                .asString()
+                .contains("gave no value 'nome'");
+    }
+
+    @Test
+    void aStepThatIsAddedGetsTheFilesOfAnEarlierOne() {
+        Job job = run(on("a").open(true), "true");
+        job.add(step(Step.named("make"), on("a").out("made"), "echo it > made"));
+        job.add(step(Step.named("use").after("make"), on("a"), "cat made"));
+        job.completion().join();
+
+        assertThat(job.stdout(3)).asString(UTF_8).isEqualTo("it\n");
+        assertThatThrownBy(() -> job.add(
+                        JobSpec.command("true").options(on("a").user("builds").build())))
+                .hasMessageContaining("Leave out --user");
     }
 
     @Test

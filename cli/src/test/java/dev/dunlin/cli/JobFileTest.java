@@ -56,6 +56,15 @@ class JobFileTest {
     }
 
     @Test
+    void valuesInTheNamesOfFilesAreChecked() {
+        String file = "steps:\n  a: {shell: x, array: 1-2}\n  b: {shell: x, %s}\n";
+        refused(file.formatted("out: '{a.f}'"), 3, "does not wait for 'a'");
+        refused(file.formatted("after: a, out: '{a.f}.zip'"), 3, "stands for 2 values");
+        refused(file.formatted("after: a, out: '{a.f:file}'"), 3, "does not come back");
+        refused(file.formatted("after: a, in: '{a.f}'"), 3, "sent at submission");
+    }
+
+    @Test
     void aFileWithoutStepsIsTheSameAsItsFlags() throws IOException {
         assertThat(read("""
                 command: [echo, "{index}"]

@@ -138,6 +138,12 @@ public final class Job {
         return fetch(null, folder, false, FileProgress.NONE);
     }
 
+    /** The same for the files of one step. */
+    public Fetched fetch(String step, Path folder) {
+        FilesApi files = session.api().files();
+        return files.fetch(id, files.ofStep(id, session.api().step(id, step)), folder, false, FileProgress.NONE);
+    }
+
     /**
      * @param task null for all
      * @param force whether to replace files that have other content

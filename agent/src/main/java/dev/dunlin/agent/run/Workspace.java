@@ -56,6 +56,9 @@ final class Workspace implements AutoCloseable {
     private final FileCache cache;
     private final Transfers transfers;
 
+    /** Those of {@code out}, once the values of other steps are known. */
+    private Map<String, Predicate<String>> globs = Map.of();
+
     Workspace(RunningJob job, Ticket ticket, List<String> values, TaskFolder folder, FileCache cache, Http server) {
         this.job = job;
         this.ticket = ticket;
@@ -83,6 +86,11 @@ final class Workspace implements AutoCloseable {
 
     /** @param provisions with all the steps that the task waits for */
     void bringInputs(Provisions provisions) throws LaunchException {
+        try {
+            globs = plan.outputs(values, provisions);
+        } catch (DunlinException e) {
+            throw Preparation.refusal(e);
+        }
         try {
             for (List<Given> bundle :
                     Transfers.bundles(inputs(provisions), given -> given.file().size())) {
@@ -156,7 +164,6 @@ final class Workspace implements AutoCloseable {
     }
 
     private List<TaskFolder.Found> outputs(Recording recording) throws IOException {
-        Map<String, Predicate<String>> globs = plan.outputs(values);
         List<TaskFolder.Found> found = folder.changes(file ->
                 globs.isEmpty() ? !file.given() : globs.values().stream().anyMatch(glob -> glob.test(file.name())));
         globs.forEach((text, glob) -> {

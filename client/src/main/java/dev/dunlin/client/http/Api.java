@@ -10,6 +10,7 @@ import dev.dunlin.api.Attempt;
 import dev.dunlin.api.Cause;
 import dev.dunlin.api.Channel;
 import dev.dunlin.api.Counts;
+import dev.dunlin.api.DunlinException;
 import dev.dunlin.api.Explanation;
 import dev.dunlin.api.FailureGroup;
 import dev.dunlin.api.JobChange;
@@ -102,6 +103,14 @@ public final class Api {
                         steps -> page.apply(steps.get(steps.size() - 1).firstTask()
                                 + steps.get(steps.size() - 1).counts().total()))
                 .flatMap(List::stream);
+    }
+
+    public StepStatus step(long job, String name) {
+        return steps(job)
+                .filter(step -> step.name().equals(name))
+                .findFirst()
+                .orElseThrow(() -> DunlinException.notFound(
+                        "'" + name + "' is neither a task's number nor a step of job " + job + "."));
     }
 
     private Accepted submit(String path, JobSpec spec) {

@@ -1,9 +1,8 @@
 package dev.dunlin.client.http;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.dunlin.api.Fetched;
 import dev.dunlin.api.FilePage;
+import dev.dunlin.api.StepStatus;
 import dev.dunlin.api.TaskFiles;
 import dev.dunlin.client.files.Fetcher;
 import dev.dunlin.client.files.FileProgress;
@@ -23,10 +22,18 @@ public final class FilesApi {
 
     /** @param task null for all */
     public List<TaskFiles> list(long job, @Nullable Integer task) {
+        return task == null ? list(job, 0, Integer.MAX_VALUE, false) : list(job, task, task, true);
+    }
+
+    public List<TaskFiles> ofStep(long job, StepStatus step) {
+        return list(job, step.tasks().first(), step.tasks().last(), false);
+    }
+
+    private List<TaskFiles> list(long job, int from, int last, boolean only) {
         List<TaskFiles> all = new ArrayList<>();
-        for (Integer first = requireNonNullElse(task, 0); first != null; ) {
-            FilePage page = calls.get(route(job) + "?first=" + first + "&only=" + (task != null), FilePage.class);
-            all.addAll(page.tasks());
+        for (Integer first = from; first != null && first <= last; ) {
+            FilePage page = calls.get(route(job) + "?first=" + first + "&only=" + only, FilePage.class);
+            page.tasks().stream().filter(made -> made.task() <= last).forEach(all::add);
             first = page.next();
         }
         return all;

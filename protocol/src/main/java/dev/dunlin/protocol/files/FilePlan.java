@@ -8,6 +8,7 @@ import dev.dunlin.api.Limits;
 import dev.dunlin.api.Staging;
 import dev.dunlin.api.TaskFile;
 import dev.dunlin.protocol.CommandTemplate;
+import dev.dunlin.protocol.Provisions;
 import dev.dunlin.protocol.Sweep;
 import java.nio.file.FileSystems;
 import java.nio.file.Path;
@@ -38,11 +39,15 @@ public final class FilePlan {
         staging = spec.options().staging();
         names = new Sweep(spec).names();
         in = template(staging.in());
-        out = template(staging.out());
+        out = new CommandTemplate(words(staging.out()).as(spec.step()));
     }
 
     private CommandTemplate template(List<String> words) {
-        return new CommandTemplate(JobSpec.command(words).table(names, List.of()));
+        return new CommandTemplate(words(words));
+    }
+
+    private JobSpec words(List<String> words) {
+        return JobSpec.command(words).table(names, List.of());
     }
 
     /** Refuses what no task could be given. */
@@ -173,12 +178,9 @@ public final class FilePlan {
     }
 
     /** For each glob of the task, which names it takes. A folder that matches comes back with all that is in it. */
-    public Map<String, Predicate<String>> outputs(List<String> values) {
-        List<String> literal = values.stream()
-                .map(value -> value.replaceAll("[\\\\*?\\[\\]{},]", "\\\\$0"))
-                .toList();
+    public Map<String, Predicate<String>> outputs(List<String> values, Provisions provisions) {
         Map<String, Predicate<String>> outputs = new LinkedHashMap<>();
-        for (String glob : out.fill(literal)) {
+        for (String glob : out.fill(literal(values), reference -> literal(reference.valuesIn(provisions)))) {
             PathMatcher matcher = matcher(glob);
             outputs.put(
                     glob,
@@ -186,6 +188,12 @@ public final class FilePlan {
                             .anyMatch(part -> matcher.matches(Path.of(part))));
         }
         return outputs;
+    }
+
+    private static List<String> literal(List<String> values) {
+        return values.stream()
+                .map(value -> value.replaceAll("[\\\\*?\\[\\]{},]", "\\\\$0"))
+                .toList();
     }
 
     private static PathMatcher matcher(String glob) {

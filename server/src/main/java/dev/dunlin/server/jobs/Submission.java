@@ -27,6 +27,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A checked job, or more steps for an open one, worked out as far as it can be without the store. */
@@ -164,11 +165,19 @@ final class Submission {
         if (!open.options().open()) {
             throw badInput("Job " + job + " takes no more tasks, because it was not submitted with --open.");
         }
+        String user = work.options().user();
+        if (user != null && !user.equals(open.options().user())) {
+            throw badInput("Job " + job + " is " + open.options().user()
+                    + "'s, and so is all that is added to it. Leave out --user.");
+        }
         round.checkOpen();
         int firstTask = (int) round.listing(job).counts().total() + 1;
         List<Part> parts = steps(
                 open,
-                work,
+                waitsForFiles(round, job, work)
+                        ? work.options(work.options()
+                                .withStaging(work.options().staging().inScratch()))
+                        : work,
                 "step-" + firstTask,
                 name -> stored.named(job, name).map(StepStore.Row::tasks).orElse(0),
                 firstTask);
@@ -185,6 +194,15 @@ final class Submission {
                 parts,
                 round.pool().parts(job).iterator().next().links().jobs(),
                 requestKey);
+    }
+
+    /** Only a task in a scratch directory is given the files of the steps before it. */
+    private static boolean waitsForFiles(Round round, long job, JobSpec work) {
+        return work.work().stream()
+                .flatMap(step -> step.step() == null ? Stream.<String>empty() : step.step().upstream().stream())
+                .distinct()
+                .flatMap(name -> round.store().steps().named(job, name).stream())
+                .anyMatch(earlier -> round.definition(earlier.id()).stagesFiles());
     }
 
     private static void storeSteps(
