@@ -265,6 +265,8 @@ class TypesTest {
         awaitCountAbove(job, 0); // its checkpoint came no later than its progress
 
         doomed.kill();
+        // Its return spares the wait for its lease. It is now too small for any task here.
+        sandbox.agent("doomed", "--cpus", "0.5");
 
         assertThat(ended(job).results()).containsEntry("n", "9");
         assertThat(job.attempts(1)).map(Attempt::agent).containsExactly("doomed", "b");

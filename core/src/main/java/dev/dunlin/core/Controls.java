@@ -43,6 +43,10 @@ final class Controls {
     }
 
     void resume(Job job, @Nullable Integer task, long now) {
+        RoaringBitmap skipped = Lifecycle.select(job.tasks().marks().pausedSkips(), task);
+        if (!skipped.isEmpty()) {
+            jobs.record(job, new Change.Resumed(skipped.clone()));
+        }
         RoaringBitmap tasks =
                 Lifecycle.select(job.tasks().marks().paused(), task).clone();
         if (!tasks.isEmpty()) {

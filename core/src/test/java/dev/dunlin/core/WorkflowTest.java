@@ -179,6 +179,27 @@ class WorkflowTest {
     }
 
     @Test
+    void aPausedStepThatWasSkippedIsPausedAgainAfterARetry() {
+        agent(1);
+        failing.add("build1");
+        submit(step(Step.named("build"), 1), step(Step.named("ship").after("build"), 1));
+        core.handle(new Event.TasksPaused(JOB, 2), now);
+        runToTheEnd();
+        assertThat(counts.get(JOB).skipped()).isOne();
+
+        failing.clear();
+        reopen(JOB);
+        core.handle(new Event.Retried(JOB, null), now);
+        runToTheEnd();
+        assertThat(started).containsExactly("build1", "build1");
+        assertThat(counts.get(JOB).state()).isEqualTo(JobState.PAUSED);
+
+        core.handle(new Event.TasksResumed(JOB, null), now);
+        runToTheEnd();
+        assertThat(counts.get(JOB).state()).isEqualTo(JobState.SUCCEEDED);
+    }
+
+    @Test
     void aSkipThatOutlastsARetryIsToldOnce() {
         agent(1);
         failing.addAll(List.of("a1", "a2"));

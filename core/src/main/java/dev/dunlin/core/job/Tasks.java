@@ -179,7 +179,10 @@ public final class Tasks {
             case Change.Paused(RoaringBitmap tasks) ->
                 mark(tasks, all -> all.paused().or(tasks));
             case Change.Resumed(RoaringBitmap tasks) ->
-                mark(tasks, all -> all.paused().andNot(tasks));
+                mark(tasks, all -> {
+                    all.paused().andNot(tasks);
+                    all.pausedSkips().andNot(tasks);
+                });
             case Change.Moving(RoaringBitmap tasks) ->
                 mark(tasks, all -> all.moving().or(tasks));
             case Change.Steered(RoaringBitmap tasks, String agent, boolean stay) ->
@@ -191,7 +194,11 @@ public final class Tasks {
                 losses.clear(revived.tasks());
                 removeFromAll(skips, revived.tasks());
                 tried.andNot(revived.tasks());
-                ready.or(revived.tasks());
+                if (marks != null) {
+                    marks.paused().or(RoaringBitmap.and(marks.pausedSkips(), revived.tasks()));
+                    marks.pausedSkips().andNot(revived.tasks());
+                }
+                makeReady(revived.tasks());
             }
         }
     }
@@ -224,6 +231,9 @@ public final class Tasks {
     private void end(RoaringBitmap tasks, TaskState state) {
         add(ended, state, tasks);
         if (marks != null) {
+            if (state == TaskState.SKIPPED) {
+                marks.pausedSkips().or(RoaringBitmap.and(marks.paused(), tasks));
+            }
             marks.paused().andNot(tasks);
             marks.unsteer(tasks);
         }
