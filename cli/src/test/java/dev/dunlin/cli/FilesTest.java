@@ -13,6 +13,7 @@ import dev.dunlin.api.TaskStatus;
 import dev.dunlin.client.Job;
 import dev.dunlin.client.files.FileProgress;
 import dev.dunlin.client.http.Api;
+import dev.dunlin.protocol.files.Modes;
 import dev.dunlin.protocol.files.Transfers;
 import dev.dunlin.protocol.wire.Blobs;
 import dev.dunlin.protocol.wire.Dialer;
@@ -268,6 +269,21 @@ class FilesTest {
         run(on("b").in("second"), "true");
         assertThat(cache.resolve(first)).doesNotExist();
         assertThat(cache.resolve(second)).exists();
+    }
+
+    @Test
+    void aProgramThatHasJustArrivedStartsWhileOthersDo() throws IOException {
+        Modes.makeExecutable(write("tool", "#!/bin/sh\nexit\n" + "#".repeat(100_000)));
+        Job job = finished(JobSpec.command("./tool")
+                .array("1-200")
+                .options(on("a").in("tool").cpus(0.25).build()));
+        assertThat(job.tasks(TaskState.FAILED)).isEmpty();
+    }
+
+    @Test
+    void aTaskThatFailsAlsoTellsWhyItsFilesAreMissing() {
+        Job job = finished(JobSpec.shell("touch \"$(printf '\\377')\"; exit 3").options(on("b").build()));
+        assertThat(job.tasks().findFirst().orElseThrow().message()).contains("status 3", "cannot come back");
     }
 
     @Test

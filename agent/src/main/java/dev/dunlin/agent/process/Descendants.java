@@ -83,6 +83,10 @@ final class Descendants implements AutoCloseable {
         }
     }
 
+    void awaitBirths() {
+        Locks.awaitReaders(births);
+    }
+
     private boolean ownProcess(ProcessTable.Entry child) {
         return child.session() == ownSession || child.session() == guardian.session();
     }

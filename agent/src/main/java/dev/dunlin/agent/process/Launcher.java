@@ -28,6 +28,12 @@ public interface Launcher extends AutoCloseable {
     /** From now on, tasks start at the lowest priority. Where only a whole process tree can be lowered, it does nothing. */
     void lowerPriority();
 
+    /**
+     * Waits for the launches that are under way. Until its program runs, a new process shares the agent's open files, and
+     * the system refuses to run a file that any process has open for writing. Call it between writing and running one.
+     */
+    void awaitLaunches();
+
     /** Suspends all processes of tasks, and returns false if this system cannot. */
     boolean suspend();
 

@@ -133,6 +133,11 @@ final class LinuxLauncher implements Launcher {
     }
 
     @Override
+    public void awaitLaunches() {
+        descendants.awaitBirths();
+    }
+
+    @Override
     public boolean suspend() {
         descendants.suspend();
         guardian.stopTimer();

@@ -23,6 +23,8 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArraySet;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -39,6 +41,7 @@ final class PortableLauncher implements Launcher {
     private static final long MEASURE_GAP_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
 
     private final Set<PortableChild> tasks = ConcurrentHashMap.newKeySet();
+    private final ReadWriteLock launches = new ReentrantReadWriteLock();
 
     private volatile boolean lowPriority;
 
@@ -67,6 +70,7 @@ final class PortableLauncher implements Launcher {
         ProcessBuilder builder = new ProcessBuilder(resolved).directory(directory.toFile());
         builder.environment().clear();
         builder.environment().putAll(environment);
+        launches.readLock().lock();
         try {
             Process process = builder.start();
             process.getOutputStream().close();
@@ -80,7 +84,14 @@ final class PortableLauncher implements Launcher {
             throw lacking.isPresent()
                     ? LaunchException.shortOf(lacking.get())
                     : Programs.explain(program, directory, IoErrors.describe(e));
+        } finally {
+            launches.readLock().unlock();
         }
+    }
+
+    @Override
+    public void awaitLaunches() {
+        Locks.awaitReaders(launches);
     }
 
     /** What the machine lacks, if that is why a process did not start. Only the JDK's message has the error's number. */

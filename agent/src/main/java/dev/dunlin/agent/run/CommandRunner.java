@@ -89,6 +89,9 @@ final class CommandRunner implements Runner {
         Path directory = setup.directory();
         List<String> command = OwnPrograms.complete(job, given.command(), directory);
         Map<String, String> environment = given.environment();
+        if (setup.inScratch()) {
+            launcher.awaitLaunches();
+        }
         try (Child child = job.startPatiently(ticket, () -> {
                     long before = job.lease().nanos();
                     Child started = launcher.launch(
@@ -134,7 +137,11 @@ final class CommandRunner implements Runner {
             }
             return exit.code() == 0
                     ? recording.finish(null, 0, null, usage)
-                    : recording.finish(Cause.EXIT, exit.code(), "It " + exit.describe() + ".", usage);
+                    : recording.finish(
+                            Cause.EXIT,
+                            exit.code(),
+                            "It " + exit.describe() + "." + (fault == null ? "" : " " + fault),
+                            usage);
         }
     }
 

@@ -70,6 +70,7 @@ final class TypedTask {
         }
         return fault != null && done.cause() == null
                 ? recording.finish(Cause.EXCEPTION, null, fault, usage)
-                : recording.finish(done.cause(), null, done.message(), usage);
+                : recording.finish(
+                        done.cause(), null, fault == null ? done.message() : fault + " " + done.message(), usage);
     }
 }
