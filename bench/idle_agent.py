@@ -95,7 +95,7 @@ def cost(desk: Desk, seconds: int) -> bool:
         "workstation": desk.workstation("desk", *hours),
         "plain, after 2,000 commands": desk.agent("used"),
         "workstation, after 2,000 commands": desk.workstation("used-desk", *hours),
-        "the same with --accept": desk.workstation("choosy", *hours, "--accept", "task.timeLimit <= 1h"),
+        "the same with --accept": desk.workstation("choosy", *hours, "--accept", "task.cpus <= 2"),
     }
     for name in ("used", "used-desk", "choosy"):
         desk.run(DUNLIN, "run", "--on", name, "--array", "1-2000", "--", "echo", "{index}")

@@ -27,6 +27,7 @@ final class Steward implements AutoCloseable {
     private final @Nullable Workstation workstation;
     private final Foreman foreman;
     private final Logbook logbook;
+    private final Thrift thrift = new Thrift();
     private final Usage usage = new Usage();
     private final Thread thread =
             Thread.ofPlatform().name("dunlin-steward").daemon().unstarted(this::run);
@@ -60,6 +61,7 @@ final class Steward implements AutoCloseable {
             LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(
                     workstation == null ? LONGEST_PAUSE_MILLIS : WORKSTATION_PAUSE_MILLIS));
             look();
+            thrift.look(foreman.active());
             if (System.nanoTime() - sampleAtNanos >= 0) {
                 sampleAtNanos = System.nanoTime() + SAMPLE_NANOS - TimeUnit.MILLISECONDS.toNanos(100);
                 logbook.note(usage.cpu(), Usage.memory(), foreman.running());
