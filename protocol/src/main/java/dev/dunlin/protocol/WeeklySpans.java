@@ -62,6 +62,11 @@ final class WeeklySpans {
             add(start, end > start ? end : end + Hours.DAY_MINUTES);
             timed = true;
         } else if (named.matches()) {
+            if (timed && days.isEmpty()) {
+                // Read as two parts, '22:00-07:55 Mon-Fri' would take the machine for all of each working day.
+                throw badInput("In the hours, '" + word + "' follows times that have no days. Write days first, as in"
+                        + " 'Mon-Fri 22:00-07:55', or put ';' between daily times and whole days.");
+            }
             if (timed) {
                 endPart();
             }
