@@ -189,6 +189,7 @@ final class Foreman implements Link.Listener {
                 eased.awaitUninterruptibly();
             }
             sendLogbook();
+            session.left();
             liaison.sayGoodbye(System.nanoTime());
             long giveUpAt = System.nanoTime() + FAREWELL_NANOS;
             while (liaison.joined() && !outbox.settled() && System.nanoTime() < giveUpAt) {

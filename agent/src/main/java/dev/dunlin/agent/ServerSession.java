@@ -28,6 +28,7 @@ final class ServerSession {
     private final CompletableFuture<DunlinException> refusal = new CompletableFuture<>();
     private Link.@Nullable Sender socket;
     private boolean hungUp;
+    private boolean left;
     private String trouble = "";
     private @Nullable Restraint order;
 
@@ -54,6 +55,11 @@ final class ServerSession {
     void hangUp() {
         hungUp = true;
         requireNonNull(socket).disconnect();
+    }
+
+    /** From its goodbye on, a broken link is no news: a server cuts that of a removed agent. */
+    void left() {
+        left = true;
     }
 
     void joined(AgentProfile profile, long heartbeatMillis) {
@@ -84,6 +90,9 @@ final class ServerSession {
     }
 
     void broken(DunlinException reason, boolean everJoined) {
+        if (left) {
+            return;
+        }
         boolean hopeless =
                 reason.code() == DunlinException.Code.NOT_ALLOWED || reason.code() == DunlinException.Code.BAD_INPUT;
         brokenAtNanos = brokenAtNanos == null ? System.nanoTime() : brokenAtNanos;

@@ -148,7 +148,7 @@ class AgentLifeTest {
                     .map(AuditEntry::user)
                     .containsExactly("ann");
             pool.owner().agentControl().act(AgentAction.REMOVE, AgentSelection.named("anns", "bobs"));
-            agent.succeeded();
+            assertThat(agent.succeeded().err()).contains("It was removed").doesNotContain("keeps trying");
             Sandbox.await(() -> asAnn.list(null).isEmpty());
             assertThat(pool.owner().accounts().credentials())
                     .noneMatch(credential -> credential.kind() == Credential.Kind.AGENT);
