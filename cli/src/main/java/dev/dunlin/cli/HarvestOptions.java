@@ -30,6 +30,11 @@ final class HarvestOptions {
     @Nullable
     String until;
 
+    /** What a service has in place of --until. Its manager starts it at each boot, and again after each failure. */
+    @Option(names = "--end-date", hidden = true)
+    @Nullable
+    Instant endDate;
+
     @Option(names = "--workstation", description = "Work only while the machine's owner is away, and at low priority.")
     boolean workstation;
 
@@ -84,7 +89,7 @@ final class HarvestOptions {
     Hours hours() {
         Hours hours = weekly.isEmpty() ? Hours.ALWAYS : Hours.parse(String.join("; ", weekly), ZoneId.systemDefault());
         if (until == null) {
-            return hours;
+            return endDate == null ? hours : hours.until(endDate.toEpochMilli());
         }
         ZonedDateTime now = ZonedDateTime.now(ZoneId.systemDefault());
         Instant end = Moments.parse(until, now);

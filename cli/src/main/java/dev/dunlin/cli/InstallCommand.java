@@ -66,7 +66,7 @@ final class InstallCommand implements Callable<Integer> {
         List<String> arguments = new ArrayList<>(List.of("agent", "--name=" + name));
         given.matchedOptionsSet().forEach(option -> lasting(option, agent).forEach(arguments::add));
         Service planned = new Service(
-                name, home.path(), System.getProperty("dunlin.command", "dunlin"), arguments, environment(home));
+                name, home.path(), System.getProperty("dunlin.command", "dunlin"), arguments, environment(home, agent));
 
         if (agent.joining.addresses == null && home.agentPass(name).isEmpty() && !home.servesItself()) {
             throw badInput("The agent " + name + " has not joined a pool, and no server has its home here."
@@ -103,14 +103,25 @@ final class InstallCommand implements Callable<Integer> {
             case "--name", "--join", "--token" -> Stream.empty();
             case "--sensor" -> agent.sensors.stream().map(Path::toAbsolutePath).map(path -> "--sensor=" + path);
             case "--until" ->
-                Stream.of(
-                        "--until=" + Instant.ofEpochMilli(agent.harvest.hours().untilMillis()));
+                Stream.of("--end-date="
+                        + Instant.ofEpochMilli(agent.harvest.hours().untilMillis()));
+            case "--idle-source" ->
+                agent.harvest.idleSources.stream().map(source -> "--idle-source=" + lastingSource(source));
             default -> words(option);
         };
     }
 
+    /** A service has no DISPLAY. */
+    private static String lastingSource(String source) {
+        String terminals = "terminals=";
+        if (source.startsWith(terminals)) {
+            return terminals + Path.of(source.substring(terminals.length())).toAbsolutePath();
+        }
+        return source.equals("x11") ? "x11=" + System.getenv("DISPLAY") : source;
+    }
+
     /** Tasks find their programs on the agent's PATH, which would otherwise be the manager's short one. */
-    private static Map<String, String> environment(Home home) {
+    private static Map<String, String> environment(Home home, AgentCommand agent) {
         Map<String, String> environment = new HashMap<>(System.getenv());
         environment.keySet().removeIf(KEPT.asMatchPredicate().negate());
         if (environment
@@ -118,6 +129,10 @@ final class InstallCommand implements Callable<Integer> {
                 .removeIf(
                         each -> each.getKey().matches(PROXY) && each.getValue().contains("@"))) {
             Terminal.say("Note: a proxy with a password is left out of the service's file, which others can read.");
+        }
+        String authority = System.getenv("XAUTHORITY");
+        if (authority != null && agent.harvest.idleSources.stream().anyMatch(source -> source.startsWith("x11"))) {
+            environment.put("XAUTHORITY", authority);
         }
         environment.put("HOME", Home.ofUser().toString());
         environment.put("JAVA_HOME", System.getProperty("java.home"));

@@ -92,13 +92,34 @@ class InstallTest {
             assertThat(Files.readString(unit)).doesNotContain(invitation).doesNotContainPattern("[0-9a-f]{48}");
             assertThat(verify(unit, "--user"))
                     .contains(Sandbox.ROOT + "/dunlin agent --name=desk --cpus=3 --sensor=" + sandbox.work()
-                            + "/probe --until=2")
+                            + "/probe --end-date=2")
                     .contains("Z --attr=a=1 --attr=b=2\n", "DUNLIN_HOME=" + sandbox.home());
 
             withFakeSystemctl("agent", "uninstall", "--user").succeeded();
             assertThat(sandbox.lines("told")).endsWith("--user disable --now dunlin-agent-desk.service");
             assertThat(unit).doesNotExist();
         }
+    }
+
+    @Test
+    void aServiceFindsItsIdleSourcesWithoutASession() throws IOException {
+        try (InProcessServer _ = new InProcessServer(sandbox.home())) {
+            String install = "agent install --manager systemd --dir . --name a --workstation"
+                    + " --idle-source x11 --idle-source terminals=tty";
+            sandbox.start(Map.of("DISPLAY", ":77", "XAUTHORITY", "/run/cookie"), Sandbox.dunlin(install.split(" ")))
+                    .succeeded();
+        }
+
+        assertThat(Files.readString(sandbox.work().resolve("dunlin-agent-a.service")))
+                .contains("=x11=:77\"", "=terminals=" + sandbox.work() + "/tty\"", "XAUTHORITY=/run/cookie");
+    }
+
+    @Test
+    void aServiceThatStartsAfterItsEndDateEndsWithSuccessSoThatItIsNotRestarted() {
+        assertThat(sandbox.run("agent", "--end-date=2020-01-01T00:00:00Z")
+                        .succeeded()
+                        .err())
+                .contains("reached its end date");
     }
 
     @Test
