@@ -9,6 +9,7 @@ import dev.dunlin.expression.Expression;
 import dev.dunlin.protocol.Attributes;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.LongStream;
@@ -22,9 +23,18 @@ final class Specs {
     private static final Pattern HOST = Pattern.compile("\\w[\\w.@:-]{0,252}");
 
     /** With these there would not be exactly one job, under the allocation's name, on the cluster that squeue asks. */
-    private static final Pattern RESERVED = Pattern.compile(
-            "--(array|clusters?|export|export-file|job-name|nodes|requeue|test-only|wait|wrap)(=.*)?|-[aJMNW].*",
-            Pattern.DOTALL);
+    private static final List<String> RESERVED = List.of(
+            "--array",
+            "--clusters",
+            "--export-file",
+            "--job-name",
+            "--nodes",
+            "--requeue",
+            "--test-only",
+            "--wait",
+            "--wrap");
+
+    private static final Pattern RESERVED_SHORT = Pattern.compile("-[aJMNW].*", Pattern.DOTALL);
 
     private static final long LONGEST_MILLIS =
             Duration.ofDays(Limits.INVITATION_DAYS).toMillis();
@@ -68,10 +78,17 @@ final class Specs {
                 "Commands and hosts are not for a Slurm provider.");
         for (String option : spec.sbatchOptions()) {
             require(
-                    !RESERVED.matcher(option).matches(),
+                    !reserved(option),
                     "The sbatch option '" + option
                             + "' cannot be used: each agent must be one job on one node, which Dunlin names and follows.");
         }
+    }
+
+    /** sbatch takes the beginning of a long option for the whole. */
+    private static boolean reserved(String option) {
+        String name = option.split("=", 2)[0];
+        return RESERVED_SHORT.matcher(option).matches()
+                || (name.startsWith("--") && RESERVED.stream().anyMatch(whole -> whole.startsWith(name)));
     }
 
     private static void checkCommand(ProviderSpec spec) {

@@ -17,6 +17,8 @@ class SpecsTest {
         Map<String, ProviderSpec.Builder> cases = Map.ofEntries(
                 Map.entry("needs a cap", slurm()),
                 Map.entry("'--array=1-9' cannot be used", slurm("--array=1-9").max(1)),
+                Map.entry("'--arr=1-9' cannot be used", slurm("--arr=1-9").max(1)),
+                Map.entry("'--export' cannot be used", slurm("--export", "NONE").max(1)),
                 Map.entry("'-N4' cannot be used", slurm("-N4").max(1)),
                 Map.entry("not for a Slurm", slurm().max(1).stop("true")),
                 Map.entry("needs a start", command(" ").max(1)),
