@@ -77,9 +77,16 @@ final class ProvidersView implements WebServer.Routes {
                         each(providers.stream().map(ProvidersView::failure)));
     }
 
+    /** Resuming also ends the wait after failed starts. */
     private static DomContent action(ProviderStatus provider) {
-        String action = provider.state() == ProviderStatus.State.PAUSED ? "resume" : "pause";
-        return div(Controls.action(ALL + Address.encode(provider.name()) + "/" + action, Parts.capital(action)))
+        String address = ALL + Address.encode(provider.name());
+        DomContent pause = Controls.action(address + "/pause", "Pause");
+        return div(switch (provider.state()) {
+                    case READY -> pause;
+                    case FAILING -> each(Controls.action(address + "/resume", "Try now"), pause);
+                    case PAUSED -> Controls.action(address + "/resume", "Resume");
+                    case REMOVING -> text("");
+                })
                 .withClass("actions");
     }
 
