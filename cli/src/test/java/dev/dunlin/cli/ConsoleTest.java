@@ -22,6 +22,7 @@ import java.net.http.HttpResponse;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -216,6 +217,27 @@ class ConsoleTest {
         assertThat(pool.owner().tasks(job, null, 10))
                 .map(task -> task.values().get(""))
                 .containsExactly("x", "y");
+    }
+
+    @Test
+    void aFormThatDiffersOnlyInAPasswordIsAnotherJob() {
+        String cookie = session(pool.ownerToken());
+
+        assertThat(Stream.of("wrong", "right")
+                        .map(password -> post(
+                                cookie,
+                                "/console/submit",
+                                "type",
+                                "script",
+                                "key",
+                                "k",
+                                "with.script",
+                                "true",
+                                "with.password",
+                                password))
+                        .map(reply -> header(reply, "Location")))
+                .doesNotHaveDuplicates()
+                .allMatch(page -> page.startsWith("/console/jobs/"));
     }
 
     @Test

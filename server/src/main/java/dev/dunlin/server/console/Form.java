@@ -6,6 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.dunlin.api.Limits;
 import dev.dunlin.api.Units;
+import dev.dunlin.protocol.wire.Secrets;
 import dev.dunlin.server.http.Requests;
 import io.javalin.http.Context;
 import java.io.IOException;
@@ -22,15 +23,19 @@ import org.eclipse.jetty.util.UrlEncoded;
 final class Form {
     private final Map<String, List<String>> fields = new LinkedHashMap<>();
 
-    private Form() {}
+    private final String body;
+
+    private Form(String body) {
+        this.body = body;
+    }
 
     static Form read(Context context) throws IOException {
         return read(context, Limits.SETTING_BYTES);
     }
 
     static Form read(Context context, int limit) throws IOException {
-        Form form = new Form();
         String body = new String(Requests.body(context, "The form", limit).readAllBytes(), UTF_8);
+        Form form = new Form(body);
         try {
             // Browsers send each line break as CRLF, which a script would choke on.
             UrlEncoded.decodeTo(
@@ -87,6 +92,11 @@ final class Form {
 
     <T> T choice(String name, T[] choices) {
         return Requests.choice(name, text(name), choices);
+    }
+
+    /** The same for two forms only if all their fields are, passwords included. */
+    String fingerprint() {
+        return Secrets.hash(body);
     }
 
     @Override

@@ -216,7 +216,7 @@ final class SubmitPage implements WebServer.Routes {
             spec = spec.each(form.lines("list"));
         }
         // A form that is sent twice unchanged makes one job.
-        String key = form.given("key").isEmpty() ? null : Secrets.hash(form.toString());
+        String key = form.given("key").isEmpty() ? null : form.fingerprint();
         Answers.redirect(
                 context,
                 Address.job(
