@@ -1,5 +1,7 @@
 package dev.dunlin.server.engine;
 
+import java.util.SequencedMap;
+import java.util.LinkedHashMap;
 import static dev.dunlin.api.DunlinException.badInput;
 import static java.util.Objects.requireNonNull;
 
@@ -29,6 +31,8 @@ import org.slf4j.LoggerFactory;
 
 /** What a request may use while it has the engine's turn. None of it may be kept for later. */
 public final class Round {
+    private static final int ARCHIVED_KEPT = 4;
+
     private final Store store;
     private final Pool pool;
     private final Inputs inputs;
@@ -36,6 +40,7 @@ public final class Round {
     private Gates gates;
     private boolean draining;
     private boolean eventful;
+    private final SequencedMap<Long, JobView> lately = new LinkedHashMap<>();
     private final Set<Long> wanted = new HashSet<>();
     private long now;
     private long clockOffsetMillis;
@@ -221,7 +226,7 @@ public final class Round {
         return pool.listing(job).orElseGet(() -> {
             Counts counts = requireNonNull(want(job).archivedCounts());
             return store.steps().at(job, 1).isEmpty()
-                    ? JobListing.of(new JobView(store.load(job)))
+                    ? JobListing.of(archived(job))
                     : new JobListing(
                             job,
                             counts,
@@ -242,6 +247,15 @@ public final class Round {
                 .orElseThrow(() -> DunlinException.notFound("Job " + job + " has no step '" + step + "'."));
     }
 
+    /** It cannot change until it is reopened, and one page asks for it several times. */
+    private JobView archived(long job) {
+        JobView view = lately.computeIfAbsent(job, _ -> new JobView(store.load(job)));
+        if (lately.size() > ARCHIVED_KEPT) {
+            lately.pollFirstEntry();
+        }
+        return view;
+    }
+
     public int partCount(long job) {
         return pool.listing(job).isPresent()
                 ? pool.parts(job).size()
@@ -253,6 +267,7 @@ public final class Round {
         if (pool.listing(job).isEmpty()) {
             long finishedAtMillis = want(job).finishedAtMillis();
             store.reopen(job);
+            lately.remove(job);
             restore(job, finishedAtMillis);
         }
     }

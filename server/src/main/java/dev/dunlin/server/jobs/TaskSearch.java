@@ -81,15 +81,19 @@ public final class TaskSearch {
         }
         Selection chosen =
                 select(job, query.state(), query.step(), first, byNumber && !query.descending() ? end : Long.MAX_VALUE);
-        List<Integer> page = new ArrayList<>();
-        if (byNumber) {
-            for (long at = offset; at < Math.min(end, chosen.count); at++) {
-                page.add(chosen.tasks.select((int) (query.descending() ? chosen.count - 1 - at : at)));
-            }
-        } else {
-            rank(job, chosen, query, (int) end).stream().skip(offset).forEach(page::add);
+        if (!byNumber) {
+            return queries.tasks(job, rank(job, chosen, query, (int) end).stream().skip(offset).toList());
         }
-        return queries.tasks(job, page);
+        int size = Math.clamp(chosen.count - offset, 0, limit);
+        if (size == 0) {
+            return List.of();
+        }
+        int lowest = chosen.tasks.select((int) (query.descending() ? chosen.count - offset - size : offset));
+        // Some may have left the state meanwhile, and the page would then run on into the next step.
+        List<TaskStatus> page = queries.tasks(job, lowest, size, query.state()).stream()
+                .filter(task -> query.step() == null || query.step().equals(task.step()))
+                .toList();
+        return query.descending() ? page.reversed() : page;
     }
 
     /** @param enough it stops at the step with which it has so many */
