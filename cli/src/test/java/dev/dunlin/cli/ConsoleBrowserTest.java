@@ -6,6 +6,7 @@ import dev.dunlin.api.AgentState;
 import dev.dunlin.api.JobSpec;
 import dev.dunlin.api.Options;
 import dev.dunlin.api.Role;
+import dev.dunlin.api.Staging;
 import dev.dunlin.api.Step;
 import dev.dunlin.api.TaskState;
 import dev.dunlin.api.TaskStatus;
@@ -174,6 +175,22 @@ class ConsoleBrowserTest {
 
         browser.awaitText(".progress", "priority 9");
         assertThat(sandbox.api().status(job).priority()).isEqualTo(9);
+    }
+
+    @Test
+    void filesAndOutputComeOnlyAsDownloads() {
+        String job = sandbox.submit(
+                JobSpec.shell("echo '<script>' | tee 'a b.html'"),
+                Options.builder().staging(new Staging(List.of(), List.of("*.html"), null, null, true, List.of())));
+        sandbox.finished(job);
+        openAsOwner("/console/jobs/" + job + "/tasks/1");
+
+        Map.of("#files td a", "a%20b.html", "#output a[href*='/output']", "task-1.log")
+                .forEach((link, name) -> assertThat((String) browser.driver.executeScript(
+                                "return fetch(document.querySelector(arguments[0]).href).then(async reply => reply.headers.get('Content-Disposition') + await reply.text())",
+                                link))
+                        .startsWith("attachment;")
+                        .endsWith(name + "<script>\n"));
     }
 
     @Test

@@ -90,7 +90,8 @@ public final class History implements AutoCloseable {
         };
         return connections.use(sql -> {
             for (int block : blocks) {
-                // Without the sums, SQLite takes the index by sequence, and reads all of the job's history for each block.
+                // Without the sums, SQLite takes the index by sequence, and reads all of the job's history for each
+                // block.
                 sql.visit(
                         "SELECT packed FROM history WHERE job = ? AND block = ? AND sequence + 0 > ? AND sequence + 0 <= ? ORDER BY sequence",
                         collect,

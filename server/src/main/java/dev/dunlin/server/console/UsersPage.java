@@ -95,7 +95,6 @@ final class UsersPage implements WebServer.Routes {
                 Parts.heading(
                         null,
                         h1("Users"),
-                        Controls.filter(here, Map.of("name", "Name")),
                         Controls.dialog(
                                 "add-user",
                                 Controls.primary("Add a user"),
@@ -115,6 +114,7 @@ final class UsersPage implements WebServer.Routes {
                                         Controls.password("password", "new-password"),
                                         "At least " + Limits.LEAST_PASSWORD_CHARS
                                                 + " characters. Without one, the user needs a token."))),
+                div(Controls.filter(here, Map.of("name", "Name"))).withClass("toolbar"),
                 section(
                                 new Table<User>(user -> "user-" + user.name())
                                         .column("User", user -> strong(user.name()))

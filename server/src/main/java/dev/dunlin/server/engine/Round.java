@@ -1,7 +1,5 @@
 package dev.dunlin.server.engine;
 
-import java.util.SequencedMap;
-import java.util.LinkedHashMap;
 import static dev.dunlin.api.DunlinException.badInput;
 import static java.util.Objects.requireNonNull;
 
@@ -23,8 +21,10 @@ import dev.dunlin.store.JobRow;
 import dev.dunlin.store.Store;
 import java.util.Comparator;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Optional;
+import java.util.SequencedMap;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.slf4j.LoggerFactory;

@@ -82,7 +82,9 @@ public final class TaskSearch {
         Selection chosen =
                 select(job, query.state(), query.step(), first, byNumber && !query.descending() ? end : Long.MAX_VALUE);
         if (!byNumber) {
-            return queries.tasks(job, rank(job, chosen, query, (int) end).stream().skip(offset).toList());
+            return queries.tasks(
+                    job,
+                    rank(job, chosen, query, (int) end).stream().skip(offset).toList());
         }
         int size = Math.clamp(chosen.count - offset, 0, limit);
         if (size == 0) {

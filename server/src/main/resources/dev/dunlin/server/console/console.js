@@ -129,7 +129,7 @@ function newChart(figure, box) {
   const options = {
     width: box.clientWidth,
     height: box.clientHeight,
-    padding: [8, 16, 0, 0],
+    padding: [8, 26, 0, 0],
     legend: { show: false },
     cursor: { y: false, drag: { x: false } },
     scales: { y: { range: (_, least, most) => [0, unit === "%" ? 100 : Math.max(most ?? 0, 4) * 1.1] } },
