@@ -114,7 +114,8 @@ final class ProvidersView implements WebServer.Routes {
                                         .withClass("bad"),
                                 text(Words.shorten(failure.message(), 400)),
                                 iff(
-                                        provider.state() == ProviderStatus.State.FAILING,
+                                        provider.state() == ProviderStatus.State.FAILING
+                                                && failure.retryAtMillis() > System.currentTimeMillis(),
                                         each(
                                                 text(" The next try is "),
                                                 Parts.ago(failure.retryAtMillis()),
