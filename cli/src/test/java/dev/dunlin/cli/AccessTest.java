@@ -59,6 +59,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -484,6 +485,7 @@ class AccessTest {
     }
 
     @Test
+    @Tag("long")
     void failedLoginsAreThrottledAndRevealNoUser() {
         pool.owner().accounts().setPassword("ann", PASSWORD, null);
         pool.owner().accounts().setPassword("bob", PASSWORD, null);

@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -22,6 +23,7 @@ class BackupTest {
     final Sandbox sandbox = new Sandbox();
 
     @Test
+    @Tag("long")
     void poolMovesToPostgresWhileItsTaskRuns() throws Exception {
         Running server = sandbox.server();
         sandbox.agent("a", "--cpus", "1");
@@ -45,6 +47,7 @@ class BackupTest {
     }
 
     @Test
+    @Tag("long")
     void poolThatWentOnAfterItsBackupRunsItsWorkAgainAndSaysWhatIsLost() throws Exception {
         Running server = sandbox.server("--lease", "6s");
         sandbox.agent("a", "--cpus", "2");

@@ -20,6 +20,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -69,6 +70,7 @@ class ControlTest {
     }
 
     @Test
+    @Tag("long")
     void runningTasksAreMovedLimitedAndControlledByStep() {
         sandbox.server();
         sandbox.agent("a", "--cpus", "2");

@@ -22,6 +22,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -140,6 +141,7 @@ class FailoverTest {
     }
 
     @Test
+    @Tag("long")
     void poolRidesOutACrashOfItsDatabase() throws IOException {
         try (TestPostgres postgres = TestPostgres.start()) {
             firstServer(postgres.newDatabase());

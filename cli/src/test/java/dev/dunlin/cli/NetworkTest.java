@@ -17,6 +17,7 @@ import java.nio.file.Files;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -72,6 +73,7 @@ class NetworkTest {
     }
 
     @Test
+    @Tag("long")
     void anOperatorsAuthorityIsPinnedAndVouchesOnlyForTheNamedHost() {
         shell("""
                 openssl req -x509 -newkey rsa:2048 -nodes -keyout ca.key -out ca.pem -subj /CN=Lab -days 2
@@ -108,6 +110,7 @@ class NetworkTest {
     }
 
     @Test
+    @Tag("long")
     void agentsAndClientsGoThroughAProxy() throws Exception {
         sandbox.server("--tls");
         try (TunnelProxy proxy = new TunnelProxy(sandbox.endpoint().address().getPort())) {
@@ -159,6 +162,7 @@ class NetworkTest {
     }
 
     @Test
+    @Tag("long")
     void anotherVersionEndsANewAgentButNotOneThatHasJoined() throws Exception {
         Running server = sandbox.server();
         Running joined = sandbox.agent("a");

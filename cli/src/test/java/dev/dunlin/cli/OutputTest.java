@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import tools.jackson.databind.JsonNode;
@@ -26,6 +27,7 @@ class OutputTest {
     }
 
     @Test
+    @Tag("long")
     void portableLauncherKeepsEveryByteToo() throws IOException {
         sandbox.server();
         sandbox.agent(Sandbox.PORTABLE, "a");

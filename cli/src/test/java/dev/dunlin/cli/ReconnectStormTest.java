@@ -27,6 +27,7 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -91,6 +92,7 @@ class ReconnectStormTest {
     }
 
     @Test
+    @Tag("long")
     void theApiKeepsAnsweringAndNoAgentIsLost() {
         Running first = sandbox.server("--tls");
         endpoint = sandbox.endpoint();

@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.StandardCopyOption;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import tools.jackson.databind.JsonNode;
@@ -15,6 +16,7 @@ class RefiningStudyTest {
     final Sandbox sandbox = new Sandbox();
 
     @Test
+    @Tag("long")
     void theExampleFindsTheOptimumInTheEmbeddedPool() throws IOException {
         for (String name : List.of("study.yaml", "model", "refine")) {
             Files.copy(

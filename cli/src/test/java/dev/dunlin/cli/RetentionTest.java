@@ -21,6 +21,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -38,6 +39,7 @@ class RetentionTest {
     }
 
     @Test
+    @Tag("long")
     void embeddedPoolPurgesAndNeverReusesAnId() {
         assertThat(sandbox.run("retention").succeeded().out()).contains("30d", "10 GiB", "1h");
         sandbox.run("retention", "--max-age", "0", "--max-size", "none").succeeded();
@@ -76,6 +78,7 @@ class RetentionTest {
     }
 
     @Test
+    @Tag("long")
     void clientSendsPurgedJarsAgain() {
         sandbox.server();
         sandbox.agent("a", "--cpus", "1");
@@ -127,6 +130,7 @@ class RetentionTest {
 
     /** The short form of bench/History.java. */
     @Test
+    @Tag("long")
     void longHistoryFitsASmallHeapAndIsPurgedUnderLoad() {
         Running server = sandbox.start(
                         Map.of("DUNLIN_JAVA_OPTS", "-Xmx64m"),

@@ -15,6 +15,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.spi.ToolProvider;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -52,6 +53,7 @@ class SchedulingSettingsTest {
     }
 
     @Test
+    @Tag("long")
     void theExamplePluginOrdersTheQueueAndThePoolOutlivesIt() throws IOException {
         Path jar = buildPlugin();
         Running server = sandbox.server();
@@ -94,6 +96,7 @@ class SchedulingSettingsTest {
     }
 
     @Test
+    @Tag("long")
     void theEmbeddedPoolRefusesWhatItCanNeverRun() {
         assertThat(sandbox.run("run", "--require", "agent.cpus > 99999", "touch", "ran")
                         .exited(2)

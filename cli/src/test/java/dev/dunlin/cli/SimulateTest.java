@@ -10,6 +10,7 @@ import dev.dunlin.protocol.wire.Json;
 import dev.dunlin.simulator.Workload;
 import java.io.IOException;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import tools.jackson.databind.JsonNode;
@@ -47,6 +48,7 @@ class SimulateTest {
     }
 
     @Test
+    @Tag("long")
     void historyIsReplayedWithThePoolsRulesOnItsOwnAgentsOrOthers() throws IOException {
         sandbox.server();
         sandbox.agent("a", "--cpus", "1");
