@@ -11,6 +11,7 @@ import dev.dunlin.core.job.Change;
 import dev.dunlin.core.job.Job;
 import dev.dunlin.core.job.Jobs;
 import dev.dunlin.core.job.Tasks;
+import dev.dunlin.core.prediction.Predictions;
 import dev.dunlin.protocol.FromAgent;
 import dev.dunlin.protocol.ToAgent;
 import java.util.ArrayList;
@@ -27,6 +28,7 @@ final class Lifecycle {
     private final Dispatcher dispatcher;
     private final Fates fates;
     private final BlackHoles blackHoles;
+    private final Predictions predictions;
     private final Consumer<Effect> effects;
 
     Lifecycle(
@@ -35,12 +37,14 @@ final class Lifecycle {
             Dispatcher dispatcher,
             Fates fates,
             BlackHoles blackHoles,
+            Predictions predictions,
             Consumer<Effect> effects) {
         this.jobs = jobs;
         this.shares = shares;
         this.dispatcher = dispatcher;
         this.fates = fates;
         this.blackHoles = blackHoles;
+        this.predictions = predictions;
         this.effects = effects;
     }
 
@@ -62,6 +66,9 @@ final class Lifecycle {
             if (job.tasks().attempt(task) == report.attempt() && held.contains(task) && gone.checkedAdd(task)) {
                 attempts.add(report);
             }
+        }
+        if (!attempts.isEmpty()) {
+            predictions.learn(job, share.agent(), attempts);
         }
         if (job.terms().gang()) {
             attempts.forEach(attempt -> rankEnded(share, attempt, now));

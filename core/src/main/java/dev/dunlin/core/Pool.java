@@ -28,6 +28,7 @@ import dev.dunlin.core.job.Tasks;
 import dev.dunlin.core.matching.Matchmaker;
 import dev.dunlin.core.matching.Shape;
 import dev.dunlin.core.policy.Policies;
+import dev.dunlin.core.prediction.Predictions;
 import dev.dunlin.core.sharing.Ledger;
 import dev.dunlin.core.sharing.Usage;
 import dev.dunlin.core.supply.Supplies;
@@ -67,6 +68,7 @@ public final class Pool {
     private final Jobs jobs = new Jobs();
     private final Matchmaker matchmaker = new Matchmaker();
     private final Ledger ledger = new Ledger();
+    private final Predictions predictions = new Predictions();
     private final Workflows workflows = new Workflows(jobs);
     private final Dependencies dependencies;
     private final PoolSetup setup;
@@ -89,7 +91,7 @@ public final class Pool {
         supplies = new Supplies(fleet, matchmaker, ledger, dispatcher);
         Fates fates = new Fates(jobs, dispatcher);
         blackHoles = new BlackHoles(jobs, shares, matchmaker, dispatcher, fates);
-        lifecycle = new Lifecycle(jobs, shares, dispatcher, fates, blackHoles, effects::add);
+        lifecycle = new Lifecycle(jobs, shares, dispatcher, fates, blackHoles, predictions, effects::add);
         dependencies = new Dependencies(jobs, workflows, shares::running, dispatcher::workArrived);
         supervision = new Supervision(fleet, dispatcher, effects::add, notices::add);
         secondChances = new SecondChances(jobs, dispatcher);
@@ -358,6 +360,11 @@ public final class Pool {
     /** For questions. */
     public Supplies supplies() {
         return supplies;
+    }
+
+    /** For questions. */
+    public Predictions predictions() {
+        return predictions;
     }
 
     public Policies policies() {

@@ -1,0 +1,20 @@
+package dev.dunlin.core.prediction;
+
+/**
+ * How long a task will run. Both times are 0 if that is unknown.
+ *
+ * @param upperMillis nine tasks in ten end within it
+ * @param basis the predictor's name, {@code estimate} or {@code unknown}
+ */
+public record Prediction(long medianMillis, long upperMillis, String basis, Spread spread) {
+    public static final Prediction UNKNOWN = new Prediction(0, 0, "unknown", Spread.exactly(0));
+
+    /** With nothing but the user's word. */
+    static Prediction declared(long millis) {
+        return millis == 0 ? UNKNOWN : new Prediction(millis, millis, "estimate", Spread.exactly((double) millis));
+    }
+
+    public boolean known() {
+        return medianMillis > 0;
+    }
+}

@@ -1,0 +1,40 @@
+package dev.dunlin.core.prediction;
+
+import dev.dunlin.core.job.Job;
+import dev.dunlin.protocol.TaskFacts;
+import java.util.Map;
+
+/**
+ * What is known of a task before it runs.
+ *
+ * @param kind what it runs. Only a user's tasks of one kind say anything about each other.
+ * @param cpus on all of its nodes together
+ * @param declaredMillis the user's estimate, or else the time limit; 0 if there is neither
+ * @param parameters the numbers among its values, by name
+ */
+public record Work(
+        String user,
+        String kind,
+        double cpus,
+        int nodes,
+        long declaredMillis,
+        long inputBytes,
+        Map<String, Double> parameters) {
+
+    /** What all of the job's tasks have in common. */
+    public static Work of(Job job) {
+        TaskFacts task = job.terms().task();
+        return new Work(
+                task.user(),
+                task.program(),
+                task.needs().cpus() * task.nodes(),
+                task.nodes(),
+                job.terms().expectedMillis(),
+                job.inputBytes(),
+                Map.of());
+    }
+
+    public Work withCpus(double count) {
+        return new Work(user, kind, count, nodes, declaredMillis, inputBytes, parameters);
+    }
+}
