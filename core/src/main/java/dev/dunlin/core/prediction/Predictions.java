@@ -3,6 +3,7 @@ package dev.dunlin.core.prediction;
 import dev.dunlin.api.Attempt;
 import dev.dunlin.core.fleet.Agent;
 import dev.dunlin.core.job.Job;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.SequencedMap;
@@ -14,8 +15,15 @@ public final class Predictions {
 
     private record Key(String user, String kind) {}
 
-    /** The one that has learnt last comes last. */
+    /** The one that was used last comes last. */
     private final SequencedMap<Key, Track> tracks = new LinkedHashMap<>();
+
+    /** A new set for a track, the simplest first. */
+    private List<Predictor> predictors() {
+        List<Predictor> predictors = new ArrayList<>();
+        predictors.add(new RecentHistory());
+        return predictors;
+    }
 
     /** For any one of the job's tasks, wherever it runs. */
     public Prediction of(Job job) {
@@ -24,8 +32,12 @@ public final class Predictions {
 
     /** @param host null for wherever such tasks usually run */
     public Prediction of(Work work, @Nullable Host host) {
-        Track track = tracks.get(new Key(work.user(), work.kind()));
-        return track == null ? Prediction.declared(work.declaredMillis()) : track.predict(work, host);
+        return track(work).predict(work, host);
+    }
+
+    /** One task of the job, with its own parameters. */
+    public Work work(Job job, int task) {
+        return Work.of(job);
     }
 
     /** @param attempts that have just ended on the agent */
@@ -37,12 +49,16 @@ public final class Predictions {
     }
 
     public void learn(Work work, Host host, double millis) {
+        track(work).learn(new Run(work, host, millis, 0));
+    }
+
+    private Track track(Work work) {
         Key key = new Key(work.user(), work.kind());
-        Track track = tracks.containsKey(key) ? tracks.get(key) : new Track();
-        track.learn(work, host, millis);
+        Track track = tracks.containsKey(key) ? tracks.get(key) : new Track(predictors());
         tracks.putLast(key, track);
         if (tracks.size() > TRACKS_KEPT) {
             tracks.pollFirstEntry();
         }
+        return track;
     }
 }

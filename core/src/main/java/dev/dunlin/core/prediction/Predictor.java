@@ -2,13 +2,19 @@ package dev.dunlin.core.prediction;
 
 import org.jspecify.annotations.Nullable;
 
-/** One way to tell how long a user's tasks of one kind run. Its memory must not grow with what it learns. */
+/**
+ * One way to tell how long a user's tasks of one kind run. Its memory must not grow with what it learns.
+ *
+ * <p>A predictor stores nothing. Its track keeps up to {@link Track#RUNS_KEPT} runs, and after a restart teaches them to
+ * a new predictor, oldest first, when the kind is first needed. Of a host's facts, those runs keep the numbers.
+ */
 interface Predictor {
     /** As users see it, as the basis of a prediction. */
     String name();
 
     /**
-     * Null if it cannot say.
+     * Null if it cannot say, or has nothing to go on that history lacks. This is asked before each run is learnt, so
+     * find that out quickly.
      *
      * @param host null for wherever such tasks usually run
      */
