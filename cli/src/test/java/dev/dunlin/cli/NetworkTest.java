@@ -26,7 +26,7 @@ class NetworkTest {
     final Sandbox sandbox = new Sandbox();
 
     private Running run(Map<String, String> environment, String... arguments) {
-        return sandbox.start(environment, Sandbox.dunlin(arguments)).await();
+        return sandbox.run(environment, arguments);
     }
 
     private Running shell(String script) {

@@ -24,11 +24,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.awaitility.Awaitility;
 import org.junit.jupiter.api.extension.AfterEachCallback;
@@ -50,7 +51,12 @@ final class Sandbox implements BeforeEachCallback, AfterEachCallback {
     /** A script that waits for the file "go". It also ends with the sandbox, in case it has been orphaned. */
     static final String GATE = "until [ -e go ] || [ ! -d \"$PWD\" ]; do sleep 0.05; done";
 
-    private final List<Running> started = new ArrayList<>();
+    static {
+        ClassPath.lighten();
+    }
+
+    private final List<Running> started = new CopyOnWriteArrayList<>();
+    private final AtomicInteger launches = new AtomicInteger();
     private Path folder;
 
     @Override
@@ -121,9 +127,15 @@ final class Sandbox implements BeforeEachCallback, AfterEachCallback {
         await(() -> lines(name).size() >= count);
     }
 
-    /** Runs {@code dunlin} to its end. */
+    /** Runs {@code dunlin} to its end, in a warm JVM where it can. If the process itself matters, use {@link #start}. */
     Running run(String... arguments) {
-        return start(arguments).await();
+        return run(Map.of(), arguments);
+    }
+
+    Running run(Map<String, String> environment, String... arguments) {
+        return WarmCommands.canRun(environment, List.of(arguments), home())
+                ? launch(environment, dunlin(arguments), WarmCommands::run)
+                : start(environment, dunlin(arguments)).await();
     }
 
     Running start(String... arguments) {
@@ -136,9 +148,18 @@ final class Sandbox implements BeforeEachCallback, AfterEachCallback {
     }
 
     /** Starts any program, in an environment in which {@code dunlin} finds this sandbox. */
-    synchronized Running start(Map<String, String> environment, List<String> command) {
-        Path out = folder.resolve(started.size() + ".out");
-        Path err = folder.resolve(started.size() + ".err");
+    Running start(Map<String, String> environment, List<String> command) {
+        return launch(environment, command, ProcessBuilder::start);
+    }
+
+    private interface Launcher {
+        Process launch(ProcessBuilder described) throws IOException;
+    }
+
+    private Running launch(Map<String, String> environment, List<String> command, Launcher launcher) {
+        int number = launches.getAndIncrement();
+        Path out = folder.resolve(number + ".out");
+        Path err = folder.resolve(number + ".err");
         ProcessBuilder builder = new ProcessBuilder(command)
                 .directory(work().toFile())
                 .redirectOutput(out.toFile())
@@ -148,8 +169,9 @@ final class Sandbox implements BeforeEachCallback, AfterEachCallback {
         builder.environment().put("DUNLIN_ACCOUNTS", folder.resolve("accounts").toString());
         builder.environment().putAll(environment);
         try {
-            started.add(new Running(command, builder.start(), out, err));
-            return started.getLast();
+            Running running = new Running(command, launcher.launch(builder), out, err);
+            started.add(running);
+            return running;
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -236,6 +258,7 @@ final class Sandbox implements BeforeEachCallback, AfterEachCallback {
     static void await(Callable<Boolean> condition) {
         Awaitility.await()
                 .pollInSameThread()
+                .pollDelay(Duration.ZERO)
                 .pollInterval(Duration.ofMillis(20))
                 .atMost(PATIENCE)
                 .until(condition);

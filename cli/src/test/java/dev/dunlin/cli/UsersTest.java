@@ -21,7 +21,15 @@ class UsersTest {
     final Sandbox sandbox = new Sandbox();
 
     private Running in(String home, String... arguments) {
-        return sandbox.start(Map.of("DUNLIN_HOME", sandbox.work().resolve(home).toString()), Sandbox.dunlin(arguments));
+        return sandbox.run(homeAt(home), arguments);
+    }
+
+    private Running startIn(String home, String... arguments) {
+        return sandbox.start(homeAt(home), Sandbox.dunlin(arguments));
+    }
+
+    private Map<String, String> homeAt(String folder) {
+        return Map.of("DUNLIN_HOME", sandbox.work().resolve(folder).toString());
     }
 
     private static Running typing(Running command, String text) throws IOException {
@@ -41,11 +49,11 @@ class UsersTest {
         Running server = sandbox.server();
         String address = sandbox.endpoint().address().toString();
         typing(sandbox.start("users", "add", "ann"), "correct horse\n").succeeded();
-        assertThat(typing(in("ann", "login", "ann", "--server", address), "wrong\n")
+        assertThat(typing(startIn("ann", "login", "ann", "--server", address), "wrong\n")
                         .exited(3)
                         .err())
                 .contains("is wrong");
-        typing(in("ann", "login", "ann", "--server", address), "correct horse\n")
+        typing(startIn("ann", "login", "ann", "--server", address), "correct horse\n")
                 .succeeded();
         assertThat(permissions("ann/login")).isEqualTo("rw-------");
         assertThat(in("ann", "users").exited(3).err()).contains("Only administrators");
@@ -57,7 +65,7 @@ class UsersTest {
                 .replace("'", "")
                 .split(" ", -1));
         String secret = line.getLast();
-        Running agent = in(
+        Running agent = startIn(
                         "node",
                         Stream.concat(line.stream().skip(1), Stream.of("--name", "first"))
                                 .toArray(String[]::new))
@@ -74,7 +82,7 @@ class UsersTest {
 
         agent.process().destroy();
         agent.await();
-        Running again = in("node", "agent").awaitErr("Joined the pool as first");
+        Running again = startIn("node", "agent").awaitErr("Joined the pool as first");
         sandbox.run("groups", "allow", "lab", "ann").succeeded();
         assertThat(sandbox.run("groups").succeeded().out()).containsPattern("lab +ann");
         assertThat(in("ann", "tokens").succeeded().out())
