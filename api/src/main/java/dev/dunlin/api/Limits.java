@@ -155,6 +155,15 @@ public final class Limits {
     /** Apart from the retention of jobs, so that a purge cannot erase the record of itself. */
     public static final int AUDIT_DAYS = 365;
 
+    /** Of each user. The kind that ran longest ago makes room. */
+    public static final int LEARNT_KINDS = 500;
+
+    /** A kind that has not run for so long is forgotten. */
+    public static final int LEARNT_DAYS = 400;
+
+    public static final int LEARNT_PARAMETERS = 16;
+    public static final int KIND_CHARS = 100;
+
     private Limits() {}
 
     public static void checkBytes(String what, long bytes, long limit) {

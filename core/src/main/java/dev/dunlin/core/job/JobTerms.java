@@ -2,6 +2,7 @@ package dev.dunlin.core.job;
 
 import dev.dunlin.api.JobSpec;
 import dev.dunlin.api.Options;
+import dev.dunlin.protocol.Describer;
 import dev.dunlin.protocol.Holdings;
 import dev.dunlin.protocol.Resources;
 import dev.dunlin.protocol.TaskFacts;
@@ -10,6 +11,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What the core needs to know of a job. It never sees commands, code or inputs.
  *
+ * @param kind what its tasks run, as far as that bears on their time; see {@link Describer#kind}
  * @param ttlMillis 0 if tasks never expire
  * @param estimateMillis 0 if the user gave none
  * @param maxRunning 0 for no limit
@@ -17,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record JobTerms(
         Demand demand,
+        String kind,
         int retries,
         long ttlMillis,
         long estimateMillis,
@@ -32,6 +35,7 @@ public record JobTerms(
         Options options = spec.options();
         return new JobTerms(
                 new Demand(TaskFacts.of(spec), options.require(), options.prefer(), options.on()),
+                Describer.kind(spec),
                 options.retries(),
                 options.ttlMillis(),
                 options.estimateMillis(),
@@ -60,6 +64,7 @@ public record JobTerms(
                 old.preemptible());
         return new JobTerms(
                 new Demand(grown, demand.require(), demand.prefer(), demand.on()),
+                kind,
                 retries,
                 ttlMillis,
                 estimateMillis,

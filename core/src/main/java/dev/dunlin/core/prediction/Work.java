@@ -26,7 +26,7 @@ public record Work(
         TaskFacts task = job.terms().task();
         return new Work(
                 task.user(),
-                task.program(),
+                job.terms().kind(),
                 task.needs().cpus() * task.nodes(),
                 task.nodes(),
                 job.terms().expectedMillis(),

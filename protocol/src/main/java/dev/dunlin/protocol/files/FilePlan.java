@@ -153,6 +153,15 @@ public final class FilePlan {
                 && paths.stream().anyMatch(root -> path.equals(root) || path.startsWith(root + "/"));
     }
 
+    /** The size of all that a task with these values is given. */
+    public long bytes(List<String> values) {
+        return in.fill(values).stream()
+                .filter(path -> !path.isEmpty())
+                .flatMap(path -> under(FileNames.normalise(path)).stream())
+                .mapToLong(TaskFile::size)
+                .sum();
+    }
+
     /** The files that every task is given. */
     public Stream<TaskFile> common() {
         return staging.in().stream()

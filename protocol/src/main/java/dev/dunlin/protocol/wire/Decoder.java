@@ -54,6 +54,10 @@ public final class Decoder {
         return length == 0 ? EMPTY : Arrays.copyOfRange(bytes, position - length, position);
     }
 
+    public byte[] rest() {
+        return Arrays.copyOfRange(bytes, position, bytes.length);
+    }
+
     public String text() {
         return new String(bytes(), UTF_8);
     }

@@ -1,6 +1,7 @@
 package dev.dunlin.protocol.wire;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import java.io.IOException;
@@ -65,6 +66,19 @@ final class Lambdas {
         }
         classes.accept(site.owner());
         return true;
+    }
+
+    /** Of a lambda that {@link #write} has seen. */
+    static String name(Object value) {
+        return requireNonNull(SITES.get(value.getClass()).get())
+                .map(site -> nameIn(new String(site.header(), UTF_8)))
+                .orElse("");
+    }
+
+    /** The class and the method that implement it. */
+    static String nameIn(String header) {
+        String[] words = header.split(" ", 9);
+        return words[5].replace('/', '.') + "::" + words[6];
     }
 
     private static Optional<Site> findSite(Object value) {

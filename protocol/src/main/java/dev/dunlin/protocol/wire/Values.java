@@ -10,13 +10,15 @@ import java.io.ObjectInputStream;
 import java.io.ObjectOutputStream;
 import java.io.ObjectStreamClass;
 import java.lang.invoke.SerializedLambda;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The functions, arguments and results of Java tasks as bytes. Only clients and workers read them; to servers and
- * agents they stay bytes.
+ * agents they stay bytes, from which a server takes only a name and plain numbers.
  *
  * <p>Java serialisation costs more than the rest of a short task, so the commonest values take a short cut.
  */
@@ -30,6 +32,12 @@ public final class Values {
     private static final byte BYTES = 6;
     private static final byte SERIALISED = 7;
     private static final byte LAMBDA = 8;
+
+    /** A lambda's name, and then the lambda as {@link #SERIALISED}. */
+    private static final byte NAMED = 9;
+
+    /** Where Java serialisation has the length of the class's name, after its magic, version and two tags. */
+    private static final int CLASS_NAME_AT = 7;
 
     private Values() {}
 
@@ -46,6 +54,10 @@ public final class Values {
             }
         }
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        if (value.getClass().isHidden()) {
+            bytes.writeBytes(
+                    new Encoder().number(NAMED).text(Lambdas.name(value)).toBytes());
+        }
         bytes.write(SERIALISED);
         try (ObjectOutputStream objects = new ObjectOutputStream(bytes) {
             @Override
@@ -128,14 +140,69 @@ public final class Values {
             case STRING -> new String(bytes, 1, bytes.length - 1, UTF_8);
             case BYTES -> Arrays.copyOfRange(bytes, 1, bytes.length);
             case SERIALISED -> deserialise(bytes, loader, filter);
+            case NAMED -> {
+                Decoder in = afterTag(bytes);
+                var unused = in.bytes();
+                yield deserialise(in.rest(), loader, filter);
+            }
             case LAMBDA -> {
                 if (filter != null) {
                     filter.check(SerializedLambda.class);
                 }
-                yield Lambdas.read(new Decoder(Arrays.copyOfRange(bytes, 1, bytes.length)), loader, filter);
+                yield Lambdas.read(afterTag(bytes), loader, filter);
             }
             default -> throw new IOException("unknown kind of value: " + bytes[0]);
         };
+    }
+
+    private static Decoder afterTag(byte[] bytes) {
+        Decoder in = new Decoder(bytes);
+        var unused = in.number();
+        return in;
+    }
+
+    /** The class of some code, and a lambda's method, found without loading either. Empty if the bytes do not say. */
+    public static String nameOf(byte[] bytes) {
+        try {
+            return switch (bytes[0]) {
+                case LAMBDA -> Lambdas.nameIn(afterTag(bytes).text());
+                case NAMED -> afterTag(bytes).text();
+                case SERIALISED ->
+                    new String(bytes, CLASS_NAME_AT + 2, ByteBuffer.wrap(bytes).getChar(CLASS_NAME_AT), UTF_8);
+                default -> "";
+            };
+        } catch (IllegalArgumentException | IndexOutOfBoundsException malformed) {
+            return "";
+        }
+    }
+
+    /** A plain number as {@code value}, or those that a lambda captures as {@code arg1}, {@code arg2} and so on. */
+    public static void numbersIn(byte[] bytes, BiConsumer<String, Double> found) {
+        if (bytes.length == 0 || bytes[0] != LAMBDA) {
+            offerNumber("value", bytes, found);
+            return;
+        }
+        try {
+            Decoder in = afterTag(bytes);
+            var unused = in.bytes();
+            for (int argument = 1, count = in.count(); argument <= count; argument++) {
+                offerNumber("arg" + argument, in.bytes(), found);
+            }
+        } catch (IllegalArgumentException | IndexOutOfBoundsException malformed) {
+            // The task will fail when a worker reads it.
+        }
+    }
+
+    private static void offerNumber(String name, byte[] bytes, BiConsumer<String, Double> found) {
+        double value = switch (bytes.length == 0 ? NULL : bytes[0]) {
+            case INTEGER -> (int) bits(bytes);
+            case LONG -> (double) bits(bytes);
+            case DOUBLE -> Double.longBitsToDouble(bits(bytes));
+            default -> Double.NaN;
+        };
+        if (Double.isFinite(value)) {
+            found.accept(name, value);
+        }
     }
 
     private static Object deserialise(byte[] bytes, ClassLoader loader, @Nullable ResultFilter filter)

@@ -109,6 +109,7 @@ public final class Trace {
         TaskFacts task = new TaskFacts(entry.user(), "trace", 0, needs, nodes, 0, false);
         return new JobTerms(
                 new Demand(task, List.of(), null, List.of()),
+                task.program(),
                 0,
                 0,
                 entry.estimateMillis(),
