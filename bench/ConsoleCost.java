@@ -132,20 +132,8 @@ public final class ConsoleCost {
                     .findFirst()
                     .orElseThrow()
                     .replaceAll("\\D", "");
-            List<String> flags = new ArrayList<>(List.of(
-                    "--headless",
-                    "--disable-gpu",
-                    "--disable-quic",
-                    "--no-first-run",
-                    "--disable-background-networking",
-                    "--disable-component-update",
-                    "--disable-sync",
-                    "--no-proxy-server",
-                    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-                    "--window-size=1360,900"));
-            if ("root".equals(System.getProperty("user.name"))) {
-                flags.add("--no-sandbox");
-            }
+            Map<String, Object> options =
+                    Map.of("binary", System.getProperty("browser"), "args", List.of("--window-size=1360,900"));
             String sessions = "http://127.0.0.1:" + port + "/session";
             String session = sessions + "/"
                     + Json.MAPPER
@@ -153,9 +141,7 @@ public final class ConsoleCost {
                                     sessions,
                                     Map.of(
                                             "capabilities",
-                                            Map.of(
-                                                    "alwaysMatch",
-                                                    Map.of("goog:chromeOptions", Map.of("args", flags))))))
+                                            Map.of("alwaysMatch", Map.of("goog:chromeOptions", options)))))
                             .at("/value/sessionId")
                             .asString();
             try {

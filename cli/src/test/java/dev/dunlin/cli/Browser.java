@@ -3,7 +3,6 @@ package dev.dunlin.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import dev.dunlin.agent.process.Accounts;
 import java.io.File;
 import java.io.IOException;
 import java.net.URI;
@@ -26,7 +25,7 @@ import org.openqa.selenium.chrome.ChromeOptions;
 import org.openqa.selenium.logging.LogEntry;
 import org.openqa.selenium.remote.RemoteWebDriver;
 
-/** The Chromium on the PATH, without a window, and unable to reach anything but loopback. */
+/** Chromium, as scripts/chromium sets it up. */
 final class Browser implements AutoCloseable {
     static final Dimension LAPTOP = new Dimension(1300, 900);
 
@@ -58,19 +57,8 @@ final class Browser implements AutoCloseable {
     Browser(URI server) throws IOException {
         this.server = server;
         ChromeOptions options = new ChromeOptions()
-                .setBinary(program("chromium").orElseThrow())
-                .addArguments(
-                        "--headless",
-                        "--disable-gpu",
-                        "--disable-quic",
-                        "--no-first-run",
-                        "--disable-background-networking",
-                        "--disable-component-update",
-                        "--disable-sync",
-                        "--no-proxy-server",
-                        "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-                        "--window-size=" + LAPTOP.width + "," + LAPTOP.height)
-                .addArguments(Accounts.isRoot() ? List.of("--no-sandbox") : List.of());
+                .setBinary(Sandbox.ROOT.resolve("scripts/chromium").toFile())
+                .addArguments("--window-size=" + LAPTOP.width + "," + LAPTOP.height);
         options.setCapability("goog:loggingPrefs", Map.of("browser", "SEVERE"));
         service = new ChromeDriverService.Builder()
                 .usingDriverExecutable(program("chromedriver").orElseThrow())

@@ -1,6 +1,7 @@
 package dev.dunlin.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.dunlin.api.AgentState;
 import dev.dunlin.api.JobSpec;
@@ -61,6 +62,14 @@ class ConsoleBrowserTest {
             asOwner = true;
         }
         browser.open(path);
+    }
+
+    @Test
+    void theBrowserResolvesNoNameAndShowsNoWindow() {
+        assertThat((String) browser.driver.executeScript("return navigator.userAgent"))
+                .contains("Headless");
+        String byName = "http://localhost:" + sandbox.endpoint().address().getPort() + "/console";
+        assertThatThrownBy(() -> browser.driver.get(byName)).hasMessageContaining("ERR_NAME_NOT_RESOLVED");
     }
 
     @Test
