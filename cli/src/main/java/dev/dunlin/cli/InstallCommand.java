@@ -3,8 +3,11 @@ package dev.dunlin.cli;
 import static dev.dunlin.api.DunlinException.badInput;
 
 import dev.dunlin.agent.run.Tenants;
+import dev.dunlin.api.DunlinException;
 import dev.dunlin.cli.service.Service;
 import dev.dunlin.cli.show.Terminal;
+import dev.dunlin.client.http.AccountsApi;
+import dev.dunlin.protocol.wire.Endpoint;
 import dev.dunlin.protocol.wire.Home;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -75,8 +78,26 @@ final class InstallCommand implements Callable<Integer> {
         if (agent.joining.addresses != null) {
             agent.joining.enter(home, name);
         }
+        home.agentPass(name).ifPresent(pass -> checkCredential(name, home.endpoint(pass)));
         service.installer(home).install(planned);
         return Main.SUCCESS;
+    }
+
+    /** A pool that is away is no reason to refuse, since the service waits for it. */
+    private static void checkCredential(String name, Endpoint pool) {
+        try {
+            AccountsApi.at(pool).checkToken();
+        } catch (DunlinException e) {
+            switch (e.code()) {
+                case UNAVAILABLE -> Terminal.say("Note: the agent's credential was not checked. " + e.getMessage());
+                case NOT_ALLOWED ->
+                    throw new DunlinException(
+                            e.code(),
+                            "The pool refuses the credential of the agent " + name + ": it has been revoked."
+                                    + " Add the --join and --token of a new 'dunlin agents invite'.");
+                default -> throw e;
+            }
+        }
     }
 
     /** Options may stand before the subcommand too, so that it can be added to the end of an invitation's line. */

@@ -102,6 +102,30 @@ class InstallTest {
     }
 
     @Test
+    void aRevokedCredentialIsRefusedButAPoolThatIsAwayIsNot() {
+        try (InProcessServer pool = new InProcessServer(sandbox.work().resolve("server"))) {
+            String join = " --join " + pool.server.endpoint() + " --token ";
+            String used = pool.invitation(pool.ownerToken(), null);
+            install("first" + join + used).succeeded();
+            pool.owner().accounts().revokeAgent("desk");
+
+            for (String options : List.of("refused", "refused" + join + used)) {
+                assertThat(install(options).exited(3).err())
+                        .contains("revoked", "agents invite")
+                        .hasLineCount(1);
+            }
+            assertThat(sandbox.work().resolve("refused")).doesNotExist();
+            install("again" + join + pool.invitation(pool.ownerToken(), null)).succeeded();
+        }
+
+        assertThat(install("away").succeeded().err()).contains("was not checked");
+    }
+
+    private Running install(String folderAndOptions) {
+        return sandbox.run(("agent install --manager systemd --name desk --dir " + folderAndOptions).split(" "));
+    }
+
+    @Test
     void aServiceFindsItsIdleSourcesWithoutASession() throws IOException {
         try (InProcessServer _ = new InProcessServer(sandbox.home())) {
             String install = "agent install --manager systemd --dir . --name a --workstation"

@@ -2,14 +2,17 @@ package dev.dunlin.client.http;
 
 import dev.dunlin.api.AuditEntry;
 import dev.dunlin.api.Credential;
+import dev.dunlin.api.DunlinException;
 import dev.dunlin.api.Invitation;
 import dev.dunlin.api.Role;
 import dev.dunlin.api.Token;
 import dev.dunlin.api.User;
 import dev.dunlin.protocol.AccountRequests;
+import dev.dunlin.protocol.wire.Blobs;
 import dev.dunlin.protocol.wire.Dialer;
 import dev.dunlin.protocol.wire.Endpoint;
 import dev.dunlin.protocol.wire.Http;
+import java.net.HttpURLConnection;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -91,6 +94,18 @@ public final class AccountsApi {
     /** The caller's token must be an invitation. */
     public Credential join(String name, String secret) {
         return calls.send("POST", "/api/join", new AccountRequests.Join(name, secret), Credential.class);
+    }
+
+    /** Throws unless the server knows the caller's token. It asks for a file, since an agent's may do little else. */
+    public void checkToken() {
+        try {
+            calls.http()
+                    .call("GET", "/api/blobs/" + Blobs.EMPTY, Http.Request.EMPTY, HttpURLConnection::getResponseCode);
+        } catch (DunlinException e) {
+            if (e.code() != DunlinException.Code.NOT_FOUND) {
+                throw e;
+            }
+        }
     }
 
     public void revokeAgent(String name) {
