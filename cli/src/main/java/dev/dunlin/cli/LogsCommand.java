@@ -39,6 +39,9 @@ final class LogsCommand implements Callable<Integer> {
     public Integer call() {
         Channel channel = stderr ? Channel.STDERR : Channel.STDOUT;
         try (PoolAccess pool = PoolAccess.open()) {
+            if (follow) {
+                pool.checkCanWaitFor(which.job.id);
+            }
             Api api = pool.api();
             IndexRanges.Range chosen = which.word != null ? which.tasks(api) : onlyTask(api);
             if (chosen != null) {

@@ -1,6 +1,7 @@
 package dev.dunlin.cli;
 
 import dev.dunlin.api.DunlinException;
+import dev.dunlin.api.JobStatus;
 import dev.dunlin.cli.show.Terminal;
 import dev.dunlin.client.http.AccountsApi;
 import dev.dunlin.client.http.Api;
@@ -92,8 +93,7 @@ final class PoolAccess implements AutoCloseable {
         }
         long giveUpAt = System.nanoTime() + HANDOVER.toNanos();
         while (hosted == null) {
-            Optional<Endpoint> lasting =
-                    home.configuredServer().or(() -> home.announcedServer().filter(found -> !found.embedded()));
+            Optional<Endpoint> lasting = home.configuredServer().or(this::lastingServerOfHome);
             if (lasting.isPresent()) {
                 lastingServerSeen = true;
                 return lasting.get();
@@ -111,6 +111,24 @@ final class PoolAccess implements AutoCloseable {
             LockSupport.parkNanos(hosted == null ? TimeUnit.MILLISECONDS.toNanos(20) : 0);
         }
         return hosted.endpoint();
+    }
+
+    private Optional<Endpoint> lastingServerOfHome() {
+        home.forgetCrashedServer();
+        return home.announcedServer().filter(found -> !found.embedded());
+    }
+
+    /** An embedded server would never run a lasting server's job, and would keep that server from starting again. */
+    void checkCanWaitFor(long job) {
+        if (locate().embedded()) {
+            JobStatus status = api.status(job);
+            if (!status.embedded() && !status.counts().finished()) {
+                throw new DunlinException(
+                        DunlinException.Code.UNAVAILABLE,
+                        "Job " + job + " has not finished, and no server is running in " + home.path()
+                                + ". Start it again with 'dunlin server'.");
+            }
+        }
     }
 
     @Override

@@ -38,6 +38,7 @@ final class WaitCommand implements Callable<Integer> {
     @Override
     public Integer call() throws InterruptedException {
         try (PoolAccess pool = PoolAccess.open()) {
+            pool.checkCanWaitFor(job.id);
             JobStatus status = pool.api().status(job.id);
             Optional<String> trouble =
                     status.counts().finished() ? Optional.empty() : await(pool.api(), status.embedded());

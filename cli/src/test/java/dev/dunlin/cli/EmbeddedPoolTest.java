@@ -3,7 +3,10 @@ package dev.dunlin.cli;
 import static dev.dunlin.cli.Sandbox.GATE;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.dunlin.store.Database;
+import dev.dunlin.store.TestPostgres;
 import java.io.IOException;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -76,6 +79,36 @@ class EmbeddedPoolTest {
         assertThat(sandbox.run("status", "1").succeeded().err()).contains("dunlin retry 1");
         assertThat(sandbox.run("retry", "1").succeeded().out()).isEqualTo("3\n4\n5\n");
         assertThat(sandbox.lines("ran")).containsExactlyInAnyOrder("1", "2", "3", "3", "4", "5");
+    }
+
+    @Test
+    void crashedServerLeavesItsHomeToTheEmbeddedPoolUnlessItIsConfigured() throws IOException {
+        Running server = sandbox.server();
+        String job = sandbox.submit("touch", "ran");
+        assertThat(sandbox.run("jobs").succeeded().out()).contains("touch");
+        String address = sandbox.endpoint().address().toString();
+        server.kill();
+
+        assertThat(sandbox.run(Map.of("DUNLIN_SERVER", address), "run", "touch", "ran")
+                        .exited(3)
+                        .err())
+                .contains("Cannot reach the server");
+        assertThat(sandbox.start("run", "echo", "here").succeeded().out()).isEqualTo("here\n");
+        assertThat(sandbox.run("wait", job).exited(3).err()).contains("no server is running");
+        assertThat(sandbox.run("logs", job, "--follow").exited(3).err()).contains("no server is running");
+        assertThat(sandbox.work().resolve("ran")).doesNotExist();
+
+        sandbox.server();
+        assertThat(sandbox.counts(job).waiting()).isEqualTo(1);
+    }
+
+    @Test
+    void homeOfAPoolOnPostgresNeverFallsBack() {
+        new InProcessServer(
+                        sandbox.home(), Database.postgres(TestPostgres.shared().newDatabase()))
+                .close();
+
+        assertThat(sandbox.run("run", "true").exited(3).err()).contains("Cannot reach the server");
     }
 
     @Test

@@ -306,10 +306,12 @@ public final class Server implements AutoCloseable {
     private synchronized void announce() {
         try {
             if (!parts.isEmpty()) {
-                home.announce(endpoint.at(
-                        endpoint.address(),
-                        Stream.concat(Stream.of(entrance.local()), servers().stream())
-                                .toList()));
+                home.announce(
+                        endpoint.at(
+                                endpoint.address(),
+                                Stream.concat(Stream.of(entrance.local()), servers().stream())
+                                        .toList()),
+                        sharedSeat == null);
             }
         } catch (IOException e) {
             throw badInput("Cannot write to " + home.path() + ": " + IoErrors.describe(e) + ".");

@@ -26,7 +26,7 @@ public record Storage(Home home, @Nullable Database shared) {
 
     /** Empty if another process has the home's store. */
     public Optional<Closeable> tryLock() throws IOException {
-        Path file = home.folder("store").resolve("lock");
+        Path file = home.storeLock();
         return shared == null ? FileLocks.tryLock(file) : FileLocks.tryShare(file);
     }
 }

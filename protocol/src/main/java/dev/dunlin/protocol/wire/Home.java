@@ -5,9 +5,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.dunlin.api.DunlinException;
+import java.io.Closeable;
 import java.io.IOException;
 import java.net.URI;
 import java.net.URLEncoder;
+import java.nio.channels.OverlappingFileLockException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -21,6 +23,7 @@ import org.jspecify.annotations.Nullable;
 /** The folder that holds all state, and through which agents and clients find the server. */
 public record Home(Path path) {
     private static final String EMBEDDED = "embedded";
+    private static final String STORE = "store";
     private static final String LOGIN = "login";
     private static final String AGENTS = "credentials";
 
@@ -193,8 +196,41 @@ public record Home(Path path) {
         }
     }
 
-    public void announce(Endpoint endpoint) throws IOException {
-        write(addressFile(), Endpoint.format(endpoint.addresses()) + (endpoint.embedded() ? " " + EMBEDDED : ""));
+    /** @param ownStore whether the server keeps its data in this home, and so holds {@link #storeLock} while it lives */
+    public void announce(Endpoint endpoint, boolean ownStore) throws IOException {
+        String line = Endpoint.format(endpoint.addresses()) + (endpoint.embedded() ? " " + EMBEDDED : "");
+        if (ownStore && !endpoint.embedded()) {
+            write(holderFile(), line);
+        } else {
+            Files.deleteIfExists(holderFile());
+        }
+        write(addressFile(), line);
+    }
+
+    /**
+     * Removes the address of a server that has died with this home's store. Any other address stays, since the lock
+     * says nothing of a server that may run elsewhere.
+     */
+    public void forgetCrashedServer() {
+        if (!Files.exists(holderFile())) {
+            return;
+        }
+        try (Closeable unheld = FileLocks.tryShare(storeLock()).orElse(null)) {
+            if (unheld != null && read(holderFile()).equals(read(addressFile()))) {
+                withdraw();
+            }
+        } catch (IOException | OverlappingFileLockException e) {
+            // The server runs in this very process, or the home is not ours to change.
+        }
+    }
+
+    public Path storeLock() {
+        return folder(STORE).resolve("lock");
+    }
+
+    /** Repeats the address while it is that of the server with the store's lock. */
+    private Path holderFile() {
+        return path.resolve(STORE).resolve("holder");
     }
 
     /** Returns the file. */
@@ -206,6 +242,7 @@ public record Home(Path path) {
 
     public void withdraw() throws IOException {
         Files.deleteIfExists(addressFile());
+        Files.deleteIfExists(holderFile());
     }
 
     public Path addressFile() {
