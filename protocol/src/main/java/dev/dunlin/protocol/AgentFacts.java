@@ -9,14 +9,18 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What expressions see of an agent: a map from names to text, truth values, numbers, and lists of those. */
 public final class AgentFacts {
     // The built-in facts. Neither an owner's attributes nor a sensor may use their names.
     public static final Set<String> TEXTS = Set.of("name", "host", "os", "arch");
-    public static final Set<String> NUMBERS =
-            Set.of("cpus", "memory", "gpus", "freeDisk", "load", "speed", Holdings.BANDWIDTH);
+    public static final Set<String> NUMBERS = Stream.concat(
+                    Stream.of("cpus", "memory", "gpus", "freeDisk", "load", "speed", Holdings.BANDWIDTH),
+                    MessageSpeeds.FACTS.stream())
+            .collect(Collectors.toUnmodifiableSet());
     public static final Set<String> SIZES = Set.of("memory", "freeDisk", Holdings.BANDWIDTH);
     public static final String RESOURCES = "resources";
 

@@ -9,12 +9,13 @@ import java.util.Map;
 
 /** The built-in facts that do not follow from an agent's profile. */
 final class MachineFacts {
-    static final int COUNT = 6;
+    static final int COUNT = 10;
 
     private final Path folder;
     private final Map<String, Object> fixed = new HashMap<>();
     private final Gauge load = new Gauge(0.25);
     private final Gauge freeDisk = new Gauge(16 << 20);
+    private boolean messagesRead;
 
     /** @param folder where speeds are remembered. Its disk is the one that is watched. */
     MachineFacts(Path folder) {
@@ -22,12 +23,18 @@ final class MachineFacts {
     }
 
     Map<String, Object> read() {
-        if (fixed.isEmpty()) {
+        boolean first = fixed.isEmpty();
+        if (first) {
             String arch = arch(System.getProperty("os.arch"));
             fixed.put("host", Machine.fullHostName());
             fixed.put("os", os(System.getProperty("os.name")));
             fixed.put("arch", arch);
-            fixed.put("speed", Speed.remembered(folder.resolve(Machine.hostName() + "-" + arch)));
+            fixed.put("speed", Speed.remembered(speedFile()));
+        }
+        // An agent joins after its first reading, which measuring must not delay.
+        if (!messagesRead && (!first || Messages.known(speedFile()))) {
+            messagesRead = true;
+            fixed.putAll(Messages.remembered(speedFile()));
         }
         Map<String, Object> facts = new HashMap<>(fixed);
         facts.put("freeDisk", (long) freeDisk.show((double) folder.toFile().getUsableSpace()));
@@ -36,6 +43,10 @@ final class MachineFacts {
             facts.put("load", load.show(average));
         }
         return facts;
+    }
+
+    private Path speedFile() {
+        return folder.resolve(Machine.hostName() + "-" + fixed.get("arch"));
     }
 
     private static String os(String name) {

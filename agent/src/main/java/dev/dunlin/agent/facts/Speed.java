@@ -7,6 +7,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.OptionalDouble;
+import java.util.function.DoubleSupplier;
 
 /** How fast one core does integer arithmetic, where a usual one has 1. */
 final class Speed {
@@ -23,8 +24,12 @@ final class Speed {
 
     /** Measures only if the file does not have the answer. Of agents that start together, the first one's counts. */
     static double remembered(Path file) {
+        return remembered(file, Speed::measure);
+    }
+
+    static double remembered(Path file, DoubleSupplier measure) {
         return read(file).orElseGet(() -> {
-            double speed = round(measure());
+            double speed = round(measure.getAsDouble());
             try {
                 if (Files.exists(file) && read(file).isEmpty()) {
                     Files.delete(file);

@@ -1,10 +1,13 @@
 package dev.dunlin.agent.facts;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
 
+import dev.dunlin.protocol.MessageSpeeds;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Map;
 import java.util.stream.DoubleStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -20,6 +23,26 @@ class MeasurementsTest {
     void likeSpeedsGetTheSameGrade() {
         assertThat(DoubleStream.of(0.5, 0.92, 1.1, 1.2, 2.1).map(Speed::round))
                 .containsExactly(0.5, 1.0, 1.0, 1.3, 2.0);
+    }
+
+    @Test
+    void messageTimesBecomeTwoLines() {
+        double[] micros = {5 + 8 * 0.001, 5 + 4096 * 0.001, 20 + 16_384 * 0.0002, 20 + 262_144 * 0.0002};
+
+        assertThat(Messages.lines(micros)).containsExactly(new double[] {5, 1, 20, 0.2}, within(1e-9));
+    }
+
+    @Test
+    void messagesAreMeasuredOnceAndNotBeforeTheAgentHasJoined(@TempDir Path folder) {
+        MachineFacts machine = new MachineFacts(folder);
+        assertThat(machine.read()).doesNotContainKey("messageMicros");
+
+        Map<String, Object> later = machine.read();
+
+        assertThat(later)
+                .containsKeys(MessageSpeeds.FACTS.toArray(String[]::new))
+                .hasSizeLessThanOrEqualTo(MachineFacts.COUNT);
+        assertThat(MessageSpeeds.of(new MachineFacts(folder).read())).isEqualTo(MessageSpeeds.of(later));
     }
 
     @Test
