@@ -73,6 +73,12 @@ public final class Limits {
     /** Of one job, and of the pool's rules. */
     public static final int EXPRESSIONS = 100;
 
+    /** The parts of a performance model, where one with several work formulas counts for each. */
+    public static final int MODEL_TERMS = 30;
+
+    /** Of a table to which a model is fitted, and of the predictions made with it at once. */
+    public static final int FITTED_RUNS = 20_000;
+
     /** Of one task, and those that a job may name. */
     public static final int NODES = 10_000;
 

@@ -102,6 +102,7 @@ public final class Main {
         commands.put("backup", BackupCommand::new);
         commands.put("restore", RestoreCommand::new);
         commands.put("simulate", SimulateCommand::new);
+        commands.put("fit", FitCommand::new);
         commands.put("schema", SchemaCommand::new);
         commands.put("classpath", ClasspathCommand::new);
         return commands;

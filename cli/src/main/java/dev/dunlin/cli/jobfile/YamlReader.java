@@ -68,8 +68,13 @@ final class YamlReader {
     }
 
     static Node read(TextFile file) {
+        return read(file, "job", "A job needs at least a line such as 'shell: echo hello'.");
+    }
+
+    /** @param content what one document describes */
+    static Node read(TextFile file, String content, String ifEmpty) {
         try {
-            return new YamlReader(file).document();
+            return new YamlReader(file).document(content, ifEmpty);
         } catch (MarkedYamlEngineException e) {
             int line = line(e.getProblemMark());
             int from = e.getContextMark().isPresent() ? line(e.getContextMark()) : line;
@@ -106,7 +111,7 @@ final class YamlReader {
         return new Place(file.name(), line(event.getStartMark()));
     }
 
-    private Node document() {
+    private Node document(String content, String ifEmpty) {
         Node root = null;
         while (events.hasNext()) {
             Event event = events.next();
@@ -116,13 +121,14 @@ final class YamlReader {
                     continue;
                 }
                 if (root != null) {
-                    throw place(event).mistake("A second document starts here. Give each job a file of its own.");
+                    throw place(event)
+                            .mistake("A second document starts here. Give each " + content + " a file of its own.");
                 }
                 root = next;
             }
         }
         if (root == null) {
-            throw badInput(file.name() + " is empty. A job needs at least a line such as 'shell: echo hello'.");
+            throw badInput(file.name() + " is empty. " + ifEmpty);
         }
         return root;
     }
@@ -161,7 +167,7 @@ final class YamlReader {
     /** Otherwise {@code shell: ! grep x} would silently lose its negation. */
     private static void refuseTag(Place place, Optional<String> tag) {
         if (tag.isPresent() && !tag.get().equals("tag:yaml.org,2002:str")) {
-            throw place.mistake("To YAML, ! starts a tag, and a job file has none. Put the text in quotes.");
+            throw place.mistake("To YAML, ! starts a tag, and this file can have none. Put the text in quotes.");
         }
     }
 

@@ -1,0 +1,21 @@
+package dev.dunlin.api;
+
+import static dev.dunlin.api.DunlinException.badInput;
+
+/** The whole numbers of CPUs on which a task can run. It gets the one with which its job is expected to finish first. */
+public record CpuRange(int min, int max) {
+    /** Stands for the chosen number in the command. */
+    public static final String PLACEHOLDER = "cpus";
+
+    public CpuRange {
+        if (min < 1 || min > max || max > 1_000_000) {
+            throw badInput("A range of CPUs goes upwards, between 1 and 1000000, as in 2-16. " + min + "-" + max
+                    + " does not.");
+        }
+    }
+
+    @Override
+    public String toString() {
+        return min + "-" + max;
+    }
+}
