@@ -22,6 +22,9 @@ import org.jspecify.annotations.Nullable;
  * without a report is the one to blame, and those after it have not started.
  */
 final class BatchRun {
+    /** The clocks of worker and agent differ by less over a task that was never paused. */
+    private static final long PAUSE_MICROS = 250_000;
+
     private static final int PAUSE_MILLIS = 20;
 
     /** After this, tasks that have not started are taken back, so that a slow one does not hold them up. */
@@ -149,9 +152,11 @@ final class BatchRun {
             case WorkerWire.Noted noted -> requireNonNull(typed).notes().add(noted);
             case WorkerWire.Kept(int count) -> keepOnly(count);
             case WorkerWire.Done done -> {
-                // The worker's own figure would include the time for which the task was paused.
+                // The worker's own figure is the more exact, but includes any time for which the task was paused.
+                long ownMicros = done.durationMicros();
+                boolean paused = ownMicros > PAUSE_MICROS && ownMicros - current.elapsedMicros() > PAUSE_MICROS;
                 var usage = new Recording.Usage(
-                        typed == null ? done.durationMicros() : current.elapsedMicros(),
+                        typed == null && !paused ? ownMicros : current.elapsedMicros(),
                         done.cpuMicros(),
                         worker.peakMemoryBytes());
                 current.ticket().markStarted(done.startedAtMillis());
