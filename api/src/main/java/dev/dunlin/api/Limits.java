@@ -161,7 +161,7 @@ public final class Limits {
     /** Apart from the retention of jobs, so that a purge cannot erase the record of itself. */
     public static final int AUDIT_DAYS = 365;
 
-    /** Of each user. The kind that ran longest ago makes room. */
+    /** Of each user. The kind that would be forgotten first makes room. */
     public static final int LEARNT_KINDS = 500;
 
     /** A kind that has not run for so long is forgotten. */

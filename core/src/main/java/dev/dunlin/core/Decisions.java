@@ -3,6 +3,7 @@ package dev.dunlin.core;
 import dev.dunlin.core.fleet.Effect;
 import dev.dunlin.core.fleet.Registration;
 import dev.dunlin.core.job.JobDelta;
+import dev.dunlin.core.prediction.KeptRun;
 import dev.dunlin.core.sharing.Usage;
 import java.util.List;
 import java.util.Map;
@@ -19,4 +20,5 @@ public record Decisions(
         Map<String, Optional<Registration>> agents,
         Map<String, Usage> usage,
         List<Notice> notices,
-        List<Effect> effects) {}
+        List<Effect> effects,
+        List<KeptRun> runs) {}

@@ -4,26 +4,32 @@ import dev.dunlin.api.Attempt;
 import dev.dunlin.api.Cause;
 import dev.dunlin.api.TaskState;
 import dev.dunlin.core.dispatch.Dispatcher;
+import dev.dunlin.core.fleet.Agent;
 import dev.dunlin.core.fleet.Effect;
+import dev.dunlin.core.fleet.Fleet;
 import dev.dunlin.core.fleet.Share;
 import dev.dunlin.core.fleet.Shares;
 import dev.dunlin.core.job.Change;
 import dev.dunlin.core.job.Job;
 import dev.dunlin.core.job.Jobs;
 import dev.dunlin.core.job.Tasks;
+import dev.dunlin.core.prediction.Host;
 import dev.dunlin.core.prediction.Predictions;
 import dev.dunlin.protocol.FromAgent;
 import dev.dunlin.protocol.ToAgent;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 /** Moves tasks between states: on an agent's report, a user's wish or the passing of time. */
 final class Lifecycle {
     private final Jobs jobs;
+    private final Fleet fleet;
     private final Shares shares;
     private final Dispatcher dispatcher;
     private final Fates fates;
@@ -33,6 +39,7 @@ final class Lifecycle {
 
     Lifecycle(
             Jobs jobs,
+            Fleet fleet,
             Shares shares,
             Dispatcher dispatcher,
             Fates fates,
@@ -40,6 +47,7 @@ final class Lifecycle {
             Predictions predictions,
             Consumer<Effect> effects) {
         this.jobs = jobs;
+        this.fleet = fleet;
         this.shares = shares;
         this.dispatcher = dispatcher;
         this.fates = fates;
@@ -67,8 +75,8 @@ final class Lifecycle {
                 attempts.add(report);
             }
         }
-        if (!attempts.isEmpty()) {
-            predictions.learn(job, share.agent(), attempts);
+        if (!job.terms().gang()) {
+            predictions.learn(job, share.agent(), attempts, now);
         }
         if (job.terms().gang()) {
             attempts.forEach(attempt -> rankEnded(share, attempt, now));
@@ -85,7 +93,14 @@ final class Lifecycle {
         boolean failedBefore = Gangs.failed(job, task);
         jobs.record(job, new Change.Parked(share.agent().name(), List.of(report)));
         if (job.tasks().reports(task).size() == job.tasks().gang(task).size()) {
-            fates.decide(job, Tasks.PARKED, List.of(Gangs.outcome(job, task)), now);
+            List<Attempt> outcome = List.of(Gangs.outcome(job, task));
+            // The slowest node sets the pace.
+            Agent slowest = job.tasks().gang(task).stream()
+                    .flatMap(name -> Stream.ofNullable(fleet.find(name)))
+                    .min(Comparator.comparingDouble(agent -> Host.of(agent).number("speed", 1)))
+                    .orElse(share.agent());
+            predictions.learn(job, slowest, outcome, now);
+            fates.decide(job, Tasks.PARKED, outcome, now);
         } else if (report.cause() != null && !failedBefore) {
             shares.of(job).forEach(other -> stop(other, select(other.held(), task)));
         }

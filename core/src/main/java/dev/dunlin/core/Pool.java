@@ -91,7 +91,7 @@ public final class Pool {
         supplies = new Supplies(fleet, matchmaker, ledger, dispatcher);
         Fates fates = new Fates(jobs, dispatcher);
         blackHoles = new BlackHoles(jobs, shares, matchmaker, dispatcher, fates);
-        lifecycle = new Lifecycle(jobs, shares, dispatcher, fates, blackHoles, predictions, effects::add);
+        lifecycle = new Lifecycle(jobs, fleet, shares, dispatcher, fates, blackHoles, predictions, effects::add);
         dependencies = new Dependencies(jobs, workflows, shares::running, dispatcher::workArrived);
         supervision = new Supervision(fleet, dispatcher, effects::add, notices::add);
         secondChances = new SecondChances(jobs, dispatcher);
@@ -233,6 +233,7 @@ public final class Pool {
     }
 
     public Decisions decide(long now) {
+        predictions.advance(now);
         membership.expireLeases(now);
         supervision.review(now);
         jobs.ringAlarms(now);
@@ -243,7 +244,12 @@ public final class Pool {
         dispatcher.round(now);
         List<JobDelta> deltas = workflows.merge(jobs.takeDeltas(now, shares::running, this::forget), this::forget);
         Decisions decisions = new Decisions(
-                deltas, fleet.takeUnsaved(), ledger.takeUnsaved(now), List.copyOf(notices), List.copyOf(effects));
+                deltas,
+                fleet.takeUnsaved(),
+                ledger.takeUnsaved(now),
+                List.copyOf(notices),
+                List.copyOf(effects),
+                predictions.takeUnsaved());
         notices.clear();
         effects.clear();
         return decisions;

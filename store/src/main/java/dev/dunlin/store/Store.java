@@ -167,6 +167,10 @@ public final class Store implements AutoCloseable {
         return new TaskNotes(this, sql);
     }
 
+    public RunStore runs() {
+        return new RunStore(this, sql);
+    }
+
     public StepStore steps() {
         return new StepStore(this, sql);
     }
@@ -255,6 +259,9 @@ public final class Store implements AutoCloseable {
                         user,
                         usage.cpus(),
                         usage.atMillis()));
+        if (!decisions.runs().isEmpty()) {
+            runs().save(decisions.runs());
+        }
         decisions.agents().forEach((name, agent) -> {
             write("DELETE FROM agents WHERE name = ?", name);
             agent.ifPresent(listed -> write(

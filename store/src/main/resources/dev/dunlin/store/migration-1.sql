@@ -252,3 +252,22 @@ CREATE TABLE notes (
     packed  BLOB NOT NULL,
     PRIMARY KEY (job, task, topic)
 );
+
+-- What each user has run, for prediction.
+CREATE TABLE kinds (
+    owner      TEXT NOT NULL,
+    kind       TEXT NOT NULL,
+    kept_until BIGINT NOT NULL,
+    PRIMARY KEY (owner, kind)
+) WITHOUT ROWID;
+CREATE INDEX kinds_by_age ON kinds (kept_until);
+
+-- Some finished tasks of each kind. They outlive their jobs.
+CREATE TABLE runs (
+    owner    TEXT NOT NULL,
+    kind     TEXT NOT NULL,
+    slot     INTEGER NOT NULL,
+    sequence BIGINT NOT NULL,
+    packed   BLOB NOT NULL,
+    PRIMARY KEY (owner, kind, slot)
+) WITHOUT ROWID;

@@ -19,6 +19,7 @@ import dev.dunlin.api.JavaCode;
 import dev.dunlin.api.JobQuery;
 import dev.dunlin.api.JobSpec;
 import dev.dunlin.api.JobState;
+import dev.dunlin.api.Limits;
 import dev.dunlin.api.Options;
 import dev.dunlin.api.Output;
 import dev.dunlin.api.PoolEvent;
@@ -41,6 +42,10 @@ import dev.dunlin.core.job.Change;
 import dev.dunlin.core.job.JobDelta;
 import dev.dunlin.core.job.JobTerms;
 import dev.dunlin.core.policy.Policies;
+import dev.dunlin.core.prediction.Host;
+import dev.dunlin.core.prediction.KeptRun;
+import dev.dunlin.core.prediction.Run;
+import dev.dunlin.core.prediction.Work;
 import dev.dunlin.core.sharing.Usage;
 import dev.dunlin.protocol.AgentProfile;
 import dev.dunlin.protocol.FromAgent;
@@ -55,6 +60,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -279,6 +285,7 @@ abstract class StoreContract {
                         Map.of(),
                         Map.of("ann", new Usage(each.rules().size() + 0.5, 7)),
                         List.of(),
+                        List.of(),
                         List.of()));
             }
             store.commit();
@@ -356,6 +363,41 @@ abstract class StoreContract {
         return rows;
     }
 
+    private static KeptRun run(String user, String kind, int slot, long sequence) {
+        Work work = new Work(user, kind, 1.5, 2, 3, 1L << 40, Map.of("n", -0.1));
+        Host host = new Host("a", Map.of("cpus", 2.0, "memory", -5L, "os", "☃", "ssd", true), 0.25);
+        return new KeptRun(slot, sequence, sequence, new Run(work, host, 12.5, 99), Map.of("history", 11.0));
+    }
+
+    @Test
+    void keepsTheLatestRunOfEachSlotAndABoundedNumberOfKindsForEachUser() {
+        List<KeptRun> kept = List.of(run("ann", "it's", 1, 2), run("ann", "it's", 0, 3));
+        try (Store store = open()) {
+            store.runs().save(List.of(run("ann", "it's", 0, 1), run("bob", "it's", 0, 1)));
+            store.runs().save(kept);
+            store.runs()
+                    .save(IntStream.range(0, Limits.LEARNT_KINDS + 10)
+                            .mapToObj(i -> run("ann", "once " + i, 0, 1))
+                            .toList());
+            store.commit();
+        }
+        try (Store store = open()) {
+            assertThat(store.runs().of("ann", "it's")).isEqualTo(kept);
+            assertThat(store.runs().kinds("ann")).hasSize(Limits.LEARNT_KINDS).startsWith("it's");
+            assertThat(rows(database))
+                    .filteredOn(row -> row.startsWith("runs "))
+                    .hasSize(Limits.LEARNT_KINDS + 2);
+
+            assertThat(store.runs().expired(1000)).isEmpty();
+            assertThat(store.runs().expired(Duration.ofDays(31).toMillis()))
+                    .isNotEmpty()
+                    .doesNotContain(new RunStore.Kind("ann", "it's"));
+            store.runs().remove(new RunStore.Kind("ann", "it's"));
+            assertThat(store.runs().of("ann", "it's")).isEmpty();
+            assertThat(store.runs().of("bob", "it's")).hasSize(1);
+        }
+    }
+
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void backupCarriesAllThatWasCommittedToEitherDatabase(boolean shared) throws IOException {
@@ -378,7 +420,8 @@ abstract class StoreContract {
                 store.addOutput(new FromAgent.Chunk(1, i, 1, Channel.STDOUT, 1L << 40, new byte[i]), 0);
             }
             store.settings().saveRetention(Retention.DEFAULT.withMaxAge(null));
-            store.save(new Decisions(List.of(), Map.of(), Map.of("ann", new Usage(0.1, 7)), List.of(), List.of()));
+            store.save(new Decisions(
+                    List.of(), Map.of(), Map.of("ann", new Usage(0.1, 7)), List.of(), List.of(), List.of()));
             store.commit();
             store.addJob(null, "not committed", SPEC, SPEC.blobs(), 6);
             assertThat(store.liveJobs()).hasSize(3);
@@ -877,6 +920,7 @@ abstract class StoreContract {
                             Map.of(),
                             Map.of(),
                             List.of(),
+                            List.of(),
                             List.of()));
                 }
             }
@@ -885,6 +929,7 @@ abstract class StoreContract {
                     List.of(new JobDelta(1, List.of(), List.of(), List.of(), Counts.NONE, 7, false, true)),
                     Map.of(),
                     Map.of(),
+                    List.of(),
                     List.of(),
                     List.of()));
             store.commit();

@@ -116,6 +116,16 @@ public final class Job {
         return tasks == null ? 1 : tasks.ready().getCardinality();
     }
 
+    /** Tasks from all over those that wait; if none does, of those that run; if none does, of all. */
+    public int[] someToRun(int most) {
+        if (tasks == null) {
+            return new int[] {1};
+        }
+        RoaringBitmap some = tasks.unassigned();
+        some = !some.isEmpty() ? some : tasks.finished() ? tasks.all() : tasks.unfinished();
+        return TaskSets.sample(some, most);
+    }
+
     public List<String> holders() {
         return tasks == null ? List.of() : tasks.holders();
     }

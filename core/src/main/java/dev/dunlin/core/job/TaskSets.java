@@ -47,4 +47,18 @@ public final class TaskSets {
         copy.runOptimize();
         return copy;
     }
+
+    /** One from each of so many equal stretches. Not at the same place in each, since sweeps repeat their values. */
+    public static int[] sample(RoaringBitmap tasks, int most) {
+        long count = tasks.getLongCardinality();
+        if (count <= most) {
+            return tasks.toArray();
+        }
+        int[] sample = new int[most];
+        for (int i = 0; i < most; i++) {
+            long from = i * count / most;
+            sample[i] = tasks.select((int) (from + (i + 1) * 0.618_034 % 1 * (double) ((i + 1) * count / most - from)));
+        }
+        return sample;
+    }
 }

@@ -88,7 +88,8 @@ final class Curve {
     private Curve rival(List<Term> more, double[][] runs, double[] logTimes) {
         Fitting fitting = new Fitting(more, runs, logTimes, level);
         Curve plain = fitting.run(new double[more.size() + 2], false);
-        boolean hopeless = coefficients[0] == 0 && more.size() > terms.size() && plain.cost > cost + fitting.penalty() / 2;
+        boolean hopeless =
+                coefficients[0] == 0 && more.size() > terms.size() && plain.cost > cost + fitting.penalty() / 2;
         if (hopeless || runs.length < 2 * more.size() + 1) {
             return plain;
         }
@@ -109,12 +110,15 @@ final class Curve {
             double high = Double.NEGATIVE_INFINITY;
             double leastPositive = Double.POSITIVE_INFINITY;
             for (int run = 0; run < runs.length; run++) {
-                double value = column[run] = runs[run][feature];
+                double value = runs[run][feature];
+                column[run] = value;
                 low = value < low ? value : low;
                 high = value > high ? value : high;
                 leastPositive = value > 0 && value < leastPositive ? value : leastPositive;
             }
-            if (high > low && Double.isFinite(high - low) && seen.stream().noneMatch(other -> Arrays.equals(other, column))) {
+            if (high > low
+                    && Double.isFinite(high - low)
+                    && seen.stream().noneMatch(other -> Arrays.equals(other, column))) {
                 seen.add(column);
                 double least = leastPositive / 1000;
                 double from = Math.log(low > 0 ? low : least);
@@ -149,7 +153,8 @@ final class Curve {
     double extrapolated(double[] features) {
         double beyond = 0;
         for (int i = 0; i < terms.size(); i++) {
-            beyond += Math.abs(coefficients[i + 2]) * Math.max(0, Math.abs(terms.get(i).at(features)) - 1);
+            beyond += Math.abs(coefficients[i + 2])
+                    * Math.max(0, Math.abs(terms.get(i).at(features)) - 1);
         }
         return beyond;
     }

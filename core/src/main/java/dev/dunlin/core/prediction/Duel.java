@@ -6,7 +6,9 @@ package dev.dunlin.core.prediction;
  */
 final class Duel {
     private static final double FADING = 0.05;
-    private static final int LEAST_RUNS = 2;
+
+    /** So large a gain on the very first run is evidence enough. */
+    private static final double STRIKING_GAIN = 0.4;
 
     /** In accuracy, summed over runs. */
     private static final double LEAST_GAIN = 0.1;
@@ -28,10 +30,12 @@ final class Duel {
         double gained = accuracy(challengerMillis, millis) - accuracy(holderMillis, millis);
         gain = kept * gain + gained;
         squaredGains = kept * kept * squaredGains + gained * gained;
-        runs = Math.min(LEAST_RUNS, runs + 1);
+        runs = Math.min(2, runs + 1);
     }
 
     boolean won() {
-        return runs >= LEAST_RUNS && gain > LEAST_GAIN && gain * gain > CONFIDENCE * CONFIDENCE * squaredGains;
+        return runs < 2
+                ? gain > STRIKING_GAIN
+                : gain > LEAST_GAIN && gain * gain > CONFIDENCE * CONFIDENCE * squaredGains;
     }
 }

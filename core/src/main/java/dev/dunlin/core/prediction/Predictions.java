@@ -1,33 +1,58 @@
 package dev.dunlin.core.prediction;
 
 import dev.dunlin.api.Attempt;
+import dev.dunlin.api.Score;
 import dev.dunlin.core.fleet.Agent;
 import dev.dunlin.core.job.Job;
+import dev.dunlin.protocol.Describer;
+import dev.dunlin.protocol.Description;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.SequencedMap;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** All that the pool has learnt of run times. */
 public final class Predictions {
-    private static final int TRACKS_KEPT = 10_000;
-
-    private record Key(String user, String kind) {}
-
-    /** The one that was used last comes last. */
-    private final SequencedMap<Key, Track> tracks = new LinkedHashMap<>();
+    private final Tracks tracks = new Tracks(this::load);
+    private final Samples samples = new Samples(this::work);
+    private final Rationing rationing = new Rationing();
+    private final List<KeptRun> unsaved = new ArrayList<>();
+    private Records records = Records.NONE;
+    private long now;
 
     /** A new set for a track, the simplest first. */
     private List<Predictor> predictors() {
         List<Predictor> predictors = new ArrayList<>();
         predictors.add(new RecentHistory());
+        predictors.add(new Regression());
         return predictors;
     }
 
-    /** For any one of the job's tasks, wherever it runs. */
+    /** Before any event. */
+    public void consult(Records kept) {
+        records = kept;
+    }
+
+    /** For any one of the job's tasks that are still to run, wherever it runs. */
     public Prediction of(Job job) {
-        return of(Work.of(job), null);
+        Work common = Work.of(job);
+        if (!heedsTasks(common)) {
+            return of(common, null);
+        }
+        Samples.Sample sample = samples.of(job, now);
+        long runs = sample.tasks.stream().mapToLong(work -> track(work).runs()).sum();
+        if (sample.prediction == null || sample.runs != runs) {
+            sample.prediction =
+                    Mixture.of(sample.tasks.stream().map(work -> of(work, null)).toList());
+            sample.runs = runs;
+        }
+        return sample.prediction;
+    }
+
+    /** @param host null for wherever such tasks usually run */
+    public Prediction of(Job job, int task, @Nullable Host host) {
+        Work common = Work.of(job);
+        return of(host != null || heedsTasks(common) ? work(job, task) : common, host);
     }
 
     /** @param host null for wherever such tasks usually run */
@@ -35,30 +60,83 @@ public final class Predictions {
         return track(work).predict(work, host);
     }
 
-    /** One task of the job, with its own parameters. */
-    public Work work(Job job, int task) {
-        return Work.of(job);
+    private boolean heedsTasks(Work common) {
+        return Describer.differsByTask(common.kind()) || track(common).heedsParameters();
     }
 
-    /** @param attempts that have just ended on the agent */
-    public void learn(Job job, Agent agent, List<Attempt> attempts) {
-        Attempt last = attempts.getLast();
-        if (last.cause() == null) {
-            learn(Work.of(job), Host.of(agent), last.durationMicros() / 1000.0);
+    /** One task of the job, with its own parameters. */
+    public Work work(Job job, int task) {
+        Description description = records.describe(job.id(), task);
+        return description == null ? Work.of(job) : Work.of(job).with(description);
+    }
+
+    /** A few of the job's tasks that are still to run, from all over it. There is at least one. */
+    public List<Work> sample(Job job) {
+        return samples.of(job, now).tasks;
+    }
+
+    /** How many tasks of the kind have been learnt from. */
+    public long runs(Work work) {
+        return track(work).runs();
+    }
+
+    public List<Score> scores(Work work) {
+        return track(work).scores();
+    }
+
+    /** @param attempts that have just ended on the agent. Only a whole run to a good end says how long a task takes. */
+    public void learn(Job job, Agent agent, List<Attempt> attempts, long atMillis) {
+        advance(atMillis);
+        int quick = rationing.allowed(job.terms(), now);
+        Host host = null;
+        for (Attempt attempt : attempts) {
+            if (attempt.cause() == null
+                    && (attempt.durationMicros() >= Rationing.LONG_MICROS || quick-- > 0)
+                    && (attempt.attempt() == 1 || !records.resumes(job.id()))) {
+                rationing.learnt(job.terms(), attempt.durationMicros(), now);
+                host = host == null ? Host.of(agent).brief() : host;
+                Long peak = attempt.peakMemoryBytes();
+                learn(new Run(
+                        work(job, attempt.task()), host, attempt.durationMicros() / 1000.0, peak == null ? 0 : peak));
+            }
         }
     }
 
     public void learn(Work work, Host host, double millis) {
-        track(work).learn(new Run(work, host, millis, 0));
+        learn(new Run(work, host, millis, 0));
     }
 
-    private Track track(Work work) {
-        Key key = new Key(work.user(), work.kind());
-        Track track = tracks.containsKey(key) ? tracks.get(key) : new Track(predictors());
-        tracks.putLast(key, track);
-        if (tracks.size() > TRACKS_KEPT) {
-            tracks.pollFirstEntry();
-        }
+    private void learn(Run run) {
+        Track track = track(run.work());
+        unsaved.add(track.learn(run, now));
+        tracks.put(Kind.of(run.work()), track);
+    }
+
+    public void advance(long atMillis) {
+        now = atMillis;
+    }
+
+    public List<KeptRun> takeUnsaved() {
+        List<KeptRun> runs = unsaved.isEmpty() ? List.of() : List.copyOf(unsaved);
+        unsaved.clear();
+        return runs;
+    }
+
+    /** The caller removes their kept runs. */
+    public void forget(String user, Set<String> kinds) {
+        unsaved.removeIf(kept -> kept.run().work().user().equals(user)
+                && kinds.contains(kept.run().work().kind()));
+        tracks.drop(kind -> kind.user().equals(user) && kinds.contains(kind.name()));
+        samples.clear();
+    }
+
+    Track track(Work work) {
+        return tracks.get(Kind.of(work));
+    }
+
+    private Track load(Kind kind) {
+        Track track = new Track(predictors());
+        track.recall(records.runs(kind.user(), kind.name()));
         return track;
     }
 }

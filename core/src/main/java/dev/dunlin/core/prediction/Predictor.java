@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
  * One way to tell how long a user's tasks of one kind run. Its memory must not grow with what it learns.
  *
  * <p>A predictor stores nothing. Its track keeps up to {@link Track#RUNS_KEPT} runs, and after a restart teaches them to
- * a new predictor, oldest first, when the kind is first needed. Of a host's facts, those runs keep the numbers.
+ * a new predictor, oldest first, when the kind is first needed. Their hosts are {@link Host#brief}.
  */
 interface Predictor {
     /** As users see it, as the basis of a prediction. */
@@ -20,6 +20,11 @@ interface Predictor {
      */
     @Nullable
     Spread predict(Work work, @Nullable Host host);
+
+    /** Whether it can say something before any task has run. */
+    default boolean needsNoRuns() {
+        return false;
+    }
 
     void learn(Work work, Host host, double millis);
 }

@@ -13,8 +13,8 @@ public interface Records {
         return null;
     }
 
-    /** Whether the task's later attempts go on from where an earlier one stopped. */
-    default boolean resumes(long job, int task) {
+    /** Whether a task's later attempts may go on from where an earlier one stopped. */
+    default boolean resumes(long job) {
         return false;
     }
 

@@ -193,7 +193,8 @@ final class Regression implements Predictor {
         double usualHost = Robust.median(lately);
         Arrays.setAll(lately, age -> lately[age] - usualHost);
         // A fit flatters itself, the more so the fewer runs it has to spare.
-        int fitted = curve.freedom() + (hosts.byGroup().size() + repeats.byGroup().size()) / 2;
+        int fitted =
+                curve.freedom() + (hosts.byGroup().size() + repeats.byGroup().size()) / 2;
         double spare = Math.max(0.5, count - fitted);
         double deviation = Math.hypot(
                 Robust.deviation(repeats.removeFrom(errors, values)) * Math.sqrt((count + fitted) / spare),

@@ -1,6 +1,8 @@
 package dev.dunlin.core.prediction;
 
 import dev.dunlin.core.job.Job;
+import dev.dunlin.core.job.JobTerms;
+import dev.dunlin.protocol.Description;
 import dev.dunlin.protocol.TaskFacts;
 import java.util.Map;
 
@@ -23,15 +25,23 @@ public record Work(
 
     /** What all of the job's tasks have in common. */
     public static Work of(Job job) {
-        TaskFacts task = job.terms().task();
+        return of(job.terms(), job.inputBytes());
+    }
+
+    public static Work of(JobTerms terms, long inputBytes) {
+        TaskFacts task = terms.task();
         return new Work(
                 task.user(),
-                job.terms().kind(),
+                terms.kind(),
                 task.needs().cpus() * task.nodes(),
                 task.nodes(),
-                job.terms().expectedMillis(),
-                job.inputBytes(),
+                terms.expectedMillis(),
+                inputBytes,
                 Map.of());
+    }
+
+    public Work with(Description task) {
+        return new Work(user, task.kind(), cpus, nodes, declaredMillis, task.inputBytes(), task.parameters());
     }
 
     public Work withCpus(double count) {

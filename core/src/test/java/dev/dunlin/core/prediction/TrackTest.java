@@ -39,7 +39,7 @@ class TrackTest {
         assertThat(track.predict(WORK, null).basis()).isEqualTo("rival");
 
         for (int run = 0; run < 20; run++) {
-            track.learn(new Run(WORK, FAST, 1000, 0));
+            track.learn(new Run(WORK, FAST, 1000, 0), 0);
             assertThat(track.predict(WORK, FAST).basis()).isEqualTo("history");
         }
     }
@@ -50,11 +50,11 @@ class TrackTest {
         Track track = against(truth);
         for (int run = 0; run < 10; run++) {
             Host host = run % 2 == 0 ? FAST : SLOW;
-            track.learn(new Run(WORK, host, truth.applyAsDouble(host), 0));
+            track.learn(new Run(WORK, host, truth.applyAsDouble(host), 0), 0);
         }
         Random random = new Random(1);
         for (int run = 0; run < 5000; run++) {
-            track.learn(new Run(WORK, FAST, 900 + random.nextInt(50), 0));
+            track.learn(new Run(WORK, FAST, 900 + random.nextInt(50), 0), 0);
         }
 
         assertThat(track.predict(WORK, SLOW).medianMillis()).isEqualTo(4000);

@@ -87,11 +87,12 @@ public final class UserControl {
         return new User(name, role, before.hasPassword());
     }
 
-    /** With the user go all their tokens, invitations and agents' credentials. Their jobs stay. */
+    /** With the user go all their tokens, invitations and agents' credentials, and what was learnt of their tasks. Their jobs stay. */
     public User remove(String name) {
-        User removed = change((_, accounts) -> {
+        User removed = change((round, accounts) -> {
             User user = notOwner(accounts, name);
             accounts.removeUser(name);
+            round.unlearn(name, round.store().runs().kinds(name));
             return user;
         });
         callers.forget(credential -> credential.user().equals(name));

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.dunlin.api.JavaCode;
 import dev.dunlin.api.JobSpec;
+import dev.dunlin.protocol.Describer;
 import dev.dunlin.protocol.Sweep;
 import dev.dunlin.store.InputChunk;
 import dev.dunlin.store.Store;
@@ -19,6 +20,8 @@ public final class Inputs {
     private static final long CACHED_BYTES = 16 << 20;
     private static final int CACHED_JOBS = 256;
     private static final long FILE_BYTES = 100;
+    private static final int PEEKED_CHUNKS = 8;
+    private static final long PEEKED_BYTES = 1 << 20;
 
     /** Inputs are read in order, so for each job it is enough to keep the chunk that was used last. */
     private static final class Entry {
@@ -27,6 +30,9 @@ public final class Inputs {
 
         @Nullable
         InputChunk chunk;
+
+        @Nullable
+        Describer describer;
 
         long weight;
 
@@ -43,6 +49,11 @@ public final class Inputs {
     private final Store store;
     private final LinkedHashMap<Long, Entry> recent = new LinkedHashMap<>(16, 0.75f, true);
     private long weight;
+
+    private record Peeked(long job, InputChunk chunk) {}
+
+    /** The latest first. */
+    private final List<Peeked> peeked = new ArrayList<>();
 
     Inputs(Store store) {
         this.store = store;
@@ -95,6 +106,41 @@ public final class Inputs {
             inputs.add(chunk.get(number));
         }
         return inputs;
+    }
+
+    public Describer describer(long job) {
+        Entry entry = entry(job);
+        if (entry.describer == null) {
+            entry.describer = new Describer(entry.definition);
+        }
+        return entry.describer;
+    }
+
+    /** One task's input, or an empty one. Unlike {@link #of}, it leaves in place the chunk that is being handed out. */
+    public byte[] peek(long job, int task) {
+        Entry entry = entry(job);
+        if (replaced(job, entry).contains(task)) {
+            return store.ownInput(job, task);
+        }
+        if (!entry.sweep.hasInputs()) {
+            return new byte[0];
+        }
+        int number = entry.sweep.inputOf(task);
+        if (entry.chunk != null && entry.chunk.has(number)) {
+            return entry.chunk.get(number);
+        }
+        for (Peeked each : peeked) {
+            if (each.job() == job && each.chunk().has(number)) {
+                return each.chunk().get(number);
+            }
+        }
+        InputChunk chunk = store.inputs(job, number);
+        if (chunk.weight() <= PEEKED_BYTES) {
+            peeked.addFirst(new Peeked(job, chunk));
+            peeked.subList(Math.min(PEEKED_CHUNKS, peeked.size()), peeked.size())
+                    .clear();
+        }
+        return chunk.get(number);
     }
 
     /** Gives one task an input of its own, in place of a row that it may share with others. */

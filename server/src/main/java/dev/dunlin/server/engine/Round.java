@@ -18,6 +18,7 @@ import dev.dunlin.core.supply.Supply;
 import dev.dunlin.protocol.StepIds;
 import dev.dunlin.store.Gates;
 import dev.dunlin.store.JobRow;
+import dev.dunlin.store.RunStore;
 import dev.dunlin.store.Store;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -53,6 +54,7 @@ public final class Round {
         now = clock.now();
         clockOffsetMillis = clock.offsetMillis();
         inputs = new Inputs(store);
+        pool.predictions().consult(new StoredRecords(store, inputs));
         store.usage().forEach((user, usage) -> handle(new Event.UsageRestored(user, usage)));
         configure(store.settings().scheduling());
         handle(new Event.ProvidersChanged(store.settings().supplies()));
@@ -142,6 +144,12 @@ public final class Round {
             store.settings().saveSupplies(after);
             handle(new Event.ProvidersChanged(after));
         }
+    }
+
+    /** Drops what has been learnt of these kinds. */
+    public void unlearn(String user, List<String> kinds) {
+        kinds.forEach(kind -> store.runs().remove(new RunStore.Kind(user, kind)));
+        pool.predictions().forget(user, Set.copyOf(kinds));
     }
 
     public Gates gates() {

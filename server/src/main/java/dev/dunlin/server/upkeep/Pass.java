@@ -11,6 +11,7 @@ import dev.dunlin.server.jobs.Watches;
 import dev.dunlin.store.BlobStore;
 import dev.dunlin.store.Inventory;
 import dev.dunlin.store.Purge;
+import dev.dunlin.store.RunStore;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -74,6 +75,11 @@ final class Pass {
         repeat(blobs::eraseLoosePiece);
         long auditedSince = now - Duration.ofDays(Limits.AUDIT_DAYS).toMillis();
         repeat(() -> engine.tidy(round -> round.store().accounts().removeActs(auditedSince)));
+        repeat(() -> engine.tidy(round -> {
+            List<RunStore.Kind> expired = round.store().runs().expired(now);
+            expired.forEach(kind -> round.unlearn(kind.user(), List.of(kind.name())));
+            return !expired.isEmpty();
+        }));
         repeat(() -> engine.query(round -> round.store().purge().shrink()));
         return new Purged(removedJobs, removedFiles, removedBytes, keptBytes, stopped);
     }

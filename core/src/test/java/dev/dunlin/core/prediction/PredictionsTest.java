@@ -1,0 +1,106 @@
+package dev.dunlin.core.prediction;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.withinPercentage;
+
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+class PredictionsTest {
+    private static final Host HOST = new Host("a", Map.of(), 0);
+
+    private final Map<Integer, KeptRun> slots = new HashMap<>();
+    private int reads;
+
+    private Predictions start() {
+        Predictions predictions = new Predictions();
+        predictions.consult(new Records() {
+            @Override
+            public List<KeptRun> runs(String user, String kind) {
+                reads += kind.equals("solve") ? 1 : 0;
+                return slots.values().stream()
+                        .filter(kept -> Kind.of(kept.run().work()).equals(new Kind(user, kind)))
+                        .sorted(Comparator.comparingLong(KeptRun::sequence))
+                        .toList();
+            }
+        });
+        return predictions;
+    }
+
+    private static Work work(String kind, double size) {
+        return new Work("ann", kind, 1, 1, 0, 0, Map.of("size", size));
+    }
+
+    private void save(Predictions predictions) {
+        predictions.takeUnsaved().forEach(kept -> slots.put(kept.slot(), kept));
+    }
+
+    @Test
+    void threeSizesAreEnoughToTellAFourth() {
+        Predictions predictions = start();
+        for (double size : List.of(100.0, 200.0, 400.0)) {
+            predictions.learn(work("solve", size), HOST, size * size);
+        }
+
+        assertThat(predictions.of(work("solve", 1000), null).medianMillis()).isCloseTo(1_000_000, withinPercentage(2));
+        assertThat(predictions.of(work("other", 1000), null)).isEqualTo(Prediction.UNKNOWN);
+    }
+
+    @Test
+    void aLawOutlivesRestartsAndAThousandEqualTasks() {
+        Random random = new Random(1);
+        Predictions predictions = start();
+        for (int run = 0; run < 1020; run++) {
+            double size = run < 20 ? 1 + random.nextInt(50) : 10;
+            predictions.learn(work("solve", size), HOST, 100 * size * Math.exp(0.05 * random.nextGaussian()));
+            save(predictions);
+            predictions = run % 300 == 299 ? start() : predictions;
+        }
+        reads = 0;
+        Predictions restarted = start();
+        assertThat(reads).isZero();
+
+        assertThat(restarted.of(work("solve", 80), null).medianMillis()).isCloseTo(8000, withinPercentage(10));
+        assertThat(restarted.runs(work("solve", 80))).isEqualTo(1020);
+        assertThat(slots).hasSize(Track.RUNS_KEPT);
+    }
+
+    @Test
+    void aTrackLeavesMemoryOnlyForOthersThatHaveRunAndThenComesBack() {
+        Predictions predictions = start();
+        predictions.learn(work("solve", 1), HOST, 700);
+        save(predictions);
+
+        for (int i = 0; i < 2 * Tracks.KEPT; i++) {
+            assertThat(predictions.of(work("queued " + i, 1), null).known()).isFalse();
+        }
+        assertThat(predictions.of(work("solve", 1), null).medianMillis()).isEqualTo(700);
+        assertThat(reads).isEqualTo(1);
+
+        for (int i = 0; i < Tracks.KEPT; i++) {
+            predictions.learn(work("run " + i, 1), HOST, 5);
+        }
+        assertThat(predictions.of(work("solve", 1), null).medianMillis()).isEqualTo(700);
+        assertThat(reads).isEqualTo(2);
+    }
+
+    @Test
+    void peakMemoryFollowsParametersToo() {
+        List<KeptRun> runs = IntStream.rangeClosed(1, 12)
+                .mapToObj(size -> new Run(work("solve", size), HOST, 1000, size == 5 ? 0 : (30L + 10L * size) << 20))
+                .map(run -> new KeptRun(0, 1, 0, run, Map.of()))
+                .toList();
+
+        Footprints.Footprint footprint =
+                new Footprints(runs).of(List.of(work("solve", 50))).orElseThrow();
+
+        assertThat(footprint.medianBytes()).isCloseTo(530L << 20, withinPercentage(5));
+        assertThat(footprint.upperBytes()).isBetween(footprint.medianBytes() + 1, 700L << 20);
+        assertThat(new Footprints(List.of()).of(List.of(work("solve", 50)))).isEmpty();
+    }
+}
