@@ -17,6 +17,7 @@ public record Policy(String order, String placement, boolean backfill) {
     public static final Map<String, Policy> NAMED = Collections.unmodifiableMap(new TreeMap<>(Map.of(
             "default", DEFAULT,
             "fcfs", new Policy("arrival", "preference", false),
+            "easy++", new Policy("easy++", "preference", true),
             "easy", new Policy("arrival", "preference", true))));
 
     /** Reads a policy's name, {@code ORDER} or {@code ORDER/PLACEMENT}. The last two backfill. */

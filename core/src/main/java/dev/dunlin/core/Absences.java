@@ -4,19 +4,13 @@ import dev.dunlin.api.Units;
 import dev.dunlin.core.fleet.Agent;
 import dev.dunlin.core.fleet.Fleet;
 import dev.dunlin.core.matching.Shape;
-import dev.dunlin.protocol.Hours;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.LongStream;
-import java.util.stream.Stream;
 
 /** For an explanation: the agents that fit a job, but rest for now, or close before one of its tasks would end. */
 final class Absences {
-    /** Holds the longest opening whole, wherever in the week it is now and whichever week the clocks change in. */
-    private static final long HORIZON_MILLIS = 22 * 24 * 3_600_000L;
-
     private static final int NAMED = 5;
 
     private final Fleet fleet;
@@ -33,11 +27,7 @@ final class Absences {
         this.shape = shape;
         this.expectedMillis = expectedMillis;
         this.now = now;
-        fitting(fleet, shape).forEach(this::count);
-    }
-
-    private static Stream<Agent> fitting(Fleet fleet, Shape shape) {
-        return fleet.all().stream().filter(agent -> agent.connected() && shape.fits(agent.agentClass()));
+        fleet.fitting(shape).forEach(this::count);
     }
 
     private void count(Agent agent) {
@@ -70,30 +60,7 @@ final class Absences {
     }
 
     boolean tooLong() {
-        return tooLong(fleet, shape, expectedMillis, now);
-    }
-
-    /** Whether too few of the agents that fit will ever be open for that long. */
-    static boolean tooLong(Fleet fleet, Shape shape, long expectedMillis, long now) {
-        return expectedMillis > 0
-                && fleet.nextTurnMillis() != Hours.NEVER
-                && openings(fleet, shape, expectedMillis, now)
-                                .limit(shape.task().nodes())
-                                .count()
-                        < shape.task().nodes();
-    }
-
-    /** For each agent that has one, the start of its first opening that is long enough. */
-    private static LongStream openings(Fleet fleet, Shape shape, long expectedMillis, long now) {
-        return fitting(fleet, shape)
-                .map(agent -> agent.profile().hours())
-                .flatMap(hours -> hours
-                        .intervals(now)
-                        .takeWhile(open -> open.startMillis() < now + HORIZON_MILLIS)
-                        .filter(open -> open.millis() >= expectedMillis)
-                        .findFirst()
-                        .stream())
-                .mapToLong(Hours.Interval::startMillis);
+        return fleet.tooLong(shape, expectedMillis, now);
     }
 
     /** For when too few are present. */
@@ -104,7 +71,7 @@ final class Absences {
         if (tooLong()) {
             return "A task is expected to take " + expected() + ", and " + agents + " will ever be open for that long.";
         }
-        long opensAt = openings(fleet, shape, expectedMillis, now)
+        long opensAt = fleet.openings(shape, expectedMillis, now)
                 .filter(start -> start > now)
                 .min()
                 .orElse(0);

@@ -98,7 +98,7 @@ final class Explainer {
         if (waiting == 0) {
             return conclude(Explanation.Verdict.NONE, "All of its remaining tasks are running.");
         }
-        Absences absences = new Absences(fleet, shape, job.terms().expectedMillis(), now);
+        Absences absences = new Absences(fleet, shape, dispatcher.lines().expectedMillis(job), now);
         Optional<String> impossible = outlook.promising() ? pastALimit() : impossible(absences);
         if (impossible.isPresent()) {
             advice.addAll(job.terms().embedded() ? List.of() : outlook.advice());
@@ -360,7 +360,7 @@ final class Explainer {
         for (Agent agent : fleet.all()) {
             if (agent.working()
                     && shape.fits(agent.agentClass())
-                    && agent.lasts(job.terms().expectedMillis(), now)) {
+                    && agent.lasts(dispatcher.lines().expectedMillis(job), now)) {
                 Optional<Line> holder = dispatcher.reservation(agent).filter(line -> line != own && line.size() > 0);
                 if (!agent.serves(shape)) {
                     reasons.merge(

@@ -78,6 +78,7 @@ final class Lifecycle {
         if (!job.terms().gang()) {
             predictions.learn(job, share.agent(), attempts, now);
         }
+        dispatcher.ended(job, attempts);
         if (job.terms().gang()) {
             attempts.forEach(attempt -> rankEnded(share, attempt, now));
         } else {

@@ -28,6 +28,7 @@ import dev.dunlin.core.job.Tasks;
 import dev.dunlin.core.matching.Matchmaker;
 import dev.dunlin.core.matching.Shape;
 import dev.dunlin.core.policy.Policies;
+import dev.dunlin.core.prediction.Expectations;
 import dev.dunlin.core.prediction.Predictions;
 import dev.dunlin.core.sharing.Ledger;
 import dev.dunlin.core.sharing.Usage;
@@ -86,7 +87,7 @@ public final class Pool {
     public Pool(PoolSetup setup) {
         this.setup = setup;
         fleet = new Fleet(matchmaker, setup.leaseMillis(), setup.leasesRun());
-        shares = new Shares(fleet, matchmaker, ledger);
+        shares = new Shares(fleet, matchmaker, ledger, new Expectations(predictions));
         dispatcher = new Dispatcher(jobs, fleet, shares, matchmaker, setup.policies(), effects::add);
         supplies = new Supplies(fleet, matchmaker, ledger, dispatcher);
         Fates fates = new Fates(jobs, dispatcher);
@@ -263,7 +264,9 @@ public final class Pool {
     }
 
     public long nextAlarm() {
-        return Math.min(jobs.nextAlarm(), Math.min(fleet.nextLeaseCheck(), fleet.nextTurnMillis()));
+        return Math.min(
+                Math.min(jobs.nextAlarm(), dispatcher.nextAlarm()),
+                Math.min(fleet.nextLeaseCheck(), fleet.nextTurnMillis()));
     }
 
     /** How to answer an agent's hello. Follow a welcome, and nothing else, with {@link Event.AgentJoined}. */
@@ -412,7 +415,7 @@ public final class Pool {
                     Shape shape = matchmaker.shape(part);
                     fleet.reclassify();
                     return !ledger.couldEverRun(shape)
-                            || Absences.tooLong(fleet, shape, part.terms().expectedMillis(), now);
+                            || fleet.tooLong(shape, part.terms().expectedMillis(), now);
                 });
     }
 

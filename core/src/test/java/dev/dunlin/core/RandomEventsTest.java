@@ -311,6 +311,7 @@ class RandomEventsTest {
                     if (!limited && job.readyCount() > 0) {
                         Explanation why = pool.explain(job.id());
                         assertThat(why.verdict() == Explanation.Verdict.LIMITED
+                                        || closesTooSoon(agent, job, why)
                                         || why.obstacles().stream()
                                                 .anyMatch(each -> each.kind().equals("aside")))
                                 .as("%s is idle: %s %s", agent.name(), job.terms(), why)
@@ -318,6 +319,13 @@ class RandomEventsTest {
                     }
                 }
             }
+        }
+
+        /** Without an estimate, it is the prediction that must fit in the agent's hours. */
+        private boolean closesTooSoon(Agent agent, Job job, Explanation why) {
+            return job.terms().expectedMillis() == 0
+                    && agent.profile().hours().nextChange(pool.now()) != Hours.NEVER
+                    && why.obstacles().stream().anyMatch(each -> each.kind().equals("closing"));
         }
     }
 }

@@ -33,7 +33,7 @@ class WorkingHoursTest {
         pool.configure(old -> old.withResource("licence", 1L));
         long slow = pool.submit(1, HOUR, expecting(3).priority(1).resource("licence", 1));
         long quick = pool.submit(1, HOUR, expecting(2).resource("licence", 1));
-        long unknown = pool.submit(1, HOUR, TestPool.task());
+        long unknown = pool.submit(1, HOUR, TestPool.task().priority(-1));
         pool.settle();
 
         Explanation why = pool.explain(slow);

@@ -6,6 +6,7 @@ package dev.dunlin.simulator;
  * @param job its place in the workload, from 1
  * @param cpus on all of its nodes together
  * @param predictedMillis the run time that the core expected at arrival; 0 if it had no idea
+ * @param upperMillis the bound that came with it
  * @param preempted whether it was stopped, so that the task ran again later
  */
 public record Run(
@@ -16,6 +17,7 @@ public record Run(
         long startMillis,
         long endMillis,
         long predictedMillis,
+        long upperMillis,
         boolean preempted) {
     /** Keeps very short tasks from dominating the mean slowdown. */
     private static final long SLOWDOWN_BOUND_MILLIS = 10_000;

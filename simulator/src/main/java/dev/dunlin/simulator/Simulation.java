@@ -13,6 +13,7 @@ import dev.dunlin.core.Event;
 import dev.dunlin.core.Pool;
 import dev.dunlin.core.PoolSetup;
 import dev.dunlin.core.fleet.Effect;
+import dev.dunlin.core.job.Job;
 import dev.dunlin.core.job.Links;
 import dev.dunlin.core.policy.Policies;
 import dev.dunlin.protocol.FromAgent;
@@ -205,6 +206,7 @@ public final class Simulation {
         active.remove(task.id());
         byEnd.remove(task);
         boolean stopped = cause != null;
+        Job known = pool.job(task.id().job()).orElseThrow().job();
         for (String agent : task.agents()) {
             Attempt report = new Attempt(
                     task.id().task(),
@@ -232,7 +234,8 @@ public final class Simulation {
                 sinceFirstArrival(submission(task.id().job())),
                 task.startMillis() - START_MILLIS,
                 now - START_MILLIS,
-                job.terms().expectedMillis(),
+                known.foreseenMillis(),
+                known.foreseenUpperMillis(),
                 stopped));
         unfinished -= stopped ? 0 : 1;
     }

@@ -17,8 +17,17 @@ public interface Order {
         return 0;
     }
 
-    /** Whether the user who has had least for their weight goes first. */
+    /** Whether users who have had more than their share go last, whatever their levels' fractions. */
     default boolean sharesFairly() {
+        return false;
+    }
+
+    default Timing timing() {
+        return Timing.PREDICTIONS;
+    }
+
+    /** Whether all that follows the first job without room is taken by its predicted time, and not in this order. */
+    default boolean backfillsShortestFirst() {
         return false;
     }
 }

@@ -17,8 +17,29 @@ public interface Waiting {
 
     int nodes();
 
-    /** How long a task is expected to run; 0 if that is unknown. */
+    /** The user's estimate for a task, or else its time limit; 0 if there is neither. */
     long expectedMillis();
+
+    /** The median of how long a task will run, by the order's {@link Timing}; 0 if that is unknown. */
+    long predictedMillis();
+
+    /** The mean of the same. */
+    double meanMillis();
+
+    /** Its harmonic mean, with shorter times counted as the floor. A real chance of a quick end makes it small. */
+    double harmonicMillis(double floorMillis);
+
+    /** How many of its tasks are ready, or with agents. */
+    int tasks();
+
+    /** Whether it is a step of a workflow. */
+    boolean step();
+
+    /** Its priority, raised by one for each hour that it has starved, up to the highest in the pool. */
+    int agedPriority();
+
+    /** Whether shorter work has had its chance, and should go ahead of it no more. */
+    boolean overdue();
 
     /** How many connected agents could run its tasks, once they have room. */
     int agents();

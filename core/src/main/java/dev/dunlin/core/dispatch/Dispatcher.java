@@ -4,6 +4,7 @@ import dev.dunlin.api.Attempt;
 import dev.dunlin.api.Policy;
 import dev.dunlin.api.Scheduling;
 import dev.dunlin.api.policy.Placement;
+import dev.dunlin.api.policy.Timing;
 import dev.dunlin.core.fleet.Agent;
 import dev.dunlin.core.fleet.Effect;
 import dev.dunlin.core.fleet.Fleet;
@@ -43,6 +44,7 @@ public final class Dispatcher {
     private Policy policy = Policy.DEFAULT;
     private Placement placement;
     private long refreshAtMillis;
+    private boolean learnt;
     private boolean paused;
 
     public Dispatcher(
@@ -53,9 +55,9 @@ public final class Dispatcher {
         this.matchmaker = matchmaker;
         this.policies = policies;
         placement = policies.placement(policy);
-        lines = new Lines(matchmaker, shares.ledger(), policies.order(policy));
+        lines = new Lines(matchmaker, fleet, shares, policies.order(policy));
         waitlist = new Waitlist(lines, shares);
-        reservations = new Reservations(fleet, waitlist);
+        reservations = new Reservations(fleet, shares, waitlist);
         handover = new Handover(jobs, effects);
         steering = new Steering(jobs, fleet, shares, matchmaker, reservations, handover);
         backlogs = new Backlogs(shares, lines, handover, steering.awaited());
@@ -120,6 +122,19 @@ public final class Dispatcher {
         refreshSoon();
     }
 
+    public void ended(Job job, List<Attempt> attempts) {
+        shares.expectations().ended(job, attempts);
+        learnt = lines.timing() == Timing.PREDICTIONS;
+    }
+
+    /** When a round might start something though nothing happens, because what is expected has changed. */
+    public long nextAlarm() {
+        if (lines.isEmpty() || !vacancies.any()) {
+            return Long.MAX_VALUE;
+        }
+        return Math.min(learnt ? refreshAtMillis : Long.MAX_VALUE, reservations.nextCorrectionMillis());
+    }
+
     public void measured(Share share, List<Attempt> attempts) {
         backlogs.measured(share, attempts);
     }
@@ -149,7 +164,9 @@ public final class Dispatcher {
         }
         fleet.reclassify();
         lines.dropEmpty(reservations::releaseAll);
+        reservations.correct(now);
         if (now >= refreshAtMillis) {
+            learnt = false;
             refreshAtMillis = now + REFRESH_MILLIS;
             matchmaker.tidy();
             fleet.reclassify();

@@ -11,7 +11,6 @@ import dev.dunlin.core.job.Job;
 import dev.dunlin.core.matching.Match;
 import dev.dunlin.core.matching.Shape;
 import dev.dunlin.core.queue.Line;
-import dev.dunlin.core.queue.Lines;
 import dev.dunlin.protocol.Holdings;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -114,7 +113,7 @@ final class Plan {
         List<? extends Offer> offers = files == null ? groups : FileOffer.of(groups, job.publicId(), files);
         ToDoubleFunction<Offer> scorer = offers.size() == 1
                 ? _ -> 0
-                : placement.scorer(Lines.view(job, shape, now), Collections.unmodifiableList(offers));
+                : placement.scorer(waitlist.lines().view(job, shape, now), Collections.unmodifiableList(offers));
         List<Candidate> candidates = new ArrayList<>(offers.size());
         for (Offer offer : offers) {
             Vacancies.Group group = offer instanceof FileOffer part ? part.group() : (Vacancies.Group) offer;
@@ -154,7 +153,7 @@ final class Plan {
     Share open(Line line, Job job, Agent agent) {
         Share share = shares.open(job, line.shape(), agent);
         reservations.use(line, agent);
-        shares.addSlot(share, now);
+        shares.addSlot(share, line.prediction(), now);
         vacancies.update(agent);
         return share;
     }

@@ -2,8 +2,10 @@ package dev.dunlin.core.dispatch;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.dunlin.api.policy.Timing;
 import dev.dunlin.core.fleet.Agent;
 import dev.dunlin.core.fleet.Fleet;
+import dev.dunlin.core.fleet.Shares;
 import dev.dunlin.core.matching.Shape;
 import dev.dunlin.core.queue.Line;
 import dev.dunlin.protocol.Resources;
@@ -35,10 +37,19 @@ final class Reservations {
         /** Null while no line holds the agent. */
         @Nullable
         Resources spare;
+
+        @Nullable
+        Backfill backfill;
     }
 
     private final Fleet fleet;
+    private final Shares shares;
     private final Waitlist waitlist;
+
+    /** Where later work was refused, and may be let in once a task has outlasted its expected end. */
+    private final Set<Agent> refusing = new LinkedHashSet<>();
+
+    private long nextCorrectionMillis = Long.MAX_VALUE;
     private final Map<Agent, Line> reservedFor = new HashMap<>();
     private final List<Line> passed = new ArrayList<>();
     private Map<Agent, Hold> holds = new HashMap<>();
@@ -47,7 +58,8 @@ final class Reservations {
     private boolean released;
     private long now;
 
-    Reservations(Fleet fleet, Waitlist waitlist) {
+    Reservations(Fleet fleet, Shares shares, Waitlist waitlist) {
+        this.shares = shares;
         this.fleet = fleet;
         this.waitlist = waitlist;
     }
@@ -99,22 +111,47 @@ final class Reservations {
             return true;
         }
         Hold hold = hold(agent);
-        return hold.spare == null
+        if (hold.spare == null
                 || (backfill
-                        && (endsInTime(line, hold)
-                                || hold.spare.fits(line.shape().needs())));
+                        && (passes(line, hold) || hold.spare.fits(line.shape().needs())))) {
+            return true;
+        }
+        if (backfill
+                && waitlist.lines().timing() != Timing.ESTIMATES
+                && !agent.releases().isEmpty()) {
+            refusing.add(agent);
+            nextCorrectionMillis =
+                    Math.min(nextCorrectionMillis, agent.releases().firstKey());
+        }
+        return false;
     }
 
-    private boolean endsInTime(Line line, Hold hold) {
-        return line.expectedMillis() > 0
-                && hold.untilMillis != Forecast.UNKNOWN
-                && now + line.expectedMillis() <= hold.untilMillis;
+    private static boolean passes(Line line, Hold hold) {
+        return requireNonNull(hold.backfill).allows(line);
+    }
+
+    long nextCorrectionMillis() {
+        return nextCorrectionMillis;
+    }
+
+    /** Has the round look again at the agents where later work was refused, if that is due. */
+    void correct(long millis) {
+        if (millis >= nextCorrectionMillis) {
+            refusing.forEach(fleet::revisit);
+            refusing.clear();
+            nextCorrectionMillis = Long.MAX_VALUE;
+        }
+    }
+
+    private Forecast forecast(Agent agent, Shape shape) {
+        shares.correctEnds(agent, now);
+        return Forecast.of(agent, shape.needs(), now);
     }
 
     /** A task of the line starts on the agent, as {@link #allow} has permitted. */
     void use(Line line, Agent agent) {
         Hold hold = holds.get(agent);
-        if (hold != null && hold.spare != null && !endsInTime(line, hold)) {
+        if (hold != null && hold.spare != null && !passes(line, hold)) {
             hold.spare = hold.spare.plus(line.shape().needs(), -1);
         }
         if (line.reserved().remove(agent)) {
@@ -143,7 +180,7 @@ final class Reservations {
         for (; hold.spare == null && hold.linesAsked < passed.size(); hold.linesAsked++) {
             Line line = passed.get(hold.linesAsked);
             if (line.size() > 0 && serves(agent, line)) {
-                Forecast forecast = Forecast.of(agent, line.shape().needs(), now);
+                Forecast forecast = forecast(agent, line.shape());
                 if (forecast.atMillis() != Forecast.UNKNOWN
                         && !agent.lasts(line.expectedMillis(), forecast.atMillis())) {
                     continue;
@@ -152,6 +189,7 @@ final class Reservations {
                 hold.untilMillis = gang ? gangStarts.computeIfAbsent(line, this::gather) : forecast.atMillis();
                 if (gang ? line.reserved().contains(agent) : claim(line, agent, forecast)) {
                     hold.spare = forecast.spare(agent, line.shape().needs());
+                    hold.backfill = new Backfill(waitlist, line, hold.untilMillis, now);
                 }
             }
         }
@@ -162,8 +200,7 @@ final class Reservations {
     private boolean claim(Line line, Agent agent, Forecast forecast) {
         if (!line.reserved().contains(agent) && line.reserved().size() >= quota(line)) {
             Agent oldest = line.reserved().getFirst();
-            if (serves(oldest, line)
-                    && Forecast.SOONEST.compare(Forecast.of(oldest, line.shape().needs(), now), forecast) <= 0) {
+            if (serves(oldest, line) && Forecast.SOONEST.compare(forecast(oldest, line.shape()), forecast) <= 0) {
                 return false;
             }
             release(oldest);
@@ -189,7 +226,7 @@ final class Reservations {
                 .stream()
                         .filter(agent ->
                                 serves(agent, line) && !earlier.contains(reservedFor.getOrDefault(agent, line)))
-                        .map(agent -> new Choice(agent, Forecast.of(agent, shape.needs(), now)))
+                        .map(agent -> new Choice(agent, forecast(agent, shape)))
                         .sorted(Comparator.comparing(Choice::forecast, Forecast.SOONEST)
                                 .thenComparing(choice -> !line.reserved().contains(choice.agent())))
                         .limit(nodes)

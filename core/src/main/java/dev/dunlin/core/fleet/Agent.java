@@ -23,8 +23,10 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /** The server's view of one agent. */
@@ -38,6 +40,10 @@ public final class Agent {
     private final AgentProfile profile;
     final Map<Long, Share> shares = new LinkedHashMap<>();
     final NavigableMap<Long, Resources> releases = new TreeMap<>();
+
+    /** Those with an expected end. */
+    final NavigableSet<Stint> stints = new TreeSet<>(Stint.BY_END);
+
     Map<String, Object> reported = Map.of();
     Map<String, Object> facts;
     Map<String, Long> holdings = Map.of();
@@ -106,6 +112,15 @@ public final class Agent {
     /** What is expected to become free, and when. Slots without an expected end are not here. */
     public NavigableMap<Long, Resources> releases() {
         return releases;
+    }
+
+    public boolean busy() {
+        return !shares.isEmpty();
+    }
+
+    /** The whole run time of the task that is expected to end last; {@code Long.MAX_VALUE} if no end is expected. */
+    public long lastRunMillis() {
+        return stints.isEmpty() ? Long.MAX_VALUE : stints.last().endMillis - stints.last().startMillis;
     }
 
     /** Higher for an agent that was given a slot more recently. */

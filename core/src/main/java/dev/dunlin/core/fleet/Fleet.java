@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.dunlin.api.AgentAction;
 import dev.dunlin.core.matching.AgentClass;
 import dev.dunlin.core.matching.Matchmaker;
+import dev.dunlin.core.matching.Shape;
 import dev.dunlin.protocol.AgentFacts;
 import dev.dunlin.protocol.AgentProfile;
 import dev.dunlin.protocol.FromAgent;
@@ -22,6 +23,8 @@ import java.util.SequencedSet;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** All agents, with their leases, their hours and their classes. */
@@ -36,6 +39,9 @@ public final class Fleet {
 
     /** The same for one under an order, which must still hold when its machine is back. */
     private static final long ORDER_MILLIS = 30 * 24 * LISTED_MILLIS;
+
+    /** Holds the longest opening whole, wherever in the week it is now and whichever week the clocks change in. */
+    private static final long HORIZON_MILLIS = 22 * 24 * 3_600_000L;
 
     private final Matchmaker matchmaker;
     private final long leaseMillis;
@@ -176,6 +182,33 @@ public final class Fleet {
     /** When an agent next opens or closes; {@link Hours#NEVER} if none will. */
     public long nextTurnMillis() {
         return nextTurnMillis;
+    }
+
+    public Stream<Agent> fitting(Shape shape) {
+        return all().stream().filter(agent -> agent.connected() && shape.fits(agent.agentClass()));
+    }
+
+    /** Whether too few of the agents that fit will ever be open for that long. */
+    public boolean tooLong(Shape shape, long expectedMillis, long now) {
+        return expectedMillis > 0
+                && nextTurnMillis() != Hours.NEVER
+                && openings(shape, expectedMillis, now)
+                                .limit(shape.task().nodes())
+                                .count()
+                        < shape.task().nodes();
+    }
+
+    /** For each agent that has one, the start of its first opening that is long enough. */
+    public LongStream openings(Shape shape, long expectedMillis, long now) {
+        return fitting(shape)
+                .map(agent -> agent.profile().hours())
+                .flatMap(hours -> hours
+                        .intervals(now)
+                        .takeWhile(open -> open.startMillis() < now + HORIZON_MILLIS)
+                        .filter(open -> open.millis() >= expectedMillis)
+                        .findFirst()
+                        .stream())
+                .mapToLong(Hours.Interval::startMillis);
     }
 
     /** Opens and closes agents by their hours, and returns those. */

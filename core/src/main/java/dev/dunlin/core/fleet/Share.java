@@ -22,8 +22,8 @@ public final class Share {
     private final Map<Integer, Long> startedAtMillis = new TreeMap<>();
     private final Set<Integer> preempted = new TreeSet<>();
 
-    /** How many of its slots are expected to end when. */
-    final NavigableMap<Long, Integer> ends = new TreeMap<>();
+    /** Its slots, by when they were opened. */
+    final NavigableMap<Long, Stint> stints = new TreeMap<>();
 
     Shape shape;
     int slots;

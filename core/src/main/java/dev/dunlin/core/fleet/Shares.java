@@ -7,6 +7,8 @@ import dev.dunlin.core.job.Job;
 import dev.dunlin.core.job.Tasks;
 import dev.dunlin.core.matching.Matchmaker;
 import dev.dunlin.core.matching.Shape;
+import dev.dunlin.core.prediction.Expectations;
+import dev.dunlin.core.prediction.Prediction;
 import dev.dunlin.core.sharing.Ledger;
 import dev.dunlin.protocol.Resources;
 import dev.dunlin.protocol.TaskFacts;
@@ -34,11 +36,13 @@ public final class Shares {
     private final Fleet fleet;
     private final Matchmaker matchmaker;
     private final Ledger ledger;
+    private final Expectations expectations;
     private final Map<Long, Holding> holdings = new HashMap<>();
     private final NavigableMap<Integer, Set<Share>> preemptible = new TreeMap<>();
     private long turns;
 
-    public Shares(Fleet fleet, Matchmaker matchmaker, Ledger ledger) {
+    public Shares(Fleet fleet, Matchmaker matchmaker, Ledger ledger, Expectations expectations) {
+        this.expectations = expectations;
         this.fleet = fleet;
         this.matchmaker = matchmaker;
         this.ledger = ledger;
@@ -46,6 +50,10 @@ public final class Shares {
 
     public Ledger ledger() {
         return ledger;
+    }
+
+    public Expectations expectations() {
+        return expectations;
     }
 
     private Holding holding(Job job) {
@@ -114,20 +122,41 @@ public final class Shares {
     }
 
     public void addSlot(Share share, long now) {
+        addSlot(share, expectations.of(share.job()), now);
+    }
+
+    /** @param prediction of the task that will run in it */
+    public void addSlot(Share share, Prediction prediction, long now) {
         charge(share, 1, now);
         share.agent().turn = ++turns;
-        long expectedMillis = share.job().terms().expectedMillis();
-        if (expectedMillis > 0) {
-            expect(share, now + expectedMillis, 1);
+        Stint stint = share.stints.get(now);
+        if (stint == null) {
+            stint = new Stint(share, now, prediction.known() ? now + Expectations.untilEnd(prediction) : 0, turns);
+            share.stints.put(now, stint);
         }
+        resize(stint, 1);
     }
 
     /** @param openedAtMillis roughly, to tell which of the expected ends no longer holds */
     public void removeSlot(Share share, long openedAtMillis, long now) {
         charge(share, -1, now);
-        if (!share.ends.isEmpty()) {
-            long end = openedAtMillis + share.job().terms().expectedMillis();
-            expect(share, requireNonNullElse(share.ends.floorKey(end), share.ends.firstKey()), -1);
+        Stint stint = requireNonNullElse(share.stints.floorEntry(openedAtMillis), share.stints.firstEntry())
+                .getValue();
+        resize(stint, -1);
+        if (stint.slots == 0) {
+            share.stints.remove(stint.startMillis);
+        }
+    }
+
+    /** Expects new ends of the agent's tasks that have outlasted theirs. */
+    public void correctEnds(Agent agent, long now) {
+        while (!agent.stints.isEmpty() && agent.stints.first().endMillis <= now) {
+            Stint stint = agent.stints.first();
+            int slots = stint.slots;
+            resize(stint, -slots);
+            long millis = expectations.untilEnd(stint.share.job(), now - stint.startMillis);
+            stint.endMillis = millis == 0 ? 0 : stint.startMillis + millis;
+            resize(stint, slots);
         }
     }
 
@@ -148,9 +177,16 @@ public final class Shares {
         ledger.charge(share.shape.task(), slots, now);
     }
 
-    private static void expect(Share share, long atMillis, int slots) {
-        share.ends.merge(atMillis, slots, (old, more) -> old + more == 0 ? null : old + more);
-        release(share, atMillis, slots);
+    private static void resize(Stint stint, int more) {
+        stint.slots += more;
+        if (stint.endMillis != 0) {
+            if (stint.slots == 0) {
+                stint.share.agent().stints.remove(stint);
+            } else if (stint.slots == more) {
+                stint.share.agent().stints.add(stint);
+            }
+            release(stint.share, stint.endMillis, more);
+        }
     }
 
     private static void release(Share share, long atMillis, int slots) {
@@ -202,8 +238,8 @@ public final class Shares {
             agent.releases.clear();
             for (Share share : agent.shares.values()) {
                 agent.free = agent.free.plus(share.shape.needs(), -share.slots);
-                share.ends.forEach((atMillis, slots) -> release(share, atMillis, slots));
             }
+            agent.stints.forEach(stint -> release(stint.share, stint.endMillis, stint.slots));
         }
     }
 }

@@ -19,6 +19,11 @@ public final class Job {
     private int changesSinceSnapshot;
     private long finishedAtMillis;
 
+    /** They are not stored, and are short because a queue may hold millions. */
+    private int foreseenMillis = -1;
+
+    private int foreseenUpperMillis;
+
     /** Null while a job of just task 1 has only waited. A queue may hold millions of those. */
     private @Nullable Tasks tasks;
 
@@ -151,6 +156,23 @@ public final class Job {
 
     public long queuedAtMillis() {
         return queuedAtMillis;
+    }
+
+    /** Notes what was first predicted for its tasks. Later calls change nothing. */
+    public void foresee(long medianMillis, long upperMillis) {
+        if (foreseenMillis < 0) {
+            foreseenMillis = Math.clamp(medianMillis, 0, Integer.MAX_VALUE);
+            foreseenUpperMillis = Math.clamp(upperMillis, 0, Integer.MAX_VALUE);
+        }
+    }
+
+    /** 0 if nothing was. */
+    public long foreseenMillis() {
+        return Math.max(0, foreseenMillis);
+    }
+
+    public long foreseenUpperMillis() {
+        return foreseenUpperMillis;
     }
 
     /** Takes an equal copy of its terms that other jobs have too. */

@@ -25,7 +25,6 @@ import org.jspecify.annotations.Nullable;
 public final class Matchmaker {
     private static final int SPARE_CLASSES = 256;
 
-    /** The fact that the server gives an agent from its invitation. */
     private final Map<Shape.Key, Shape> shapes = new LinkedHashMap<>();
 
     private final Map<AgentClass.Key, AgentClass> classes = new HashMap<>();
@@ -36,6 +35,7 @@ public final class Matchmaker {
     private Set<String> placementFacts = Set.of();
     private long membership;
     private int members;
+    private long milliCpus;
     private boolean outdated;
 
     public void configure(Scheduling scheduling, Set<String> factsOfPlacement) {
@@ -125,6 +125,7 @@ public final class Matchmaker {
         agents.members += working ? change : 0;
         agents.connected += change;
         members += change;
+        milliCpus += working ? change * agents.resources().milliCpus() : 0;
         membership++;
     }
 
@@ -139,6 +140,11 @@ public final class Matchmaker {
     /** Changes whenever any class gains or loses an agent. */
     long membership() {
         return membership;
+    }
+
+    /** Of all agents that take tasks now. */
+    public double cpus() {
+        return milliCpus / 1000.0;
     }
 
     /** By number. */

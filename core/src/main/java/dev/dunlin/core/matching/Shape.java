@@ -29,6 +29,8 @@ public final class Shape {
     private int classesSeen;
     private int agents;
     private long agentsAsOf = -1;
+    private long room;
+    private long roomAsOf = -1;
     private Map<String, String> aside = Map.of();
     private int running;
     private long idleSinceMillis;
@@ -51,6 +53,7 @@ public final class Shape {
         conditions = null;
         matches = UNKNOWN;
         agentsAsOf = -1;
+        roomAsOf = -1;
         fitting.clear();
         classesSeen = 0;
     }
@@ -134,6 +137,18 @@ public final class Shape {
         return agents;
     }
 
+    /** How many of its tasks those agents could run at once; 0 if that depends on the pool's own resources. */
+    public long room() {
+        if (roomAsOf != matchmaker.membership()) {
+            roomAsOf = matchmaker.membership();
+            room = classes().stream()
+                    .mapToObj(matchmaker.classes()::get)
+                    .mapToLong(alike -> (long) alike.members * alike.resources().roomFor(needs))
+                    .sum();
+        }
+        return poolNeeds.isEmpty() ? room : 0;
+    }
+
     /** The agents that get none of it for now, by name, each with the reason. */
     public Map<String, String> aside() {
         return aside;
@@ -148,6 +163,16 @@ public final class Shape {
     public void addRunning(int slots, long now) {
         running += slots;
         idleSinceMillis = now;
+    }
+
+    /** In slots. */
+    public int running() {
+        return running;
+    }
+
+    /** Whether nothing of this shape has run since that moment. */
+    public boolean idleSince(long millis) {
+        return running == 0 && idleSinceMillis < millis;
     }
 
     /** For how long nothing of this shape has run, counted from this moment at the earliest. */

@@ -1,6 +1,7 @@
 package dev.dunlin.core.policy;
 
 import dev.dunlin.api.policy.Order;
+import dev.dunlin.api.policy.Timing;
 import dev.dunlin.api.policy.Waiting;
 
 /** First come, first served, whatever the priority. */
@@ -13,5 +14,10 @@ public final class Arrival implements Order {
     @Override
     public double level(Waiting job) {
         return 0;
+    }
+
+    @Override
+    public Timing timing() {
+        return Timing.ESTIMATES;
     }
 }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.dunlin.api.policy.Offer;
 import dev.dunlin.api.policy.Order;
 import dev.dunlin.api.policy.Placement;
+import dev.dunlin.api.policy.Timing;
 import dev.dunlin.api.policy.Waiting;
 import java.util.List;
 import java.util.Set;
@@ -43,6 +44,16 @@ record Guard(Consumer<Throwable> onFault) {
             @Override
             public boolean sharesFairly() {
                 return call(order::sharesFairly, false);
+            }
+
+            @Override
+            public Timing timing() {
+                return call(order::timing, Timing.PREDICTIONS);
+            }
+
+            @Override
+            public boolean backfillsShortestFirst() {
+                return call(order::backfillsShortestFirst, false);
             }
         };
     }

@@ -3,22 +3,60 @@ package dev.dunlin.core.policy;
 import dev.dunlin.api.policy.Order;
 import dev.dunlin.api.policy.Waiting;
 
-/** Priority, with fair share among equals, and ageing for work that gets nothing. */
+/** Priority with ageing, and fair share. Within those, first what is overdue, and then what is likely to end soon. */
 public final class Priority implements Order {
-    private static final long MILLIS_PER_LEVEL = 3_600_000;
+    private static final double OVERDUE_AND_STARVED = 0.9;
+    private static final double OVERDUE = 0.8;
+    private static final double FIRST_TURN = 0.7;
+    private static final double QUICKEST = 0.6;
     private static final long FIRST_TURN_MILLIS = 5000;
+
+    /** Below this, nobody minds which task is the shorter. */
+    private static final double SHORT_MILLIS = 10_000;
+
+    private static final double UNKNOWN_MILLIS = 60_000;
+
+    /** Any task may fail at its start, and its user then waits to learn that. */
+    private static final double CHANCE_OF_QUICK_END = 0.05;
+
+    /** Costs are graded, so that a small change in a prediction leaves the order as it is. */
+    private static final double GRADES_PER_E = 3;
 
     @Override
     public String name() {
         return "priority";
     }
 
-    /** Half a level gives a new job one turn ahead of its user's earlier jobs, which may never end, but of nothing higher. */
     @Override
     public double level(Waiting job) {
-        long starved = job.starvedMillis();
-        long aged = job.priority() + starved / MILLIS_PER_LEVEL;
-        return starved >= FIRST_TURN_MILLIS && !job.begun() ? aged + 0.5 : aged;
+        return job.agedPriority() + fraction(job);
+    }
+
+    private static double fraction(Waiting job) {
+        if (job.overdue()) {
+            return job.starvedMillis() > 0 ? OVERDUE_AND_STARVED : OVERDUE;
+        }
+        if (job.predictedMillis() > 0 && !job.step()) {
+            return merit(
+                    job.harmonicMillis(SHORT_MILLIS),
+                    job.meanMillis() * (job.begun() ? job.tasks() : 1),
+                    job.cpus() * job.nodes());
+        }
+        // Steps keep their order, which is that of the critical path. Other work gets a turn, from which its time is
+        // learnt.
+        return job.starvedMillis() >= FIRST_TURN_MILLIS && !job.begun()
+                ? FIRST_TURN
+                : merit(UNKNOWN_MILLIS, UNKNOWN_MILLIS, 1);
+    }
+
+    /**
+     * Waiting slows a job down in inverse proportion to its run time, and its run delays the others. The powers below 1
+     * allow for how little of a pool one job takes, and for how unsure its mean is.
+     */
+    private static double merit(double harmonicMillis, double totalMillis, double cpus) {
+        double hurry = (SHORT_MILLIS / harmonicMillis + CHANCE_OF_QUICK_END) / (1 + CHANCE_OF_QUICK_END);
+        double cost = Math.sqrt(Math.max(1, totalMillis / SHORT_MILLIS)) * Math.pow(Math.max(1, cpus), 0.3) / hurry;
+        return QUICKEST / (1 + Math.floor(GRADES_PER_E * Math.log(Math.max(1, cost))));
     }
 
     @Override

@@ -14,6 +14,13 @@ public record Prediction(long medianMillis, long upperMillis, String basis, Spre
         return millis == 0 ? UNKNOWN : new Prediction(millis, millis, "estimate", Spread.exactly((double) millis));
     }
 
+    /** The same for times within a factor of two, and for all that do not depend on a job's own parameters. */
+    public int grade() {
+        return known() && !basis.equals(RecentHistory.NAME) && !basis.equals("estimate")
+                ? Long.SIZE - Long.numberOfLeadingZeros(medianMillis)
+                : 0;
+    }
+
     public boolean known() {
         return medianMillis > 0;
     }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.dunlin.core.fleet.Agent;
 import dev.dunlin.core.job.Job;
 import dev.dunlin.core.matching.Shape;
+import dev.dunlin.core.prediction.Prediction;
 import dev.dunlin.core.sharing.Account;
 import java.util.LinkedHashSet;
 import java.util.NavigableSet;
@@ -13,9 +14,10 @@ import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Waiting jobs of one shape and one expected time. If the first cannot start, none can, so a round looks only at that. */
+/** Waiting jobs of one shape that are expected to run alike. If the first cannot start, none can, so a round looks only at that. */
 public final class Line {
-    record Key(Shape shape, long expectedMillis) {}
+    /** @param grade tells apart jobs whose predictions differ for a reason of their own */
+    record Key(Shape shape, long declaredMillis, String kind, long grade) {}
 
     record Place(Job job, Line line, double key) implements Comparable<Place> {
         @Override
@@ -25,8 +27,7 @@ public final class Line {
         }
     }
 
-    private final Shape shape;
-    private final long expectedMillis;
+    final Key key;
     private final Account account;
     private final SequencedSet<Agent> reserved = new LinkedHashSet<>();
     final NavigableSet<Place> places = new TreeSet<>();
@@ -36,20 +37,36 @@ public final class Line {
     Rank rank;
 
     long freshIn;
+    Prediction prediction = Prediction.UNKNOWN;
+    long predictionVersion;
+    long expectedMillis;
 
     Line(Key key, Account account) {
-        shape = key.shape();
-        expectedMillis = key.expectedMillis();
+        this.key = key;
         this.account = account;
     }
 
     public Shape shape() {
-        return shape;
+        return key.shape();
     }
 
-    /** 0 if it is unknown. */
+    /** The user's estimate, or else the time limit; 0 if there is neither. */
+    public long declaredMillis() {
+        return key.declaredMillis();
+    }
+
+    /** For how long an agent must stay open to get one of its tasks; 0 if any will do. */
     public long expectedMillis() {
         return expectedMillis;
+    }
+
+    /** For its first job, as of a few seconds ago at most. */
+    public Prediction prediction() {
+        return prediction;
+    }
+
+    public long waitedMillis(long now) {
+        return WaitingJob.waitedMillis(head(), shape(), now);
     }
 
     public Account account() {

@@ -3,15 +3,24 @@ package dev.dunlin.core.queue;
 import static java.util.Objects.requireNonNull;
 
 import dev.dunlin.api.policy.Order;
+import dev.dunlin.api.policy.Timing;
 import dev.dunlin.api.policy.Waiting;
+import dev.dunlin.core.fleet.Fleet;
+import dev.dunlin.core.fleet.Shares;
 import dev.dunlin.core.job.Job;
 import dev.dunlin.core.matching.Matchmaker;
 import dev.dunlin.core.matching.Shape;
+import dev.dunlin.core.prediction.Expectations;
+import dev.dunlin.core.prediction.Prediction;
+import dev.dunlin.core.prediction.Work;
 import dev.dunlin.core.sharing.Account;
 import dev.dunlin.core.sharing.Ledger;
+import dev.dunlin.protocol.Hours;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -19,6 +28,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.PriorityQueue;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -43,14 +53,22 @@ public final class Lines {
     private final Map<Job, Line.Place> places = new HashMap<>();
     private final Map<String, Sorted> byUser = new LinkedHashMap<>();
     private final List<Line> emptied = new ArrayList<>();
+    private final Fleet fleet;
+    private final Expectations expectations;
+    private final Patience patience;
+    private final Ageing ageing = new Ageing();
+    private @Nullable FairShare fairShare;
     private Order order;
     private boolean fair;
     private long round = 1;
     private long anyFreshIn;
 
-    public Lines(Matchmaker matchmaker, Ledger ledger, Order order) {
+    public Lines(Matchmaker matchmaker, Fleet fleet, Shares shares, Order order) {
         this.matchmaker = matchmaker;
-        this.ledger = ledger;
+        this.fleet = fleet;
+        ledger = shares.ledger();
+        expectations = shares.expectations();
+        patience = new Patience(fleet, expectations);
         this.order = order;
         fair = order.sharesFairly();
     }
@@ -61,6 +79,7 @@ public final class Lines {
         byUser.clear();
         order = chosen;
         fair = chosen.sharesFairly();
+        expectations.use(chosen.timing());
         jobs.forEach(job -> add(job, now));
     }
 
@@ -76,10 +95,14 @@ public final class Lines {
             return line;
         }
         Shape shape = matchmaker.shape(job);
+        Prediction prediction = expectations.of(job);
         line = lines.computeIfAbsent(
-                new Line.Key(shape, job.terms().expectedMillis()),
+                key(job, shape, prediction),
                 key -> new Line(key, ledger.account(shape.keep().task().user())));
-        Line.Place place = new Line.Place(job, line, order.key(view(job, shape, now)));
+        if (line.places.isEmpty()) {
+            expect(line, job, prediction, now);
+        }
+        Line.Place place = new Line.Place(job, line, order.key(view(job, shape, prediction, now)));
         places.put(job, place);
         line.places.add(place);
         if (line.rank == null) {
@@ -87,6 +110,45 @@ public final class Lines {
         }
         rerank(line, now);
         return line;
+    }
+
+    private Line.Key key(Job job, Shape shape, Prediction prediction) {
+        long declaredMillis = job.terms().expectedMillis();
+        return switch (timing()) {
+            case ESTIMATES -> new Line.Key(shape, declaredMillis, "", 0);
+            case LAST_TWO -> new Line.Key(shape, declaredMillis, "", prediction.medianMillis());
+            case PREDICTIONS -> new Line.Key(shape, declaredMillis, Work.of(job).kind(), prediction.grade());
+        };
+    }
+
+    private void expect(Line line, Job head, Prediction prediction, long now) {
+        line.prediction = prediction;
+        line.predictionVersion = expectations.version(head);
+        // A prediction that no opening is long enough for may be wrong, and only a run can show that.
+        line.expectedMillis = line.declaredMillis() == 0
+                        && fleet.nextTurnMillis() != Hours.NEVER
+                        && !fleet.tooLong(line.shape(), prediction.medianMillis(), now)
+                ? prediction.medianMillis()
+                : line.declaredMillis();
+    }
+
+    /** As {@link Line#expectedMillis}, be the job waiting or not. */
+    public long expectedMillis(Job job) {
+        Line line = lineOf(job);
+        return line == null ? job.terms().expectedMillis() : line.expectedMillis();
+    }
+
+    public Timing timing() {
+        return expectations.timing();
+    }
+
+    /** The longest that shorter work may go ahead of a job. */
+    public long patienceMillis() {
+        return patience.mostMillis();
+    }
+
+    public boolean isEmpty() {
+        return places.isEmpty();
     }
 
     public void remove(Job job, long now) {
@@ -97,16 +159,27 @@ public final class Lines {
         }
     }
 
-    public static Waiting view(Job job, Shape shape, long now) {
-        return new WaitingJob(job, shape, now);
+    public Waiting view(Job job, Shape shape, long now) {
+        return view(job, shape, prediction(job), now);
+    }
+
+    private Prediction prediction(Job job) {
+        Line line = lineOf(job);
+        return line == null ? expectations.of(job) : line.prediction;
+    }
+
+    private WaitingJob view(Job job, Shape shape, Prediction prediction, long now) {
+        Rank.Wait waited = patience.judge(shape, WaitingJob.waitedMillis(job, shape, now));
+        return new WaitingJob(job, shape, prediction, waited, ageing, now);
     }
 
     private Rank currentRank(Line line, long now) {
         Line.Place head = line.places.first();
-        return new Rank(
-                order.level(view(head.job(), line.shape(), now)),
-                head.key(),
-                head.job().arrival());
+        return rank(view(head.job(), line.shape(), line.prediction, now), head.key());
+    }
+
+    private Rank rank(WaitingJob view, double key) {
+        return new Rank(order.level(view), key, view.job().arrival(), view.shape(), view.waited());
     }
 
     /** Moves the line to where it now belongs, even during a pass. */
@@ -131,10 +204,15 @@ public final class Lines {
         sorted.cursor = Math.min(sorted.cursor, at);
     }
 
-    /** Lets levels follow time, and makes every line fresh. */
+    /** Lets levels follow time and what has been learnt, and makes every line fresh. */
     public void refresh(long now) {
+        patience.refresh();
+        ageing.refresh(matchmaker.shapes(), lines.values(), now);
         for (Sorted sorted : byUser.values()) {
             for (Line line : sorted.lines) {
+                Job head = line.head();
+                boolean current = line.predictionVersion == expectations.version(head);
+                expect(line, head, current ? line.prediction : expectations.of(head), now);
                 line.rank = currentRank(line, now);
                 freshen(line);
             }
@@ -144,7 +222,7 @@ public final class Lines {
 
     public void dropEmpty(Consumer<Line> onDrop) {
         for (Line line : emptied) {
-            if (line.rank == null && lines.remove(new Line.Key(line.shape(), line.expectedMillis()), line)) {
+            if (line.rank == null && lines.remove(line.key, line)) {
                 line.shape().release();
                 onDrop.accept(line);
             }
@@ -178,6 +256,7 @@ public final class Lines {
 
     public void endRound() {
         round++;
+        fairShare = null;
     }
 
     /** Those in this band or above. Each user's come in order. */
@@ -189,25 +268,40 @@ public final class Lines {
 
     /** The rank that a job has or would have, be it waiting or not. */
     public Rank rank(Job job, Shape shape, long now) {
-        Waiting view = view(job, shape, now);
+        WaitingJob view = view(job, shape, prediction(job), now);
         Line.Place place = places.get(job);
-        return new Rank(order.level(view), place == null ? order.key(view) : place.key(), job.arrival());
+        return rank(view, place == null ? order.key(view) : place.key());
     }
 
     /** The rank of one of a line's jobs, while the line stays where it is. */
     public Rank rankIn(Line line, Job job) {
-        return new Rank(line.rank().level(), requireNonNull(places.get(job)).key(), job.arrival());
+        Rank first = line.rank();
+        return new Rank(
+                first.level(), requireNonNull(places.get(job)).key(), job.arrival(), first.shape(), first.waited());
     }
 
     /** Negative if the first goes first. Its user counts as having had so many more CPUs. */
     public int compare(Rank a, Account ofA, long moreMilliCpus, Rank b, Account ofB, long now) {
-        if (fair && ofA != ofB && a.band() == b.band()) {
-            int byStanding = Double.compare(ofA.standing(moreMilliCpus, now), ofB.standing(0, now));
-            if (byStanding != 0) {
-                return byStanding;
-            }
+        if (!fair || ofA == ofB || a.band() != b.band()) {
+            return a.compareTo(b);
         }
-        return a.compareTo(b);
+        if (moreMilliCpus == 0) {
+            return fairShare(now).compare(a, ofA, b, ofB);
+        }
+        // Only a lower standing takes a slot from quick tasks, which would soon give it up anyway.
+        int byStanding = Double.compare(ofA.standing(moreMilliCpus, now), ofB.standing(0, now));
+        return byStanding != 0 ? byStanding : a.compareTo(b);
+    }
+
+    private FairShare fairShare(long now) {
+        if (fairShare == null) {
+            List<Line> firsts = new ArrayList<>(byUser.size());
+            byUser.values().stream()
+                    .filter(sorted -> !sorted.lines.isEmpty())
+                    .forEach(sorted -> firsts.add(sorted.lines.getFirst()));
+            fairShare = new FairShare(firsts, matchmaker.cpus(), now);
+        }
+        return fairShare;
     }
 
     public Pass pass(long now) {
@@ -219,7 +313,11 @@ public final class Lines {
         private final PriorityQueue<Sorted> users;
         private @Nullable Sorted current;
 
+        /** What remains once the order has given way to that of backfilling. */
+        private @Nullable Deque<Line> shortest;
+
         private Pass(long now) {
+            fairShare = null;
             users = new PriorityQueue<>((a, b) -> {
                 Line first = a.lines.get(a.cursor);
                 Line second = b.lines.get(b.cursor);
@@ -239,6 +337,12 @@ public final class Lines {
 
         /** The first line that was not skipped. */
         public @Nullable Line first() {
+            if (shortest != null) {
+                while (!shortest.isEmpty() && shortest.getFirst().places.isEmpty()) {
+                    shortest.removeFirst();
+                }
+                return shortest.peekFirst();
+            }
             if (!users.isEmpty() || current == null || current.cursor >= current.lines.size()) {
                 offer(current);
                 current = users.poll();
@@ -247,7 +351,17 @@ public final class Lines {
         }
 
         public void skip() {
+            if (shortest != null) {
+                shortest.removeFirst();
+                return;
+            }
             requireNonNull(current).cursor++;
+            if (order.backfillsShortestFirst()) {
+                shortest = byUser.values().stream()
+                        .flatMap(sorted -> sorted.lines.stream().skip(sorted.cursor))
+                        .sorted(Comparator.comparingLong(line -> line.prediction.medianMillis()))
+                        .collect(Collectors.toCollection(ArrayDeque::new));
+            }
         }
     }
 }

@@ -1,7 +1,16 @@
 package dev.dunlin.core.queue;
 
+import dev.dunlin.core.matching.Shape;
+
 /** A job's place in the order, fair share aside. Lower goes first. */
-public record Rank(double level, double key, long arrival) implements Comparable<Rank> {
+public record Rank(double level, double key, long arrival, Shape shape, Wait waited) implements Comparable<Rank> {
+    /** As {@link Patience} judges it. */
+    public enum Wait {
+        USUAL,
+        OVERDUE,
+        EXTREME
+    }
+
     /** Fair share and agents' preferences choose only within one band. */
     public double band() {
         return Math.floor(level) + 0.0;

@@ -3,11 +3,13 @@ package dev.dunlin.core.queue;
 import dev.dunlin.api.policy.Waiting;
 import dev.dunlin.core.job.Job;
 import dev.dunlin.core.matching.Shape;
+import dev.dunlin.core.prediction.Prediction;
 import dev.dunlin.protocol.StepIds;
 import java.util.Map;
 
 /** A job as a policy sees it at one moment. */
-record WaitingJob(Job job, Shape shape, long now) implements Waiting {
+record WaitingJob(Job job, Shape shape, Prediction prediction, Rank.Wait waited, Ageing ageing, long now)
+        implements Waiting {
     @Override
     public String user() {
         return shape.task().user();
@@ -41,6 +43,48 @@ record WaitingJob(Job job, Shape shape, long now) implements Waiting {
     @Override
     public long expectedMillis() {
         return job.terms().expectedMillis();
+    }
+
+    @Override
+    public long predictedMillis() {
+        return prediction.medianMillis();
+    }
+
+    @Override
+    public double meanMillis() {
+        return prediction.spread().mean();
+    }
+
+    @Override
+    public double harmonicMillis(double floorMillis) {
+        return prediction.spread().harmonicMean(floorMillis);
+    }
+
+    @Override
+    public int tasks() {
+        return job.readyCount() + job.heldCount();
+    }
+
+    @Override
+    public boolean step() {
+        return StepIds.isStep(job.id());
+    }
+
+    @Override
+    public int agedPriority() {
+        return ageing.priority(priority(), starvedMillis());
+    }
+
+    @Override
+    public boolean overdue() {
+        return waited != Rank.Wait.USUAL;
+    }
+
+    /** A job that has begun waits only while nothing like it runs. */
+    static long waitedMillis(Job job, Shape shape, long now) {
+        return job.begun() || StepIds.isStep(job.id())
+                ? shape.starvedMillis(job.queuedAtMillis(), now)
+                : now - job.queuedAtMillis();
     }
 
     @Override

@@ -43,6 +43,16 @@ public final class Account {
         return ((milliCpus + moreMilliCpus) / 1000.0 + recentCpus) / allowance.weight();
     }
 
+    public double recentCpus(long now) {
+        advance(now);
+        return recentCpus;
+    }
+
+    /** In use now. */
+    public double cpus() {
+        return milliCpus / 1000.0;
+    }
+
     public boolean mayRun(int moreSlots) {
         return moreSlots <= room();
     }
@@ -66,7 +76,6 @@ public final class Account {
     }
 
     UserShare status(long now) {
-        return new UserShare(
-                user, allowance, slots, milliCpus / 1000.0, usage(now).cpus());
+        return new UserShare(user, allowance, slots, cpus(), usage(now).cpus());
     }
 }

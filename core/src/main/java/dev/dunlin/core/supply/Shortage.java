@@ -69,7 +69,7 @@ final class Shortage {
     private void place(Line line) {
         Shape shape = line.shape();
         List<Source> able = sources.stream()
-                .filter(source -> source.serves(shape, line.expectedMillis()))
+                .filter(source -> source.serves(shape, line.declaredMillis()))
                 .toList();
         int nodes = shape.task().nodes();
         if (able.isEmpty()

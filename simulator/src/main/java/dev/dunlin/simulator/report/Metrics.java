@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param jobs those of which a task finished
  * @param utilization the part of all CPU time that was in use, from the first arrival to the last end
  * @param predictionAccuracy the mean ratio of the smaller to the larger of prediction and run time; null if no task had one
+ * @param boundCoverage the part of those tasks that ended within the upper bound of their prediction
  * @param users the largest share first
  */
 public record Metrics(
@@ -30,6 +31,7 @@ public record Metrics(
         double meanBoundedSlowdown,
         double utilization,
         @Nullable Double predictionAccuracy,
+        @Nullable Double boundCoverage,
         double makespanSeconds,
         List<User> users) {
 
@@ -61,6 +63,7 @@ public record Metrics(
                 mean(completed, Run::boundedSlowdown),
                 cpuSeconds == 0 ? 0 : cpuSeconds / (schedule.cpus() * makespanSeconds),
                 predicted.isEmpty() ? null : mean(predicted, Metrics::accuracy),
+                predicted.isEmpty() ? null : mean(predicted, run -> run.runMillis() <= run.upperMillis() ? 1 : 0),
                 makespanSeconds,
                 users(schedule, cpuSeconds));
     }

@@ -11,8 +11,8 @@ import org.junit.jupiter.api.Test;
 class ReportTest {
     private static final Schedule SCHEDULE = new Schedule(
             List.of(
-                    new Run(1, "<script>&", 4, 0, 0, 100_000, 0, false),
-                    new Run(2, "b", 1, 50_000, 100_000, 200_000, 0, false)),
+                    new Run(1, "<script>&", 4, 0, 0, 100_000, 0, 0, false),
+                    new Run(2, "b", 1, 50_000, 100_000, 200_000, 0, 0, false)),
             4,
             0,
             0);

@@ -1,0 +1,92 @@
+package dev.dunlin.core.queue;
+
+import dev.dunlin.core.fleet.Agent;
+import dev.dunlin.core.fleet.Fleet;
+import dev.dunlin.core.matching.Shape;
+import dev.dunlin.core.prediction.Expectations;
+import java.util.Arrays;
+import java.util.BitSet;
+
+/**
+ * How long work may be passed over for shorter work. In order of arrival, too, it could have had to wait for the longest
+ * run that the pool sees, so that is the measure. Where only short tasks are in its way, it is less.
+ */
+final class Patience {
+    static final long LEAST_MILLIS = 5000;
+
+    private static final long HOUR_MILLIS = 3_600_000;
+    private static final long DAY_MILLIS = 24 * HOUR_MILLIS;
+    private static final long MOST_MILLIS = 3 * DAY_MILLIS;
+
+    /** How many times over it waits for the tasks that are in its way. */
+    private static final int TURNS = 8;
+
+    private final Fleet fleet;
+    private final Expectations expectations;
+
+    /** By class: the longest that a task on any of its agents is expected to run. */
+    private long[] longest = new long[0];
+
+    /** The same for the agent with idle CPUs on which that is least. */
+    private long[] nearlyFree = new long[0];
+
+    private boolean outdated = true;
+
+    Patience(Fleet fleet, Expectations expectations) {
+        this.fleet = fleet;
+        this.expectations = expectations;
+    }
+
+    /** Has the next question look at the agents again. */
+    void refresh() {
+        outdated = true;
+    }
+
+    long mostMillis() {
+        return Math.clamp(expectations.longestMillis(), HOUR_MILLIS, MOST_MILLIS);
+    }
+
+    Rank.Wait judge(Shape shape, long waitedMillis) {
+        if (waitedMillis > Math.max(mostMillis(), DAY_MILLIS)) {
+            return Rank.Wait.EXTREME;
+        }
+        return waitedMillis >= LEAST_MILLIS && waitedMillis > Math.min(mostMillis(), TURNS * inTheWayMillis(shape))
+                ? Rank.Wait.OVERDUE
+                : Rank.Wait.USUAL;
+    }
+
+    private long inTheWayMillis(Shape shape) {
+        if (outdated) {
+            survey();
+        }
+        long most = 0;
+        long least = MOST_MILLIS;
+        BitSet classes = shape.classes();
+        for (int i = classes.nextSetBit(0); i >= 0 && i < longest.length; i = classes.nextSetBit(i + 1)) {
+            most = Math.max(most, longest[i]);
+            least = Math.min(least, nearlyFree[i]);
+        }
+        return most == 0 ? MOST_MILLIS : Math.min(most, least);
+    }
+
+    private void survey() {
+        outdated = false;
+        int classes = 0;
+        for (Agent agent : fleet.all()) {
+            classes = agent.working() ? Math.max(classes, agent.agentClass().number() + 1) : classes;
+        }
+        longest = new long[classes];
+        nearlyFree = new long[classes];
+        Arrays.fill(nearlyFree, MOST_MILLIS);
+        for (Agent agent : fleet.all()) {
+            if (agent.working() && agent.busy()) {
+                int number = agent.agentClass().number();
+                long millis = Math.min(agent.lastRunMillis(), MOST_MILLIS);
+                longest[number] = Math.max(longest[number], millis);
+                if (agent.free().milliCpus() > 0) {
+                    nearlyFree[number] = Math.min(nearlyFree[number], millis);
+                }
+            }
+        }
+    }
+}
