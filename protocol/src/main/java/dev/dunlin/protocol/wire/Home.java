@@ -23,7 +23,6 @@ import org.jspecify.annotations.Nullable;
 /** The folder that holds all state, and through which agents and clients find the server. */
 public record Home(Path path) {
     private static final String EMBEDDED = "embedded";
-    private static final String STORE = "store";
     private static final String LOGIN = "login";
     private static final String AGENTS = "credentials";
 
@@ -225,12 +224,12 @@ public record Home(Path path) {
     }
 
     public Path storeLock() {
-        return folder(STORE).resolve("lock");
+        return folder("store").resolve("lock");
     }
 
-    /** Repeats the address while it is that of the server with the store's lock. */
+    /** Repeats the address while it is that of the server with the store's lock. The store may be on a disk that is full. */
     private Path holderFile() {
-        return path.resolve(STORE).resolve("holder");
+        return path.resolve("holder");
     }
 
     /** Returns the file. */
