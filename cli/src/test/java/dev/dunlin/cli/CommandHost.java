@@ -3,14 +3,14 @@ package dev.dunlin.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.dunlin.cli.show.Terminal;
-import java.io.EOFException;
+import dev.dunlin.protocol.wire.Json;
+import java.io.BufferedReader;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.ObjectInputStream;
+import java.io.InputStreamReader;
 import java.io.OutputStream;
-import java.io.Serializable;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
@@ -40,9 +40,8 @@ final class CommandHost {
                     Linker.nativeLinker().defaultLookup().findOrThrow("chdir"),
                     FunctionDescriptor.of(ValueLayout.JAVA_INT, ValueLayout.ADDRESS));
 
-    /** The answer is two bytes: the exit status, and 1 if the host can take another. */
-    record Request(List<String> arguments, Map<String, String> environment, String directory, String out, String err)
-            implements Serializable {}
+    /** One line of JSON. The answer is two bytes: the exit status, and 1 if the host can take another. */
+    record Request(List<String> arguments, Map<String, String> environment, String directory, String out, String err) {}
 
     private CommandHost() {}
 
@@ -67,11 +66,11 @@ final class CommandHost {
     /** The host ends with the tests' JVM, even in the middle of a command. */
     private static void read(InputStream fromTest, BlockingQueue<Request> requests) {
         try {
-            while (true) {
-                requests.add((Request) new ObjectInputStream(fromTest).readObject());
-            }
-        } catch (IOException | ClassNotFoundException e) {
-            Runtime.getRuntime().halt(e instanceof EOFException ? 0 : 1);
+            new BufferedReader(new InputStreamReader(fromTest, UTF_8))
+                    .lines()
+                    .forEach(line -> requests.add(Json.MAPPER.readValue(line, Request.class)));
+        } finally {
+            Runtime.getRuntime().halt(0);
         }
     }
 

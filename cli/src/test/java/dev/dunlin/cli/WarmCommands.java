@@ -1,9 +1,9 @@
 package dev.dunlin.cli;
 
 import dev.dunlin.protocol.wire.Home;
+import dev.dunlin.protocol.wire.Json;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.ObjectOutputStream;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -54,13 +54,14 @@ final class WarmCommands {
         List<String> arguments = described.command().stream().skip(1).toList();
         Process idle = IDLE.poll();
         Process host = idle == null ? startHost() : idle;
-        ObjectOutputStream request = new ObjectOutputStream(host.getOutputStream());
-        request.writeObject(new CommandHost.Request(
+        OutputStream request = host.getOutputStream();
+        request.write(Json.MAPPER.writeValueAsBytes(new CommandHost.Request(
                 arguments,
                 Map.copyOf(described.environment()),
                 described.directory().toString(),
                 described.redirectOutput().file().toString(),
-                described.redirectError().file().toString()));
+                described.redirectError().file().toString())));
+        request.write('\n');
         request.flush();
 
         CompletableFuture<Void> watchdog = new CompletableFuture<>();
