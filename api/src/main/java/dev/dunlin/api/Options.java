@@ -40,6 +40,8 @@ import org.jspecify.annotations.Nullable;
  * @param after the ids of jobs that must succeed first. If one does not, this job's tasks are skipped.
  * @param open whether steps may be added to the job later, by its user or by its own tasks
  * @param staging where tasks run, and which files travel with them
+ * @param cpuRange if there is one, the pool sets {@code cpus} to a number within it
+ * @param model what a task's time is made of, for predictions
  */
 public record Options(
         @Nullable String name,
@@ -67,7 +69,9 @@ public record Options(
         int stay,
         List<Long> after,
         boolean open,
-        Staging staging) {
+        Staging staging,
+        @Nullable CpuRange cpuRange,
+        @Nullable PerformanceModel model) {
     private static final Pattern RESOURCE_NAME = Pattern.compile("[a-z][a-z0-9_./-]{0,63}");
     private static final Pattern USER_NAME = Pattern.compile("\\w[\\w.@-]{0,63}");
     private static final long MAX_MILLIS = Duration.ofDays(3650).toMillis();
@@ -80,6 +84,9 @@ public record Options(
         }
         if (name != null) {
             JobSpec.checkText("The name", name);
+        }
+        if (cpuRange != null) {
+            cpus = Math.max(cpuRange.min(), Math.min(cpuRange.max(), Math.rint(cpus)));
         }
         checkResources(cpus, memoryBytes, resources);
         checkCount("Retries", retries, 0, Limits.RETRIES);
@@ -189,6 +196,8 @@ public record Options(
         Builder builder = new Builder();
         builder.name = name;
         builder.cpus = cpus;
+        builder.cpuRange = cpuRange;
+        builder.model = model;
         builder.memoryBytes = memoryBytes;
         builder.resources.putAll(resources);
         builder.priority = priority;
@@ -228,6 +237,8 @@ public record Options(
     public static final class Builder {
         private @Nullable String name;
         private double cpus = 1;
+        private @Nullable CpuRange cpuRange;
+        private @Nullable PerformanceModel model;
         private long memoryBytes;
         private Map<String, Long> resources = new TreeMap<>();
         private int priority;
@@ -263,6 +274,17 @@ public record Options(
 
         public Builder cpus(double cpus) {
             this.cpus = cpus;
+            return this;
+        }
+
+        /** The command learns which number it got from {@code {cpus}} or {@code DUNLIN_CPUS}. */
+        public Builder cpuRange(int min, int max) {
+            cpuRange = new CpuRange(min, max);
+            return this;
+        }
+
+        public Builder model(PerformanceModel model) {
+            this.model = model;
             return this;
         }
 
@@ -428,7 +450,9 @@ public record Options(
                     stay,
                     after,
                     open,
-                    staging);
+                    staging,
+                    cpuRange,
+                    model);
         }
     }
 }

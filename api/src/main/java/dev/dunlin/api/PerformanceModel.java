@@ -79,11 +79,16 @@ public record PerformanceModel(String name, Map<String, String> let, boolean sha
                             + String.join(", ", pattern.settings()) + ".");
                 }
             }
+        }
+
+        /** Refuses a part that lacks what its pattern needs. */
+        public Part complete() {
             String needed =
                     pattern == Pattern.WAVEFRONT ? "blocks" : pattern.settings().contains("bytes") ? "bytes" : "work";
             if (needed.equals("work") ? work.isEmpty() : !settings.containsKey(needed)) {
                 throw badInput("The part '" + name + "' needs '" + needed + "'.");
             }
+            return this;
         }
 
         public static Part of(String name, Pattern pattern, String work) {
@@ -110,7 +115,7 @@ public record PerformanceModel(String name, Map<String, String> let, boolean sha
         }
         Set<String> names = new HashSet<>();
         for (Part part : parts) {
-            if (!names.add(part.name())) {
+            if (!names.add(part.complete().name())) {
                 throw badInput("The model has two parts named '" + part.name() + "'.");
             }
         }

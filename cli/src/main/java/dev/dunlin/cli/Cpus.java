@@ -4,8 +4,6 @@ import static dev.dunlin.api.DunlinException.badInput;
 
 import dev.dunlin.api.CpuRange;
 import java.math.BigDecimal;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 
@@ -21,15 +19,14 @@ record Cpus(double count, @Nullable CpuRange range) {
     }
 
     static Cpus parse(String text) {
-        Matcher range = Pattern.compile("(\\d{1,9}) *- *(\\d{1,9})").matcher(text.strip());
-        if (range.matches()) {
-            int min = Integer.parseInt(range.group(1));
-            return new Cpus(min, new CpuRange(min, Integer.parseInt(range.group(2))));
+        CpuRange range = CpuRange.parse(text).orElse(null);
+        if (range != null) {
+            return new Cpus(range.min(), range);
         }
         try {
             return new Cpus(new BigDecimal(text.strip()).doubleValue(), null);
         } catch (NumberFormatException e) {
-            throw badInput("'" + text + "' is neither a number such as 2 or 0.5, nor a range such as 2-16.");
+            throw badInput("It takes a number such as 2 or 0.5, or a range such as 2-16, not '" + text + "'.");
         }
     }
 }

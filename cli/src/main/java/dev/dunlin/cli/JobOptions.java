@@ -2,13 +2,16 @@ package dev.dunlin.cli;
 
 import static dev.dunlin.api.DunlinException.badInput;
 
+import dev.dunlin.api.CpuRange;
 import dev.dunlin.api.JobSpec;
 import dev.dunlin.api.Limits;
 import dev.dunlin.api.Options;
+import dev.dunlin.api.PerformanceModel;
 import dev.dunlin.api.task.TypeCall;
 import dev.dunlin.cli.input.SweepTable;
 import dev.dunlin.cli.input.TextFile;
 import dev.dunlin.cli.jobfile.Flags;
+import dev.dunlin.cli.jobfile.ModelFile;
 import dev.dunlin.protocol.CommandTemplate;
 import dev.dunlin.protocol.Reference;
 import dev.dunlin.protocol.Sweep;
@@ -18,12 +21,15 @@ import dev.dunlin.protocol.types.TypeCalls;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -111,8 +117,20 @@ final class JobOptions implements Flags {
     @Nullable
     String fileSystem;
 
-    @Option(names = "--cpus", paramLabel = "N", description = "CPUs for each task, fractions too (default: 1).")
-    double cpus = 1;
+    @Option(
+            names = "--cpus",
+            paramLabel = "N|MIN-MAX",
+            converter = Cpus.Converter.class,
+            description =
+                    "CPUs for each task, fractions too (default: 1). Of a range it gets the number that finishes first, which fills {cpus}.")
+    Cpus cpus = Cpus.ONE;
+
+    @Option(
+            names = "--model",
+            paramLabel = "FILE.yaml",
+            description = "A performance model of the command, which sharpens predictions.")
+    @Nullable
+    String model;
 
     @Option(
             names = "--memory",
@@ -210,6 +228,9 @@ final class JobOptions implements Flags {
     @Option(names = "--open", description = "Let the job take more steps while it runs.")
     boolean open;
 
+    /** By path, since many steps of a job file may name one. */
+    private final Map<String, PerformanceModel> models = new HashMap<>();
+
     static final class ParamConverter implements CommandLine.ITypeConverter<Param> {
         @Override
         public Param convert(String text) {
@@ -241,7 +262,7 @@ final class JobOptions implements Flags {
     @Override
     public Options options() {
         Options.Builder options = Options.builder()
-                .cpus(cpus)
+                .cpus(cpus.count())
                 .memoryBytes(memoryBytes)
                 .nodes(nodes)
                 .maxRunning(maxRunning)
@@ -258,6 +279,12 @@ final class JobOptions implements Flags {
                 .open(open)
                 .maxOutputBytes(maxOutputBytes)
                 .directory(Path.of("").toAbsolutePath().toString());
+        if (cpus.range() != null) {
+            options.cpuRange(cpus.range().min(), cpus.range().max());
+        }
+        if (model != null) {
+            options.model(models.computeIfAbsent(model, ModelFile::read));
+        }
         if (name != null) {
             options.name(name);
         }
@@ -304,7 +331,10 @@ final class JobOptions implements Flags {
             SweepTable table = SweepTable.read(
                     TextFile.read(eachRow),
                     Stream.of(spec.command(), in, out).flatMap(List::stream).toList(),
-                    spec.params().keySet(),
+                    Stream.concat(
+                                    spec.params().keySet().stream(),
+                                    Stream.ofNullable(cpus.range()).map(_ -> CpuRange.PLACEHOLDER))
+                            .collect(Collectors.toSet()),
                     decimalComma,
                     everyRow);
             return spec.table(table.columns(), table.rows());
@@ -332,6 +362,9 @@ final class JobOptions implements Flags {
                                 + each + "' before the command instead."));
         Set<String> unknown = new LinkedHashSet<>(SweepTable.placeholders(spec.command()));
         names.forEach(unknown::remove);
+        if (unknown.remove(CpuRange.PLACEHOLDER) && cpus.range() == null) {
+            notes.accept("Note: {cpus} is filled only with a range, as in --cpus 4-4. $DUNLIN_CPUS is always set.");
+        }
         unknown.removeIf(word -> Reference.parse(word).isPresent());
         // With a table, a missing column leaves nothing unused. Braces around a word may still be awk's.
         if (unused.isEmpty()) {

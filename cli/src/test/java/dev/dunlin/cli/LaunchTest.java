@@ -156,8 +156,8 @@ class LaunchTest {
         List<String> variables = List.of(run.succeeded().out().split("\0"));
         assertThat(variables)
                 .contains("HOME=/agent", "PATH=" + path + ":/agent", "PWD=" + sandbox.work(), "PASSED=on", "SET=a=b c")
-                .contains("DUNLIN_JOB=1", "DUNLIN_TASK=7", "DUNLIN_ATTEMPT=1", "DUNLIN_AGENT=lab")
+                .contains("DUNLIN_JOB=1", "DUNLIN_TASK=7", "DUNLIN_ATTEMPT=1", "DUNLIN_AGENT=lab", "DUNLIN_CPUS=1")
                 .allMatch(variable -> variable.matches("(HOME|PATH|PWD|USER|LOGNAME|LANG|TZ|TMPDIR|TEMP|PASSED|SET"
-                        + "|CUDA_VISIBLE_DEVICES|DUNLIN_(JOB|TASK|ATTEMPT|AGENT|PROCESS|VALUES))=.*"));
+                        + "|CUDA_VISIBLE_DEVICES|DUNLIN_(JOB|TASK|ATTEMPT|AGENT|CPUS|PROCESS|VALUES))=.*"));
     }
 }

@@ -9,6 +9,7 @@ import dev.dunlin.api.PoolResource;
 import dev.dunlin.api.Scheduling;
 import dev.dunlin.api.TaskState;
 import dev.dunlin.api.UserShare;
+import dev.dunlin.core.dispatch.CpuRanges;
 import dev.dunlin.core.dispatch.Dispatcher;
 import dev.dunlin.core.fleet.Agent;
 import dev.dunlin.core.fleet.Effect;
@@ -82,6 +83,7 @@ public final class Pool {
     private final Membership membership;
     private final Supervision supervision;
     private final SecondChances secondChances;
+    private final CpuRanges cpuRanges;
     private final Supplies supplies;
 
     public Pool(PoolSetup setup) {
@@ -96,6 +98,7 @@ public final class Pool {
         dependencies = new Dependencies(jobs, workflows, shares::running, dispatcher::workArrived);
         supervision = new Supervision(fleet, dispatcher, effects::add, notices::add);
         secondChances = new SecondChances(jobs, dispatcher);
+        cpuRanges = new CpuRanges(jobs, fleet, matchmaker, ledger, predictions, this::update);
         controls = new Controls(jobs, shares, dispatcher, effects::add, notices::add);
         membership = new Membership(jobs, fleet, shares, lifecycle, effects::add, notices::add);
     }
@@ -108,13 +111,7 @@ public final class Pool {
                 jobs.record(jobs.get(job), new Change.Appended(firstTask, count, inputBytes));
                 dispatcher.workArrived(jobs.get(job));
             }
-            case Event.Updated(long id, JobTerms terms) -> {
-                Job job = jobs.get(id);
-                dispatcher.withdraw(job, now);
-                jobs.record(job, new Change.Updated(terms));
-                shares.reshape(job, now);
-                blackHoles.reshape(job);
-            }
+            case Event.Updated(long job, JobTerms terms) -> update(jobs.get(job), terms, now);
             case Event.Configured(Scheduling settings) -> dispatcher.configure(settings, now);
             case Event.Paused(boolean paused) -> dispatcher.pause(paused, now);
             case Event.ProvidersChanged changed -> supplies.set(changed.supplies());
@@ -180,6 +177,13 @@ public final class Pool {
         }
     }
 
+    private void update(Job job, JobTerms terms, long now) {
+        dispatcher.withdraw(job, now);
+        jobs.record(job, new Change.Updated(terms));
+        shares.reshape(job, now);
+        blackHoles.reshape(job);
+    }
+
     /** Those that still have a reason to be skipped are so again at once. */
     private void unskip(long job, long now) {
         workflows
@@ -242,6 +246,7 @@ public final class Pool {
         jobs.touched().forEach(job -> lifecycle.catchUp(job, now));
         dependencies.settle(now);
         secondChances.review(now);
+        cpuRanges.review(now);
         dispatcher.round(now);
         List<JobDelta> deltas = workflows.merge(jobs.takeDeltas(now, shares::running, this::forget), this::forget);
         Decisions decisions = new Decisions(
@@ -265,7 +270,7 @@ public final class Pool {
 
     public long nextAlarm() {
         return Math.min(
-                Math.min(jobs.nextAlarm(), dispatcher.nextAlarm()),
+                Math.min(jobs.nextAlarm(), Math.min(dispatcher.nextAlarm(), cpuRanges.nextAlarm())),
                 Math.min(fleet.nextLeaseCheck(), fleet.nextTurnMillis()));
     }
 

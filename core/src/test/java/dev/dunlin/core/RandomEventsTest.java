@@ -249,6 +249,9 @@ class RandomEventsTest {
                     () -> task.estimate(Duration.ofSeconds(1 + random.nextInt(5))),
                     () -> task.ttl(Duration.ofSeconds(5)));
             extras.stream().filter(_ -> oneIn(6)).forEach(Runnable::run);
+            if (pool.jobs().size() % 5 == 3) {
+                task.cpuRange(1, 4);
+            }
             if (meddling != null && task.build().nodes() == 1 && meddling.nextBoolean()) {
                 task.retries(2).stay(1);
             }

@@ -14,6 +14,7 @@ import dev.dunlin.api.JobSpec;
 import dev.dunlin.api.Options;
 import dev.dunlin.api.Policy;
 import dev.dunlin.api.Scheduling;
+import dev.dunlin.core.job.JobDelta;
 import dev.dunlin.core.job.JobTerms;
 import dev.dunlin.core.policy.Policies;
 import dev.dunlin.protocol.AgentProfile;
@@ -178,6 +179,7 @@ final class TestPool {
     }
 
     void update(long job, Options.Builder options) {
+        options.cpus(terms(job).task().needs().cpus());
         handle(new Event.Updated(job, define(job, options)));
     }
 
@@ -219,6 +221,11 @@ final class TestPool {
         invariants.beforeRound();
         Decisions decisions = core.decide(now);
         store.commit(decisions);
+        for (JobDelta delta : decisions.jobs()) {
+            if (delta.updated() && terms(delta.job()).cpuRange() != null) {
+                terms.put(delta.job(), store.read(delta.job()).terms());
+            }
+        }
         invariants.afterRound(decisions);
         decisions.effects().stream()
                 .filter(effect -> agents.containsKey(effect.agent()))

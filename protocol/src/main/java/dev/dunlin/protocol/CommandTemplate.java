@@ -2,6 +2,7 @@ package dev.dunlin.protocol;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.dunlin.api.CpuRange;
 import dev.dunlin.api.JobSpec;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -29,6 +30,9 @@ public final class CommandTemplate {
     private final Set<Reference> embedded = new HashSet<>();
     private final @Nullable String script;
 
+    /** What {@code {cpus}} stands for; null if the job has no range of them. */
+    private final @Nullable String cpus;
+
     public CommandTemplate(JobSpec spec) {
         this(spec, spec.step() == null ? name -> false : Set.copyOf(spec.step().upstream())::contains);
     }
@@ -36,6 +40,9 @@ public final class CommandTemplate {
     /** @param isStep other names before a dot are left alone, as in a script's {@code {row.name}} */
     CommandTemplate(JobSpec spec, Predicate<String> isStep) {
         this.isStep = isStep;
+        cpus = spec.options().cpuRange() == null
+                ? null
+                : Integer.toString((int) spec.options().cpus());
         List<String> names = new Sweep(spec).names();
         for (int i = 0; i < names.size(); i++) {
             positions.put(names.get(i), i);
@@ -125,6 +132,9 @@ public final class CommandTemplate {
                 if (position != null) {
                     pieces.add(new Piece(text.substring(start, open), position, null));
                     used.set(position);
+                    start = i + 1;
+                } else if (cpus != null && name.equals(CpuRange.PLACEHOLDER)) {
+                    pieces.add(new Piece(text.substring(start, open) + cpus, -1, null));
                     start = i + 1;
                 } else if (reference.isPresent()) {
                     pieces.add(new Piece(text.substring(start, open), -1, reference.get()));

@@ -2,6 +2,7 @@ package dev.dunlin.protocol;
 
 import static dev.dunlin.api.DunlinException.badInput;
 
+import dev.dunlin.api.CpuRange;
 import dev.dunlin.api.DunlinException;
 import dev.dunlin.api.IndexRanges;
 import dev.dunlin.api.JavaCode;
@@ -68,6 +69,9 @@ public final class Submissions {
         }
         Sweep sweep = new Sweep(spec);
         checkNames(sweep.names());
+        if (spec.options().cpuRange() != null && sweep.names().contains(CpuRange.PLACEHOLDER)) {
+            throw badInput("With a range of CPUs, {cpus} is the number that is chosen. Rename the sweep's 'cpus'.");
+        }
         FilePlan.check(spec);
         var unused = new CommandTemplate(spec); // refuses a placeholder that cannot be filled safely
         IndexRanges tasks = sweep.tasks();

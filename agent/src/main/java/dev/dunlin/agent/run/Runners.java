@@ -127,6 +127,8 @@ public final class Runners implements AutoCloseable {
         environment.put("PWD", job.directory().toString());
         environment.putAll(job.options().env());
         environment.put("DUNLIN_AGENT", agent);
+        environment.put(
+                "DUNLIN_CPUS", Integer.toString((int) Math.ceil(job.options().cpus())));
         if (resources.amount(Resources.GPU) > 0) {
             environment.put(Gpus.VARIABLE, ""); // a task that asked for none must not use its neighbours'
         }

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -59,6 +60,11 @@ final class Key {
 
     private static Scalar scalar(OptionSpec flag) {
         Class<?> type = flag.auxiliaryTypes()[0];
+        if (flag.paramLabel().equals("N|MIN-MAX")) {
+            Map<String, Object> range = new TreeMap<>(Map.of("type", "string", "pattern", "^\\d+ *- *\\d+$"));
+            return new Scalar(
+                    "a number", JobSchema.anyOf(List.of(Map.of("type", "number"), range)), flag.converters()[0]);
+        }
         if (flag.converters().length > 0) {
             return new Scalar("a value", JobSchema.TEXT, flag.converters()[0]);
         }

@@ -76,7 +76,7 @@ public final class ModelFile {
                         ? Map.of()
                         : given.value() instanceof Node.Entries several ? several.entries() : Map.of(WORK, given));
         Map<String, String> settings = formulas(keys);
-        return at(part.place(), () -> new PerformanceModel.Part(part.key(), kind, work, settings));
+        return at(part.place(), () -> new PerformanceModel.Part(part.key(), kind, work, settings).complete());
     }
 
     private static Map<String, String> formulas(Map<String, Node.Entry> entries) {

@@ -297,6 +297,10 @@ public final class Fleet {
         changed.add(agent);
     }
 
+    public boolean anyChanged() {
+        return !changed.isEmpty();
+    }
+
     /** Hands over the agents whose room, class or presence may have changed since the last call. */
     public void takeChanged(Consumer<Agent> taker) {
         while (!changed.isEmpty()) {

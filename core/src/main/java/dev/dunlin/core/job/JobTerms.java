@@ -1,7 +1,9 @@
 package dev.dunlin.core.job;
 
+import dev.dunlin.api.CpuRange;
 import dev.dunlin.api.JobSpec;
 import dev.dunlin.api.Options;
+import dev.dunlin.api.PerformanceModel;
 import dev.dunlin.protocol.Describer;
 import dev.dunlin.protocol.Holdings;
 import dev.dunlin.protocol.Resources;
@@ -30,7 +32,9 @@ public record JobTerms(
         long maxMemoryBytes,
         int stay,
         boolean pausable,
-        Holdings.@Nullable Needs files) {
+        Holdings.@Nullable Needs files,
+        @Nullable CpuRange cpuRange,
+        @Nullable PerformanceModel model) {
     public static JobTerms of(JobSpec spec) {
         Options options = spec.options();
         return new JobTerms(
@@ -47,13 +51,23 @@ public record JobTerms(
                 options.maxMemoryBytes(),
                 options.stay(),
                 spec.pausable(),
-                Holdings.Needs.of(spec));
+                Holdings.Needs.of(spec),
+                options.cpuRange(),
+                options.model());
     }
 
     public JobTerms withMemory(long bytes) {
+        Resources old = task().needs();
+        return withNeeds(new Resources(old.milliCpus(), bytes, old.named()));
+    }
+
+    public JobTerms withCpus(int count) {
+        Resources old = task().needs();
+        return withNeeds(new Resources(count * 1000L, old.memoryBytes(), old.named()));
+    }
+
+    private JobTerms withNeeds(Resources needs) {
         TaskFacts old = task();
-        Resources needs =
-                new Resources(old.needs().milliCpus(), bytes, old.needs().named());
         TaskFacts grown = new TaskFacts(
                 old.user(),
                 old.program(),
@@ -75,7 +89,9 @@ public record JobTerms(
                 maxMemoryBytes,
                 stay,
                 pausable,
-                files);
+                files,
+                cpuRange,
+                model);
     }
 
     public TaskFacts task() {

@@ -68,7 +68,12 @@ public final class Matchmaker {
     }
 
     public Shape shape(Job job) {
-        Shape.Key key = new Shape.Key(job.terms().demand(), job.terms().embedded() ? job.publicId() : 0);
+        return shape(job, job.terms().demand());
+    }
+
+    /** The shape that the job would have with another demand. */
+    public Shape shape(Job job, Demand demand) {
+        Shape.Key key = new Shape.Key(demand, job.terms().embedded() ? job.publicId() : 0);
         Shape shape = shapes.get(key);
         if (shape == null) {
             shape = new Shape(key, this);

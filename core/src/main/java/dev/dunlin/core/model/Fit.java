@@ -1,5 +1,6 @@
 package dev.dunlin.core.model;
 
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.ToDoubleFunction;
 
@@ -61,6 +62,10 @@ public final class Fit {
 
     public double factor(int term) {
         return factors[term];
+    }
+
+    public long factorsInUse() {
+        return Arrays.stream(factors).filter(factor -> factor > 0).count();
     }
 
     public double predict(double[] terms) {

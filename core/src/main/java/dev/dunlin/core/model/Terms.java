@@ -3,9 +3,12 @@ package dev.dunlin.core.model;
 import static dev.dunlin.api.DunlinException.badInput;
 
 import dev.dunlin.api.DunlinException;
+import dev.dunlin.api.JobSpec;
 import dev.dunlin.api.PerformanceModel;
 import dev.dunlin.expression.Formula;
+import dev.dunlin.protocol.Describer;
 import dev.dunlin.protocol.Spelling;
+import dev.dunlin.protocol.Sweep;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -21,6 +24,7 @@ import java.util.Set;
  */
 public final class Terms {
     public static final String CPUS = "cpus";
+    public static final String INPUT_BYTES = "inputBytes";
 
     private record Part(PerformanceModel.Part given, Map<String, Formula> work, Map<String, Formula> settings) {}
 
@@ -109,6 +113,22 @@ public final class Terms {
                 throw badInput(
                         "The model uses '" + name + "', " + advice.replace("%s", name) + Spelling.hint(name, known));
             }
+        }
+    }
+
+    /** Refuses a job whose first task lacks a number that the model needs. */
+    public void checkSuits(JobSpec spec) {
+        Sweep sweep = new Sweep(spec);
+        if (sweep.size() > 0) {
+            int task = sweep.tasks().get(0);
+            byte[] input = sweep.hasInputs() ? sweep.inputs().getFirst() : new byte[0];
+            Set<String> given = new LinkedHashSet<>(
+                    new Describer(spec).of(task, input).parameters().keySet());
+            given.add(INPUT_BYTES);
+            checkGiven(
+                    given,
+                    "and the job has no such number. It has: " + String.join(", ", given)
+                            + ". Give it as in --param %s=100.");
         }
     }
 

@@ -25,6 +25,7 @@ public final class Predictions {
         List<Predictor> predictors = new ArrayList<>();
         predictors.add(new RecentHistory());
         predictors.add(new Regression());
+        predictors.add(new ModelPredictor());
         return predictors;
     }
 
@@ -58,6 +59,11 @@ public final class Predictions {
     /** @param host null for wherever such tasks usually run */
     public Prediction of(Work work, @Nullable Host host) {
         return track(work).predict(work, host);
+    }
+
+    /** @param work with the fewest CPUs that it can have */
+    public Scaling scaling(Work work) {
+        return Scaling.of(work, track(work).predictor(ModelPredictor.class), each -> of(each, null));
     }
 
     private boolean heedsTasks(Work common) {

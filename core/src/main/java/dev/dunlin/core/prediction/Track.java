@@ -60,6 +60,15 @@ final class Track {
         predictors.forEach(predictor -> entrants.add(new Entrant(predictor, entrants.size())));
     }
 
+    <T extends Predictor> T predictor(Class<T> type) {
+        return entrants.stream()
+                .map(entrant -> entrant.predictor)
+                .filter(type::isInstance)
+                .map(type::cast)
+                .findFirst()
+                .orElseThrow();
+    }
+
     Prediction predict(Work work, @Nullable Host host) {
         int best = 0;
         Spread spread = null;

@@ -1,10 +1,12 @@
 package dev.dunlin.core.prediction;
 
+import dev.dunlin.api.PerformanceModel;
 import dev.dunlin.core.job.Job;
 import dev.dunlin.core.job.JobTerms;
 import dev.dunlin.protocol.Description;
 import dev.dunlin.protocol.TaskFacts;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What is known of a task before it runs.
@@ -13,6 +15,7 @@ import java.util.Map;
  * @param cpus on all of its nodes together
  * @param declaredMillis the user's estimate, or else the time limit; 0 if there is neither
  * @param parameters the numbers among its values, by name
+ * @param model the one that its job names
  */
 public record Work(
         String user,
@@ -21,7 +24,19 @@ public record Work(
         int nodes,
         long declaredMillis,
         long inputBytes,
-        Map<String, Double> parameters) {
+        Map<String, Double> parameters,
+        @Nullable PerformanceModel model) {
+
+    public Work(
+            String user,
+            String kind,
+            double cpus,
+            int nodes,
+            long declaredMillis,
+            long inputBytes,
+            Map<String, Double> parameters) {
+        this(user, kind, cpus, nodes, declaredMillis, inputBytes, parameters, null);
+    }
 
     /** What all of the job's tasks have in common. */
     public static Work of(Job job) {
@@ -37,14 +52,15 @@ public record Work(
                 task.nodes(),
                 terms.expectedMillis(),
                 inputBytes,
-                Map.of());
+                Map.of(),
+                terms.model());
     }
 
     public Work with(Description task) {
-        return new Work(user, task.kind(), cpus, nodes, declaredMillis, task.inputBytes(), task.parameters());
+        return new Work(user, task.kind(), cpus, nodes, declaredMillis, task.inputBytes(), task.parameters(), model);
     }
 
     public Work withCpus(double count) {
-        return new Work(user, kind, count, nodes, declaredMillis, inputBytes, parameters);
+        return new Work(user, kind, count, nodes, declaredMillis, inputBytes, parameters, model);
     }
 }

@@ -117,7 +117,7 @@ public final class TypeCalls {
         if (work.step() != null && used.stream().anyMatch(name -> name.contains(".") && !known.contains(name))) {
             return Stream.empty(); // a value from another step
         }
-        JobSpec narrowed = JobSpec.command(List.of(text));
+        JobSpec narrowed = JobSpec.command(List.of(text)).options(work.options());
         if (work.array() != null && !Collections.disjoint(used, known)) {
             narrowed = narrowed.array(work.array());
         }

@@ -8,6 +8,7 @@ import static j2html.TagCreator.text;
 
 import dev.dunlin.api.JobSpec;
 import dev.dunlin.api.Options;
+import dev.dunlin.api.PerformanceModel;
 import dev.dunlin.api.Units;
 import dev.dunlin.api.task.TypeCall;
 import dev.dunlin.protocol.ShellSyntax;
@@ -58,6 +59,7 @@ final class Definition {
                                                 + each.getValue().size() + ")")
                                         .toList())),
                         Parts.fact("Each task needs", needs(options)),
+                        Parts.fact("Model", options.model() == null ? null : model(options.model())),
                         Parts.fact(
                                 "Requires",
                                 options.require().isEmpty() ? null : code(String.join(" && ", options.require()))),
@@ -79,6 +81,13 @@ final class Definition {
                         Parts.fact("After", after)));
     }
 
+    private static String model(PerformanceModel model) {
+        return model.name() + ": "
+                + listed(model.parts().stream()
+                        .map(part -> part.name() + " (" + part.pattern() + ")")
+                        .toList());
+    }
+
     private static String listed(List<String> names) {
         return Words.shorten(String.join(", ", names), 300);
     }
@@ -88,6 +97,9 @@ final class Definition {
                 List.of(Units.formatNumber(options.cpus(), 3) + (options.cpus() == 1 ? " CPU" : " CPUs")));
         if (options.memoryBytes() > 0) {
             needs.add(Units.formatBytes(options.memoryBytes()));
+        }
+        if (options.cpuRange() != null) {
+            needs.set(0, needs.getFirst() + " (chosen from " + options.cpuRange() + ")");
         }
         options.resources().forEach((name, amount) -> needs.add(amount + " " + name));
         return listed(needs) + (options.nodes() > 1 ? " on each of " + options.nodes() + " agents" : "");

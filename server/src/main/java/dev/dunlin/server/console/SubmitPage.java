@@ -12,6 +12,7 @@ import static j2html.TagCreator.strong;
 import static j2html.TagCreator.summary;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.dunlin.api.CpuRange;
 import dev.dunlin.api.JobSpec;
 import dev.dunlin.api.Options;
 import dev.dunlin.api.Units;
@@ -165,9 +166,7 @@ final class SubmitPage implements WebServer.Routes {
                                 Controls.field("Name", Controls.line("name").withPlaceholder("from the command")),
                                 Controls.field(
                                         "CPUs for each task",
-                                        Controls.line("cpus")
-                                                .withPlaceholder("1")
-                                                .attr("inputmode", "decimal")),
+                                        Controls.line("cpus").withPlaceholder("1, or a range such as 2-16")),
                                 Controls.field(
                                         "Memory for each task",
                                         Controls.line("memory").withPlaceholder("such as 2G"))),
@@ -244,7 +243,10 @@ final class SubmitPage implements WebServer.Routes {
     private static Options options(Form form) {
         Options.Builder options = Options.builder();
         form.given("name").ifPresent(options::name);
-        form.decimal("cpus").ifPresent(options::cpus);
+        CpuRange.parse(form.text("cpus"))
+                .ifPresentOrElse(
+                        range -> options.cpuRange(range.min(), range.max()),
+                        () -> form.decimal("cpus").ifPresent(options::cpus));
         form.given("memory").map(Units::parseBytes).ifPresent(options::memoryBytes);
         form.integer("priority").ifPresent(options::priority);
         form.integer("retries").ifPresent(options::retries);

@@ -15,6 +15,7 @@ import dev.dunlin.core.JobView;
 import dev.dunlin.core.Pool;
 import dev.dunlin.core.job.Job;
 import dev.dunlin.core.supply.Supply;
+import dev.dunlin.protocol.Resources;
 import dev.dunlin.protocol.StepIds;
 import dev.dunlin.store.Gates;
 import dev.dunlin.store.JobRow;
@@ -178,16 +179,18 @@ public final class Round {
         }
     }
 
-    /** The job's definition, with the memory that the core has come to allow its tasks. */
+    /** The job's definition, with the CPUs and the memory that the core has come to allow its tasks. */
     public JobSpec definition(long job) {
         JobSpec stored = inputs.definition(job);
-        if (stored.options().maxMemoryBytes() == 0
+        if ((stored.options().maxMemoryBytes() == 0 && stored.options().cpuRange() == null)
                 || (!StepIds.isStep(job) && store.steps().at(job, 1).isPresent())) {
             return stored;
         }
-        long memoryBytes = view(job).job().terms().task().needs().memoryBytes();
-        return stored.options(
-                stored.options().toBuilder().memoryBytes(memoryBytes).build());
+        Resources needs = view(job).job().terms().task().needs();
+        return stored.options(stored.options().toBuilder()
+                .cpus(needs.cpus())
+                .memoryBytes(needs.memoryBytes())
+                .build());
     }
 
     public JobRow row(long job) {

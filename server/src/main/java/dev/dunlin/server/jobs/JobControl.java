@@ -15,6 +15,7 @@ import dev.dunlin.api.Limits;
 import dev.dunlin.core.Event;
 import dev.dunlin.core.JobView;
 import dev.dunlin.core.job.JobTerms;
+import dev.dunlin.core.model.Terms;
 import dev.dunlin.expression.Expression;
 import dev.dunlin.protocol.FromClient;
 import dev.dunlin.protocol.Submissions;
@@ -129,6 +130,9 @@ public final class JobControl {
             step.options().require().forEach(requirement -> Expression.checkCondition("The requirement", requirement));
             if (step.options().prefer() != null) {
                 Expression.checkPreference("The preference", step.options().prefer());
+            }
+            if (step.options().model() != null) {
+                new Terms(step.options().model()).checkSuits(step);
             }
         }
         long blobRemovals = blobs.removals();

@@ -120,6 +120,8 @@ public final class Trace {
                 0,
                 0,
                 true,
+                null,
+                null,
                 null);
     }
 }
