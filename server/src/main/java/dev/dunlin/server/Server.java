@@ -9,6 +9,7 @@ import dev.dunlin.core.Pool;
 import dev.dunlin.core.PoolSetup;
 import dev.dunlin.core.policy.Policies;
 import dev.dunlin.protocol.wire.Endpoint;
+import dev.dunlin.protocol.wire.FileLocks;
 import dev.dunlin.protocol.wire.Home;
 import dev.dunlin.protocol.wire.IoErrors;
 import dev.dunlin.protocol.wire.Link;
@@ -106,6 +107,7 @@ public final class Server implements AutoCloseable {
     private final Deque<AutoCloseable> parts = new ArrayDeque<>();
     private final Entrance entrance;
     private final Endpoint endpoint;
+    private final boolean holdsHome;
     private final Peers peers = new Peers(this::servers, Limits.LINKS, Limits.LINKS_PER_USER);
     private final @Nullable SharedSeat sharedSeat;
     private final CompletableFuture<Boolean> shutdown = new CompletableFuture<>();
@@ -140,6 +142,9 @@ public final class Server implements AutoCloseable {
             entrance = Entrance.open((InetSocketAddress) socket.getLocalAddress(), settings.exposure(), database, home);
             endpoint = new Endpoint(entrance.address(), home.ownerToken(), settings.embedded());
             sharedSeat = database.shared() ? own(new SharedSeat(database, endpoint.address())) : null;
+            holdsHome = sharedSeat == null
+                    && !settings.embedded()
+                    && FileLocks.tryLock(home.holderLock()).map(this::own).isPresent();
             serving = serve(settings, database, socket);
             announce();
             if (sharedSeat == null) {
@@ -311,7 +316,7 @@ public final class Server implements AutoCloseable {
                                 endpoint.address(),
                                 Stream.concat(Stream.of(entrance.local()), servers().stream())
                                         .toList()),
-                        sharedSeat == null);
+                        holdsHome);
             }
         } catch (IOException e) {
             throw badInput("Cannot write to " + home.path() + ": " + IoErrors.describe(e) + ".");

@@ -195,10 +195,10 @@ public record Home(Path path) {
         }
     }
 
-    /** @param ownStore whether the server keeps its data in this home, and so holds {@link #storeLock} while it lives */
-    public void announce(Endpoint endpoint, boolean ownStore) throws IOException {
+    /** @param holder whether the server has {@link #holderLock}, as a lasting one with its data in this home does */
+    public void announce(Endpoint endpoint, boolean holder) throws IOException {
         String line = Endpoint.format(endpoint.addresses()) + (endpoint.embedded() ? " " + EMBEDDED : "");
-        if (ownStore && !endpoint.embedded()) {
+        if (holder) {
             write(holderFile(), line);
         } else {
             Files.deleteIfExists(holderFile());
@@ -214,13 +214,20 @@ public record Home(Path path) {
         if (!Files.exists(holderFile())) {
             return;
         }
-        try (Closeable unheld = FileLocks.tryShare(storeLock()).orElse(null)) {
-            if (unheld != null && read(holderFile()).equals(read(addressFile()))) {
+        try (Closeable unheld = FileLocks.tryShare(storeLock()).orElse(null);
+                Closeable gone =
+                        unheld == null ? null : FileLocks.tryShare(holderLock()).orElse(null)) {
+            if (gone != null && read(holderFile()).equals(read(addressFile()))) {
                 withdraw();
             }
         } catch (IOException | OverlappingFileLockException e) {
             // The server runs in this very process, or the home is not ours to change.
         }
+    }
+
+    /** Tells the same as {@link #storeLock} where the store is a mount that only the server sees. */
+    public Path holderLock() {
+        return folder("locks").resolve("server");
     }
 
     public Path storeLock() {
