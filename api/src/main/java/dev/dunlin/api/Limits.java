@@ -169,6 +169,7 @@ public final class Limits {
 
     public static final int LEARNT_PARAMETERS = 16;
     public static final int KIND_CHARS = 100;
+    public static final int PREDICTED_ROWS = 200;
 
     private Limits() {}
 

@@ -71,6 +71,7 @@ public final class Main {
         commands.put("results", ResultsCommand::new);
         commands.put("fetch", FetchCommand::new);
         commands.put("explain", ExplainCommand::new);
+        commands.put("predict", PredictCommand::new);
         commands.put("update", UpdateCommand::new);
         commands.put("pause", ControlCommand.Pause::new);
         commands.put("resume", ControlCommand.Resume::new);

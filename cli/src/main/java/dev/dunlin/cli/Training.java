@@ -63,6 +63,7 @@ final class Training {
                             "wait 4",
                             "wait 5",
                             "explain 6",
+                            "predict 3 --cpus 1,2",
                             "update 6 --priority 1",
                             "rules",
                             "shares",

@@ -71,6 +71,10 @@ class AccessTest {
     private static final Set<String> FOR_ANY_USER = Set.of(
             "GET /api/jobs",
             "POST /api/jobs",
+            "POST /api/predictions",
+            "GET /api/kinds",
+            "DELETE /api/kinds",
+            "GET /console/predictions",
             "GET /api/agents",
             "GET /api/events",
             "GET /api/webhooks",

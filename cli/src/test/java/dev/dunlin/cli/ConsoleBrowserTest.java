@@ -220,6 +220,8 @@ class ConsoleBrowserTest {
                 Map.entry(page + "/tasks?sort=duration", "#task-2"),
                 Map.entry(page + "/steps", "#step-last"),
                 Map.entry(page + "/timeline", ".band .failed"),
+                Map.entry(page + "/prediction?cpus=1,2", "#prediction-1"),
+                Map.entry("/console/predictions?command=sleep+%7Bn%7D&param=n%3D1,2", "#prediction-1"),
                 Map.entry(page + "/tasks/2", "#output-1-stderr"),
                 Map.entry("/console/submit?type=ant", "[name='with.target']"),
                 Map.entry("/console/agents/a", "#log"),

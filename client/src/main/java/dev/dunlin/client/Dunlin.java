@@ -7,11 +7,14 @@ import dev.dunlin.api.EventFilter;
 import dev.dunlin.api.JobQuery;
 import dev.dunlin.api.JobSpec;
 import dev.dunlin.api.JobStatus;
+import dev.dunlin.api.Learnt;
 import dev.dunlin.api.Options;
 import dev.dunlin.api.PoolEvent;
+import dev.dunlin.api.Predicted;
 import dev.dunlin.api.RemoteCallable;
 import dev.dunlin.api.RemoteFunction;
 import dev.dunlin.api.Token;
+import dev.dunlin.api.Variation;
 import dev.dunlin.api.task.TaskType;
 import dev.dunlin.client.http.AccountsApi;
 import dev.dunlin.protocol.wire.Endpoint;
@@ -124,6 +127,16 @@ public final class Dunlin implements AutoCloseable {
     /** One page of the jobs that match. */
     public List<JobStatus> jobs(JobQuery query, int offset, int limit) {
         return session.api().jobs(query, Long.MAX_VALUE, offset, limit);
+    }
+
+    /** How long each of the job's tasks would run, going by your earlier ones. Nothing is submitted. */
+    public Predicted predict(JobSpec spec, Variation variation) {
+        return session.api().predictions().of(spec.changeOptions(Dunlin::inThisDirectory), variation);
+    }
+
+    /** The kinds of task that you have run. */
+    public List<Learnt> learnt() {
+        return session.api().predictions().kinds(null);
     }
 
     public List<AgentStatus> agents() {

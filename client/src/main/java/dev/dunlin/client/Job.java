@@ -9,6 +9,7 @@ import dev.dunlin.api.Fetched;
 import dev.dunlin.api.JobChange;
 import dev.dunlin.api.JobSpec;
 import dev.dunlin.api.JobStatus;
+import dev.dunlin.api.Predicted;
 import dev.dunlin.api.ResultRow;
 import dev.dunlin.api.StepStatus;
 import dev.dunlin.api.TaskAction;
@@ -17,6 +18,7 @@ import dev.dunlin.api.TaskFiles;
 import dev.dunlin.api.TaskQuery;
 import dev.dunlin.api.TaskState;
 import dev.dunlin.api.TaskStatus;
+import dev.dunlin.api.Variation;
 import dev.dunlin.client.files.FileProgress;
 import dev.dunlin.client.http.FilesApi;
 import dev.dunlin.protocol.ResultsCsv;
@@ -166,6 +168,11 @@ public final class Job {
     /** Why its tasks wait. */
     public Explanation explain() {
         return session.api().explain(id);
+    }
+
+    /** How long each of its remaining tasks will run. */
+    public Predicted predict(Variation variation) {
+        return session.api().predictions().of(id, variation);
     }
 
     public void setPriority(int priority) {

@@ -107,15 +107,18 @@ public final class Describer {
             bytes = input.length;
         } else {
             List<String> values = new ArrayList<>(sweep.values(task, input));
-            bytes = ownFiles == null ? bytes : ownFiles.bytes(values);
             for (int i = 0; i < names.size(); i++) {
                 String name = names.get(i).isEmpty() ? VALUE : names.get(i);
                 values.set(i, instead.getOrDefault(name, values.get(i)));
                 CommandLine.offer(name, values.get(i), found);
             }
+            bytes = ownFiles == null ? bytes : ownFiles.bytes(values);
             List<List<String>> commands =
                     templates.stream().map(template -> template.fill(values)).toList();
+            List<String> placeholders = List.copyOf(parameters.keySet());
             CommandLine.numbers(commands, found);
+            // Of equal parameters, a fit takes the first. An option follows its placeholder, but not the reverse.
+            placeholders.forEach(name -> parameters.put(name, parameters.remove(name)));
             own = differsByTask(kind) ? shortened(CommandLine.kind(commands)) : kind;
         }
         instead.forEach((name, text) -> CommandLine.offer(name, text, found));

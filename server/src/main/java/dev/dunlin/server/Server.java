@@ -42,6 +42,7 @@ import dev.dunlin.server.http.JobRoutes;
 import dev.dunlin.server.http.MetricRoutes;
 import dev.dunlin.server.http.OutputRoutes;
 import dev.dunlin.server.http.PoolRoutes;
+import dev.dunlin.server.http.PredictionRoutes;
 import dev.dunlin.server.http.ProviderRoutes;
 import dev.dunlin.server.http.Quotas;
 import dev.dunlin.server.http.ResultRoutes;
@@ -56,6 +57,7 @@ import dev.dunlin.server.jobs.JobControl;
 import dev.dunlin.server.jobs.JobQueries;
 import dev.dunlin.server.jobs.JobSearch;
 import dev.dunlin.server.jobs.PoolControl;
+import dev.dunlin.server.jobs.PredictionQueries;
 import dev.dunlin.server.jobs.Provisioner;
 import dev.dunlin.server.jobs.SchedulingControl;
 import dev.dunlin.server.jobs.TaskControl;
@@ -210,6 +212,7 @@ public final class Server implements AutoCloseable {
         engine.listen(agentControl);
         TaskControl tasks = new TaskControl(engine);
         SchedulingControl scheduling = new SchedulingControl(engine, policies);
+        PredictionQueries predictions = new PredictionQueries(engine, catalogue);
         JobFiles files = new JobFiles(engine, new Yields(history));
         OutputRoutes output = new OutputRoutes(queries, history);
         ResultRoutes results = new ResultRoutes(queries, new Provisioner(engine, history, taskTokens));
@@ -231,6 +234,7 @@ public final class Server implements AutoCloseable {
                                 control,
                                 tasks,
                                 queries,
+                                predictions,
                                 jobSearch,
                                 taskSearch,
                                 files,
@@ -249,6 +253,7 @@ public final class Server implements AutoCloseable {
                         new HealthRoutes(engine, this::servers),
                         new JobRoutes(control, queries, jobSearch, taskSearch),
                         new ControlRoutes(tasks),
+                        new PredictionRoutes(predictions),
                         output,
                         results,
                         new EventRoutes(queries, watches, events),

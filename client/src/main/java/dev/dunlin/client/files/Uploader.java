@@ -33,14 +33,12 @@ import java.util.stream.Stream;
 
 /** Finds the files that a job's {@code in} stands for, and sends the server those that it lacks. */
 public final class Uploader {
-    private final Transfers transfers;
     private final FileProgress progress;
 
     /** By real path, so that steps with the same input read it once. */
     private final Map<Path, TaskFile> read = new LinkedHashMap<>();
 
-    private Uploader(Transfers transfers, FileProgress progress) {
-        this.transfers = transfers;
+    private Uploader(FileProgress progress) {
         this.progress = progress;
     }
 
@@ -61,13 +59,23 @@ public final class Uploader {
         if (!here.stagesFiles()) {
             return here;
         }
-        Uploader uploader = new Uploader(transfers, progress);
-        JobSpec listed = here.changeWork(work -> work.options().staging().listed()
+        Uploader uploader = new Uploader(progress);
+        JobSpec listed = uploader.listed(here);
+        uploader.send(transfers);
+        return listed;
+    }
+
+    /** Returns the job with its files listed, and sends none. */
+    public static JobSpec listOnly(JobSpec spec) {
+        return spec.stagesFiles() ? new Uploader(FileProgress.NONE).listed(spec) : spec;
+    }
+
+    private JobSpec listed(JobSpec job) {
+        JobSpec listed = job.changeWork(work -> work.options().staging().listed()
                 ? work
-                : work.options(work.options()
-                        .withStaging(work.options().staging().withFiles(uploader.list(work, spec.options())))));
+                : work.options(
+                        work.options().withStaging(work.options().staging().withFiles(list(work, job.options())))));
         listed.work().forEach(FilePlan::checkListed);
-        uploader.send();
         return listed;
     }
 
@@ -164,7 +172,7 @@ public final class Uploader {
         return file.named(name);
     }
 
-    private void send() {
+    private void send(Transfers transfers) {
         Map<String, Transfers.Local> distinct = new LinkedHashMap<>();
         read.forEach(
                 (path, file) -> distinct.putIfAbsent(file.hash(), new Transfers.Local(file.hash(), file.size(), path)));

@@ -139,6 +139,10 @@ public final class Api {
         return new TypesApi(calls, this);
     }
 
+    public PredictionsApi predictions() {
+        return new PredictionsApi(calls);
+    }
+
     public SchedulingApi scheduling() {
         return new SchedulingApi(calls);
     }

@@ -7,8 +7,8 @@ package dev.dunlin.core.prediction;
 final class Duel {
     private static final double FADING = 0.05;
 
-    /** So large a gain on the very first run is evidence enough. */
-    private static final double STRIKING_GAIN = 0.4;
+    /** One run is evidence enough if the challenger's error was no more than this part of the other's. */
+    private static final double STRIKING = 0.25;
 
     /** In accuracy, summed over runs. */
     private static final double LEAST_GAIN = 0.1;
@@ -18,7 +18,8 @@ final class Duel {
 
     private double gain;
     private double squaredGains;
-    private int runs;
+    private boolean scored;
+    private boolean striking;
 
     /** From 0 to 1. */
     static double accuracy(double predictedMillis, double millis) {
@@ -30,12 +31,11 @@ final class Duel {
         double gained = accuracy(challengerMillis, millis) - accuracy(holderMillis, millis);
         gain = kept * gain + gained;
         squaredGains = kept * kept * squaredGains + gained * gained;
-        runs = Math.min(2, runs + 1);
+        striking = !scored && 1 - accuracy(challengerMillis, millis) <= STRIKING * (1 - accuracy(holderMillis, millis));
+        scored = true;
     }
 
     boolean won() {
-        return runs < 2
-                ? gain > STRIKING_GAIN
-                : gain > LEAST_GAIN && gain * gain > CONFIDENCE * CONFIDENCE * squaredGains;
+        return gain > LEAST_GAIN && (striking || gain * gain > CONFIDENCE * CONFIDENCE * squaredGains);
     }
 }

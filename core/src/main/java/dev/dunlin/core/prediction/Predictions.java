@@ -13,11 +13,11 @@ import org.jspecify.annotations.Nullable;
 
 /** All that the pool has learnt of run times. */
 public final class Predictions {
-    private final Tracks tracks = new Tracks(this::load);
     private final Samples samples = new Samples(this::work);
     private final Rationing rationing = new Rationing();
     private final List<KeptRun> unsaved = new ArrayList<>();
     private Records records = Records.NONE;
+    private Tracks tracks = new Tracks(this::load, Integer.MAX_VALUE);
     private long now;
 
     /** A new set for a track, the simplest first. */
@@ -32,6 +32,7 @@ public final class Predictions {
     /** Before any event. */
     public void consult(Records kept) {
         records = kept;
+        tracks = new Tracks(this::load, Tracks.RUNS_KEPT);
     }
 
     /** For any one of the job's tasks that are still to run, wherever it runs. */

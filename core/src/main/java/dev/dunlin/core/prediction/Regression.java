@@ -24,6 +24,12 @@ final class Regression implements Predictor {
     /** A fit lasts until the runs have grown by this part, or by as many as are kept. A surprise counts as several. */
     private static final int GROWTH = 8;
 
+    /** Each fit in a row that explains little doubles the time until the next, up to this factor. */
+    private static final int MOST_PATIENCE = 32;
+
+    /** Times that stray further from a fit have a cause that it does not see, and history tells more of those. */
+    private static final double WIDEST_DEVIATION = 0.8;
+
     private static final int LATEST = 7;
     private static final double LONGEST_LOG_MILLIS = Math.log(1e12);
 
@@ -72,7 +78,7 @@ final class Regression implements Predictor {
     private record Fit(
             Curve curve, Offsets hosts, Offsets repeats, double deviation, double usualHost, double hostDeviation) {
         boolean explains() {
-            return !curve.flat() || hosts.any() || repeats.any();
+            return deviation < WIDEST_DEVIATION && (!curve.flat() || hosts.any() || repeats.any());
         }
 
         double logMillis(double[] values) {
@@ -94,6 +100,7 @@ final class Regression implements Predictor {
 
     private long learnt;
     private int sinceFit;
+    private int patience = 1;
     private boolean varied;
     private boolean worthwhile;
 
@@ -119,7 +126,7 @@ final class Regression implements Predictor {
         Fit fit = fits.get(Arrays.hashCode(row.features.names));
         boolean surprise = fit != null && Math.abs(fit.error(row, row.features.values)) > 3 * fit.deviation;
         sinceFit += surprise ? GROWTH : 1;
-        if (sinceFit >= Math.min(++learnt / GROWTH, RUNS_KEPT)) {
+        if (sinceFit >= patience * Math.min(++learnt / GROWTH, RUNS_KEPT)) {
             sinceFit = 0;
             fits.clear();
         }
@@ -199,6 +206,7 @@ final class Regression implements Predictor {
         double deviation = Math.hypot(
                 Robust.deviation(repeats.removeFrom(errors, values)) * Math.sqrt((count + fitted) / spare),
                 0.2 / (1 + spare));
+        patience = deviation < WIDEST_DEVIATION ? 1 : Math.min(2 * patience, MOST_PATIENCE);
         return new Fit(curve, hosts, repeats, deviation, usualHost, Robust.deviation(lately));
     }
 

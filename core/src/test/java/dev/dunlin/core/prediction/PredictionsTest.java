@@ -96,11 +96,11 @@ class PredictionsTest {
                 .map(run -> new KeptRun(0, 1, 0, run, Map.of()))
                 .toList();
 
-        Footprints.Footprint footprint =
-                new Footprints(runs).of(List.of(work("solve", 50))).orElseThrow();
+        Prediction kilobytes = new Footprints(runs).kilobytes(work("solve", 50));
 
-        assertThat(footprint.medianBytes()).isCloseTo(530L << 20, withinPercentage(5));
-        assertThat(footprint.upperBytes()).isBetween(footprint.medianBytes() + 1, 700L << 20);
-        assertThat(new Footprints(List.of()).of(List.of(work("solve", 50)))).isEmpty();
+        assertThat(kilobytes.medianMillis()).isCloseTo(530L << 10, withinPercentage(5));
+        assertThat(kilobytes.upperMillis()).isBetween(kilobytes.medianMillis() + 1, 700L << 10);
+        assertThat(new Footprints(List.of()).kilobytes(work("solve", 50)).known())
+                .isFalse();
     }
 }

@@ -33,6 +33,7 @@ public final class Console implements WebServer.Routes {
                         new TaskPage(services),
                         new OutputView(services),
                         new SubmitPage(services),
+                        new PredictionView(services),
                         new AgentsPage(services),
                         new AgentPage(services),
                         new ProvidersView(services),

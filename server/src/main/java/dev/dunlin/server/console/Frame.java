@@ -94,6 +94,7 @@ final class Frame {
                                 entry(current, Address.JOBS, Icon.JOBS, "Jobs"),
                                 entry(current, Address.AGENTS, Icon.AGENTS, "Agents"),
                                 entry(current, Address.SUBMIT, Icon.PLUS, "Submit"),
+                                entry(current, Address.PREDICTIONS, Icon.CLOCK, "Predictions"),
                                 entry(current, Address.SCHEDULING, Icon.SCHEDULING, "Scheduling"),
                                 iff(caller.admin(), entry(current, Address.USERS, Icon.USERS, "Users")),
                                 iff(caller.admin(), entry(current, Address.AUDIT, Icon.AUDIT, "Audit log")),

@@ -38,7 +38,8 @@ final class JobPage implements WebServer.Routes {
         OVERVIEW,
         TASKS,
         STEPS,
-        TIMELINE;
+        TIMELINE,
+        PREDICTION;
 
         String under(String job) {
             return this == OVERVIEW ? job : job + "/" + this;
@@ -81,6 +82,7 @@ final class JobPage implements WebServer.Routes {
             case OVERVIEW -> overview(job, definition, steps);
             case TASKS -> TasksView.list(context, services.taskSearch(), job, !steps.isEmpty());
             case STEPS -> StepsView.list(context, queries, job.id());
+            case PREDICTION -> PredictionView.ofJob(context, services.predictions(), job.id());
             case TIMELINE ->
                 Gantt.draw(
                         Address.of(context),
@@ -90,7 +92,8 @@ final class JobPage implements WebServer.Routes {
         return new Page(
                 "Job " + job.id(),
                 Address.JOBS,
-                !job.state().ended() || definition.options().open(),
+                tab != Tab.PREDICTION
+                        && (!job.state().ended() || definition.options().open()),
                 each(
                         Parts.heading(
                                 Parts.trail(Parts.to(Address.JOBS, "Jobs"), span("Job " + job.id())),

@@ -12,6 +12,7 @@ import dev.dunlin.server.jobs.JobControl;
 import dev.dunlin.server.jobs.JobQueries;
 import dev.dunlin.server.jobs.JobSearch;
 import dev.dunlin.server.jobs.PoolControl;
+import dev.dunlin.server.jobs.PredictionQueries;
 import dev.dunlin.server.jobs.SchedulingControl;
 import dev.dunlin.server.jobs.TaskControl;
 import dev.dunlin.server.jobs.TaskSearch;
@@ -33,6 +34,7 @@ public record Services(
         JobControl jobs,
         TaskControl tasks,
         JobQueries queries,
+        PredictionQueries predictions,
         JobSearch jobSearch,
         TaskSearch taskSearch,
         JobFiles files,
