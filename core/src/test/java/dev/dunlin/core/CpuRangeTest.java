@@ -181,12 +181,14 @@ class CpuRangeTest {
     }
 
     @Test
-    void aFloodOfJobsAllRun() {
+    void aFloodOfJobsAllRunAndThoseThatWaitLetThePoolSleep() {
         pool.agent("a", 128);
-        for (int i = 0; i < 200; i++) {
-            submit(1, cpus -> 1 + 10.0 / cpus, task().cpuRange(1, 128));
+        for (int i = 0; i < 80; i++) {
+            submit(1, cpus -> 10 + 100.0 / cpus, task().cpuRange(1, 128));
         }
 
+        pool.run(SECOND);
+        assertThat(pool.core().nextAlarm()).isGreaterThan(pool.now() + SECOND);
         pool.run(HOUR);
 
         assertThat(pool.jobs()).allMatch(job -> pool.counts(job).succeeded() == 1);

@@ -43,8 +43,7 @@ final class Messages {
                 int fact = i;
                 facts.put(
                         FACTS.get(i),
-                        Speed.remembered(
-                                file(stem, i), () -> (measured == null ? lines(micros()) : measured)[fact]));
+                        Speed.remembered(file(stem, i), () -> (measured == null ? lines(micros()) : measured)[fact]));
             }
             return facts;
         } catch (UncheckedIOException e) {
@@ -60,6 +59,7 @@ final class Messages {
             lines[i] = Math.max(LEAST, micros[i] - perByte * SIZES[i]);
             lines[i + 1] = Math.max(LEAST, 1000 * perByte);
         }
+        lines[2] = Math.max(lines[2], lines[0]); // or the first large message would seem quicker than a small one
         return lines;
     }
 

@@ -26,7 +26,7 @@ public final class CpuRanges {
     /** Of the jobs that wait, so many are looked at again when the room changes: those that have waited longest. */
     private static final int FOLLOWED = 8;
 
-    /** Pairs of an agent and a count that are weighed for each millisecond that passes, which takes a tenth of it. */
+    /** Pairs of an agent and a count that are weighed for each millisecond that passes, which takes about a tenth of it. */
     private static final int LOOKS_PER_MILLI = 500;
 
     /** What a round may weigh beyond that. In a flood of jobs, the rest keep their fewest CPUs until their turn. */
@@ -36,6 +36,9 @@ public final class CpuRanges {
     public interface Update {
         void apply(Job job, JobTerms terms, long now);
     }
+
+    /** What a count costs by itself. */
+    private static final int LOOKS_PER_COUNT = 25;
 
     private final Jobs jobs;
     private final Fleet fleet;
@@ -87,7 +90,7 @@ public final class CpuRanges {
         spentUntilMillis = Math.max(spentUntilMillis, (double) now - BURST_MILLIS);
         for (Job job : due) {
             if (spentUntilMillis > (double) now) {
-                alarmMillis = (long) Math.ceil(spentUntilMillis);
+                alarmMillis = news ? (long) spentUntilMillis + BURST_MILLIS : alarmMillis;
                 return;
             }
             choose(job, now);
@@ -144,7 +147,7 @@ public final class CpuRanges {
             agents.forEach(openings::add);
             choices.add(new CpuChoice(cpus, openings.run(tasks, mostAtOnce(terms, current))));
         }
-        spentUntilMillis += (double) choices.size() * (agents.size() + 10) / LOOKS_PER_MILLI;
+        spentUntilMillis += (double) choices.size() * (agents.size() + LOOKS_PER_COUNT) / LOOKS_PER_MILLI;
         CpuChoice best = CpuChoice.best(choices, scaling, tasks, nodes);
         if (best.cpus() != terms.task().needs().cpus()) {
             update.apply(job, terms.withCpus(best.cpus()), now);

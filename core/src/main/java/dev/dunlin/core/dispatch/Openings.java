@@ -73,7 +73,8 @@ final class Openings {
         double late = early
                 + (double) taskMillis
                         * (double) Math.ceilDiv(tasks, lanes.firstEntry().getValue());
-        while (late - early > Math.max(0.01, late * 1e-9)) {
+        boolean exact = lanes.size() == 1 || tasks <= lanes.firstEntry().getValue();
+        while (!exact && late - early > Math.max(0.01, late * 1e-9)) {
             double middle = (early + late) / 2;
             if (doneBy(middle, lanes) >= (double) tasks) {
                 late = middle;
