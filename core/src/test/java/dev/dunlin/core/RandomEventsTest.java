@@ -21,6 +21,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import net.jqwik.api.Example;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -45,6 +46,18 @@ class RandomEventsTest {
         Story story = new Story(new Random(seed), null);
         story.resting = true;
         story.tell();
+    }
+
+    @Property(seed = "4", tries = 25)
+    void theSameHoldsWithRangesOfCpus(@ForAll long seed) {
+        Story story = new Story(new Random(seed), new Random(~seed));
+        story.ranged = true;
+        story.tell();
+    }
+
+    @Example
+    void aJobWhoseGrantIsRevokedGoesBackToItsLineThoughItsPredictionHasChanged() {
+        theSameHoldsWithRangesOfCpus(3283968750L);
     }
 
     /** Stories in which the pool once stood still, kept room in vain, or preempted the same task without end. */
@@ -80,6 +93,7 @@ class RandomEventsTest {
         private final Map<Long, Options.Builder> options = new HashMap<>();
         private int joined;
         private boolean resting;
+        private boolean ranged;
 
         /** @param meddling null for none. It is apart, so that the stories above stay what they were. */
         Story(Random random, Random meddling) {
@@ -249,7 +263,7 @@ class RandomEventsTest {
                     () -> task.estimate(Duration.ofSeconds(1 + random.nextInt(5))),
                     () -> task.ttl(Duration.ofSeconds(5)));
             extras.stream().filter(_ -> oneIn(6)).forEach(Runnable::run);
-            if (pool.jobs().size() % 5 == 3) {
+            if (ranged && pool.jobs().size() % 5 == 3) {
                 task.cpuRange(1, 4);
             }
             if (meddling != null && task.build().nodes() == 1 && meddling.nextBoolean()) {

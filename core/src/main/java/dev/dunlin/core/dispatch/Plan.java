@@ -166,6 +166,7 @@ final class Plan {
     void revoke(Grant grant) {
         grant.revoked = true;
         close(grant.share);
+        waitlist.lines().putBack(grant.line, grant.share.job(), now);
         waitlist.update(grant.share.job(), now);
     }
 

@@ -102,6 +102,18 @@ public final class Lines {
         if (line.places.isEmpty()) {
             expect(line, job, prediction, now);
         }
+        return join(line, job, prediction, now);
+    }
+
+    /** For a job that has left the line in this round. Added anew, it might join another, as its prediction has moved. */
+    public void putBack(Line line, Job job, long now) {
+        if (lineOf(job) == null) {
+            join(line, job, line.prediction, now);
+        }
+    }
+
+    private Line join(Line line, Job job, Prediction prediction, long now) {
+        Shape shape = line.shape();
         Line.Place place = new Line.Place(job, line, order.key(view(job, shape, prediction, now)));
         places.put(job, place);
         line.places.add(place);
