@@ -12,7 +12,7 @@ started=
 trap 'kill $started; wait; rm -rf "$DUNLIN_HOME"' EXIT
 trap 'exit 130' INT TERM
 
-# Takes the options of the server's JVM, and the lease.
+# Takes the options of the server's JVM, the lease, and any options of the agent.
 start_pool() {
     DUNLIN_JAVA_OPTS=$1 "$root/dunlin" server --listen 0 --lease "$2" 2>"$DUNLIN_HOME/server.log" &
     started=$!
@@ -20,6 +20,7 @@ start_pool() {
         kill -0 "$started"
         sleep 0.1
     done
-    "$root/dunlin" agent --cpus 2 2>"$DUNLIN_HOME/agent.log" &
+    shift 2
+    "$root/dunlin" agent --cpus 2 "$@" 2>"$DUNLIN_HOME/agent.log" &
     started="$! $started"
 }

@@ -16,6 +16,8 @@ public class DunlinException extends RuntimeException {
         NOT_ALLOWED,
         /** An administrator has closed the pool to new work. */
         CLOSED,
+        /** The pool cannot promise the deadline. A {@link Quote} tells which it could. */
+        REFUSED,
         /** The caller asks too much at once. The same request will do later. */
         BUSY,
         /** No server answers, or it cannot store anything for now. */

@@ -8,6 +8,9 @@ public enum EventKind {
     JOB_SUBMITTED,
     /** All of its tasks have ended. It comes again if the job is retried or given more tasks. */
     JOB_FINISHED,
+    /** Its deadline may be missed. This comes once at most. */
+    DEADLINE_ENDANGERED,
+    DEADLINE_MISSED,
     /** Starts are not stored apart, so this comes just before the {@link #ATTEMPT_ENDED} of the same attempt. */
     TASK_STARTED,
     ATTEMPT_ENDED,

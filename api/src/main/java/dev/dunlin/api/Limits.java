@@ -17,6 +17,9 @@ public final class Limits {
     /** One row of a table, or one serialised argument or function. */
     public static final int INPUT_BYTES = 32 << 20;
 
+    /** Deadlines that are neither met nor missed yet. */
+    public static final int PROMISES = 1000;
+
     public static final int RESULT_BYTES = 256 << 20;
 
     /** All the values of one attempt, as key=value lines. */

@@ -9,7 +9,10 @@ import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.OffsetDateTime;
+import java.time.ZoneId;
 import java.time.ZonedDateTime;
+import java.time.format.DateTimeFormatter;
+import java.util.Locale;
 import java.util.regex.Pattern;
 
 /** Points in time as people type them. */
@@ -57,5 +60,17 @@ public final class Moments {
             // Reported below, like any other text.
         }
         throw badInput("'" + text + "' is not a time. Write it as '2027-03-31 18:00', 2027-03-31, 18:00 or 8h.");
+    }
+
+    /** To the second, in this machine's zone and with its offset, so that {@link #parse} reads it anywhere. */
+    public static String format(long epochMillis) {
+        return DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ssXXX", Locale.ROOT)
+                .format(Instant.ofEpochMilli(epochMillis).atZone(ZoneId.systemDefault()));
+    }
+
+    /** Rounded up, so that {@link #parse} reads no earlier moment from it. */
+    public static String formatWait(long millis) {
+        long unit = millis < 3_600_000 ? 1000 : millis < 86_400_000 ? 60_000 : 3_600_000;
+        return Units.formatMillis((millis + unit - 1) / unit * unit);
     }
 }

@@ -5,6 +5,7 @@ import static dev.dunlin.api.DunlinException.badInput;
 import com.fasterxml.jackson.annotation.JsonAutoDetect;
 import com.fasterxml.jackson.annotation.JsonCreator;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -34,6 +35,7 @@ import org.jspecify.annotations.Nullable;
  * @param maxRunning the most tasks of the job that run at once; 0 for no limit
  * @param preemptible whether a task may be stopped, and run again later, for work of a higher priority
  * @param estimateMillis how long a task is expected to run, which lets it fill gaps; 0 if unknown
+ * @param deadlineMillis since the epoch. The job is refused unless the pool can promise to finish it by then; 0 for none.
  * @param neverRerun whether a task that may have started fails if its agent is lost, instead of running again
  * @param maxMemoryBytes a task that runs out of memory runs again with twice as much, up to this; 0 for never
  * @param stay how many retries in a row run on the agent of the failure, before one moves to another; 0 for any agent
@@ -64,6 +66,7 @@ public record Options(
         int maxRunning,
         boolean preemptible,
         long estimateMillis,
+        long deadlineMillis,
         boolean neverRerun,
         long maxMemoryBytes,
         int stay,
@@ -112,6 +115,12 @@ public record Options(
         checkCount("The number of requirements", require.size(), 0, Limits.EXPRESSIONS);
         checkCount("The limit on running tasks", maxRunning, 0, Limits.TASKS_PER_JOB);
         checkMillis("estimate", estimateMillis);
+        if (deadlineMillis < 0) {
+            throw badInput("The deadline has passed.");
+        }
+        if (deadlineMillis != 0 && open) {
+            throw badInput("--open rules out --deadline, because nobody knows what will be added to the job.");
+        }
         if (maxMemoryBytes != 0 && (memoryBytes == 0 || maxMemoryBytes < memoryBytes)) {
             throw badInput("--max-memory needs a --memory to start from, and must not be less than that.");
         }
@@ -217,6 +226,7 @@ public record Options(
         builder.maxRunning = maxRunning;
         builder.preemptible = preemptible;
         builder.estimateMillis = estimateMillis;
+        builder.deadlineMillis = deadlineMillis;
         builder.neverRerun = neverRerun;
         builder.after.addAll(after);
         builder.open = open;
@@ -259,6 +269,7 @@ public record Options(
         private int maxRunning;
         private boolean preemptible;
         private long estimateMillis;
+        private long deadlineMillis;
         private boolean neverRerun;
         private List<Long> after = new ArrayList<>();
         private boolean open;
@@ -383,6 +394,11 @@ public record Options(
             return this;
         }
 
+        public Builder deadline(Instant deadline) {
+            deadlineMillis = Math.max(1, deadline.toEpochMilli());
+            return this;
+        }
+
         public Builder neverRerun(boolean neverRerun) {
             this.neverRerun = neverRerun;
             return this;
@@ -445,6 +461,7 @@ public record Options(
                     maxRunning,
                     preemptible,
                     estimateMillis,
+                    deadlineMillis,
                     neverRerun,
                     maxMemoryBytes,
                     stay,

@@ -1,14 +1,18 @@
 package dev.dunlin.cli;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.dunlin.api.DunlinException;
 import dev.dunlin.api.IndexRanges;
 import dev.dunlin.api.JobSpec;
+import dev.dunlin.api.Moments;
+import dev.dunlin.api.Quote;
 import dev.dunlin.api.Step;
 import dev.dunlin.cli.show.Terminal;
 import dev.dunlin.protocol.CommandTemplate;
 import dev.dunlin.protocol.ShellSyntax;
 import dev.dunlin.protocol.StepGraph;
 import dev.dunlin.protocol.Sweep;
+import dev.dunlin.protocol.text.Outlooks;
 import dev.dunlin.protocol.text.Words;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -61,6 +65,30 @@ final class DryRun {
         }
         Terminal.flush();
         Terminal.say("This would run " + Words.tasks(tasks) + ". Nothing was submitted.");
+    }
+
+    /** Without a deadline to check, a dry run needs no server. */
+    static void quote(JobSpec job) {
+        boolean promised = job.options().deadlineMillis() != 0;
+        Quote quote;
+        try (PoolAccess pool = PoolAccess.lastingOnly()) {
+            quote = pool.api().quote(job);
+        } catch (DunlinException e) {
+            if (promised) {
+                throw e;
+            }
+            return;
+        }
+        Outlooks.rows(quote.projection(), System.currentTimeMillis())
+                .forEach((label, text) -> Terminal.say(label + ": " + text));
+        if (promised && quote.refusal() != null) {
+            throw new DunlinException(DunlinException.Code.REFUSED, quote.refusal());
+        }
+        if (promised) {
+            Terminal.say("The deadline " + Moments.format(job.options().deadlineMillis()) + " would be promised.");
+        } else if (quote.earliestDeadlineMillis() != null) {
+            Terminal.say("The earliest deadline is '" + Moments.format(quote.earliestDeadlineMillis()) + "'.");
+        }
     }
 
     private static String heading(Step step, long tasks) {

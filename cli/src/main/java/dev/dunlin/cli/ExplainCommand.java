@@ -2,6 +2,7 @@ package dev.dunlin.cli;
 
 import dev.dunlin.api.Explanation;
 import dev.dunlin.cli.show.Terminal;
+import dev.dunlin.protocol.text.Outlooks;
 import dev.dunlin.protocol.text.Reasons;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
@@ -26,6 +27,8 @@ final class ExplainCommand implements Callable<Integer> {
                 // Of a job that waits for nothing, "0 eligible" would only mislead.
                 if (explanation.verdict() != Explanation.Verdict.NONE) {
                     Reasons.details(explanation).forEach(Terminal::print);
+                    Outlooks.rows(pool.api().projection(job.id), System.currentTimeMillis())
+                            .forEach((label, text) -> Terminal.print(label + ": " + text));
                 }
             }
         }

@@ -5,6 +5,7 @@ import static dev.dunlin.api.DunlinException.badInput;
 import dev.dunlin.api.CpuRange;
 import dev.dunlin.api.JobSpec;
 import dev.dunlin.api.Limits;
+import dev.dunlin.api.Moments;
 import dev.dunlin.api.Options;
 import dev.dunlin.api.PerformanceModel;
 import dev.dunlin.api.task.TypeCall;
@@ -20,6 +21,8 @@ import dev.dunlin.protocol.text.Param;
 import dev.dunlin.protocol.types.TypeCalls;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.ZoneId;
+import java.time.ZonedDateTime;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -174,6 +177,14 @@ final class JobOptions implements Flags {
     Duration estimate = Duration.ZERO;
 
     @Option(
+            names = "--deadline",
+            paramLabel = "TIME",
+            description =
+                    "Submit only if the pool can promise to finish by then, as in 09:00, 2h or '2027-03-31 18:00'.")
+    @Nullable
+    String deadline;
+
+    @Option(
             names = "--user",
             paramLabel = "NAME",
             description = "Whose job it is (default: yours). Only administrators may name another.")
@@ -290,6 +301,9 @@ final class JobOptions implements Flags {
         }
         if (user != null) {
             options.user(user);
+        }
+        if (deadline != null) {
+            options.deadline(Moments.parse(deadline, ZonedDateTime.now(ZoneId.systemDefault())));
         }
         if (prefer != null) {
             options.prefer(prefer);

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A job in the foreground: its agent if it is embedded, its output, its progress and its summary. */
@@ -22,6 +23,7 @@ final class JobRun {
     private final long job;
     private final FetchOptions files;
     private final @Nullable Resources local;
+    private boolean promised;
 
     /** @param local what this process offers to run the job on; null if the pool's agents run it */
     JobRun(PoolAccess pool, long job, @Nullable Resources local, FetchOptions files) {
@@ -32,11 +34,17 @@ final class JobRun {
         api = pool.api();
     }
 
+    JobRun promised(boolean hasDeadline) {
+        promised = hasDeadline;
+        return this;
+    }
+
     /** Shows each task's output whole, for the attempts after the cursor. Returns the exit status. */
     int show(long after, boolean unordered) {
-        return run(() -> {
+        return run(lookout -> {
             OutputPrinter printer = new OutputPrinter(api, job, after, Set.of(Channel.STDOUT, Channel.STDERR));
             try (Progress progress = new Progress()) {
+                lookout.inform(progress);
                 api.follow(job, after, !unordered, update -> {
                     progress.update(update.counts());
                     if (unordered) {
@@ -51,7 +59,7 @@ final class JobRun {
 
     /** Shows the output of the job's only task as it is written. */
     int showLive(int task) {
-        return run(() -> {
+        return run(lookout -> {
             CompletableFuture<?> errors = CompletableFuture.runAsync(
                     () -> api.copyOutput(job, task, null, Channel.STDERR, true, Terminal.live(Channel.STDERR)),
                     Thread.ofPlatform().daemon()::start);
@@ -64,7 +72,7 @@ final class JobRun {
         });
     }
 
-    private int run(Runnable showUntilFinished) {
+    private int run(Consumer<Lookout> showUntilFinished) {
         int status = runTasks(showUntilFinished);
         List<TaskFiles> made = api.files().list(job, null);
         if (made.isEmpty()) {
@@ -75,11 +83,13 @@ final class JobRun {
         return status == Main.SUCCESS ? fetched : status;
     }
 
-    private int runTasks(Runnable showUntilFinished) {
+    private int runTasks(Consumer<Lookout> showUntilFinished) {
         try (LocalAgent _ = local == null ? null : new LocalAgent(pool, job, local);
-                Feasibility feasibility = local == null ? null : new Feasibility(api, job)) {
+                Feasibility feasibility = local == null ? null : new Feasibility(api, job);
+                Lookout lookout = new Lookout(api, job, promised)) {
             try {
-                showUntilFinished.run();
+                showUntilFinished.accept(lookout);
+                lookout.lookLast();
             } catch (UncheckedIOException noReader) {
                 api.cancel(job, null);
                 throw noReader;

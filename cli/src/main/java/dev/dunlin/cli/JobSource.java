@@ -31,7 +31,9 @@ final class JobSource {
     @Mixin
     JobOptions options;
 
-    @Option(names = "--dry-run", description = "Print the steps and each task's command, and submit nothing.")
+    @Option(
+            names = "--dry-run",
+            description = "Print the steps, each task's command and when the job would finish. Submit nothing.")
     boolean dryRun;
 
     @Option(names = "--json", description = "With --dry-run, print JSON instead of text.")
@@ -63,6 +65,7 @@ final class JobSource {
             return submit.applyAsInt(spec);
         }
         new DryRun(withTypes(spec)).print(json);
+        DryRun.quote(spec);
         return Main.SUCCESS;
     }
 

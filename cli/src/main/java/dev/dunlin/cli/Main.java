@@ -179,7 +179,7 @@ public final class Main {
         }
         Terminal.say("dunlin: " + refusal.getMessage());
         return switch (refusal.code()) {
-            case BAD_INPUT, TOO_LARGE, NOT_FOUND -> BAD_INPUT;
+            case BAD_INPUT, TOO_LARGE, NOT_FOUND, REFUSED -> BAD_INPUT;
             case NOT_ALLOWED, CLOSED, BUSY, FULL, UNAVAILABLE, INTERNAL -> NO_SERVER;
         };
     }

@@ -60,7 +60,8 @@ final class RunCommand implements Callable<Integer> {
             Accepted accepted = pool.api().submit(staged.embedded(local != null));
             interruption.cancels(accepted.id());
             accepted.warnings().forEach(Terminal::say);
-            JobRun running = new JobRun(pool, accepted.id(), local, run.files);
+            JobRun running = new JobRun(pool, accepted.id(), local, run.files)
+                    .promised(spec.options().deadlineMillis() != 0);
             IndexRanges tasks = new Sweep(spec).tasks();
             boolean live = spec.steps().isEmpty()
                     && !spec.options().open()

@@ -1,18 +1,23 @@
 package dev.dunlin.cli;
 
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import dev.dunlin.api.JobStatus;
+import dev.dunlin.api.Projection;
 import dev.dunlin.api.StepStatus;
 import dev.dunlin.cli.show.Summary;
 import dev.dunlin.cli.show.Terminal;
+import dev.dunlin.protocol.text.Outlooks;
 import dev.dunlin.protocol.text.Words;
 import java.util.List;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
-@Command(name = "status", header = "Show how far a job is, and why tasks failed.")
+@Command(name = "status", header = "Show how far a job is, when it will finish, and why tasks failed.")
 final class StatusCommand implements Callable<Integer> {
     private static final int STEPS_SHOWN = 20;
+
+    private record Both(@JsonUnwrapped JobStatus status, Projection projection) {}
 
     @Mixin
     JobArgument job;
@@ -24,8 +29,9 @@ final class StatusCommand implements Callable<Integer> {
     public Integer call() {
         try (PoolAccess pool = PoolAccess.open()) {
             JobStatus status = pool.api().status(job.id);
+            Projection projection = pool.api().projection(job.id);
             if (json.wanted) {
-                json.print(status);
+                json.print(new Both(status, projection));
                 return Main.SUCCESS;
             }
             Terminal.print("Job        " + status.id());
@@ -36,6 +42,8 @@ final class StatusCommand implements Callable<Integer> {
             Terminal.print("Tasks      " + Words.counts(status.counts()));
             Terminal.print("Submitted  " + Words.time(status.submittedAtMillis()));
             Terminal.print((status.counts().finished() ? "Took       " : "So far     ") + Words.elapsed(status));
+            Outlooks.rows(projection, System.currentTimeMillis())
+                    .forEach((label, text) -> Terminal.print(label + " ".repeat(11 - label.length()) + text));
             List<StepStatus> steps =
                     pool.api().steps(job.id).limit(STEPS_SHOWN + 1).toList();
             if (!steps.isEmpty()) {

@@ -50,7 +50,9 @@ final class WaitCommand implements Callable<Integer> {
     /** Returns why it gave up, if it did. */
     private Optional<String> await(Api api, boolean embedded) throws InterruptedException {
         long began = System.nanoTime();
-        try (Progress progress = new Progress()) {
+        try (Progress progress = new Progress();
+                Lookout lookout = new Lookout(api, job.id, false)) {
+            lookout.inform(progress);
             CompletableFuture<?> finished = CompletableFuture.runAsync(
                     () -> api.follow(job.id, 0, true, update -> progress.update(update.counts())),
                     Thread.ofPlatform().daemon()::start);
@@ -60,6 +62,7 @@ final class WaitCommand implements Callable<Integer> {
                         : timeout.minusNanos(System.nanoTime() - began).toMillis();
                 try {
                     finished.get(Math.min(leftMillis, CHECK.toMillis()), TimeUnit.MILLISECONDS);
+                    lookout.lookLast();
                     return Optional.empty();
                 } catch (ExecutionException e) {
                     throw e.getCause() instanceof RuntimeException cause ? cause : new IllegalStateException(e);

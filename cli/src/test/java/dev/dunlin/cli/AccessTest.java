@@ -72,6 +72,7 @@ class AccessTest {
             "GET /api/jobs",
             "POST /api/jobs",
             "POST /api/predictions",
+            "POST /api/quotes",
             "GET /api/kinds",
             "DELETE /api/kinds",
             "GET /console/predictions",

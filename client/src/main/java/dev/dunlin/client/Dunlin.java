@@ -11,6 +11,7 @@ import dev.dunlin.api.Learnt;
 import dev.dunlin.api.Options;
 import dev.dunlin.api.PoolEvent;
 import dev.dunlin.api.Predicted;
+import dev.dunlin.api.Quote;
 import dev.dunlin.api.RemoteCallable;
 import dev.dunlin.api.RemoteFunction;
 import dev.dunlin.api.Token;
@@ -107,6 +108,11 @@ public final class Dunlin implements AutoCloseable {
     /** Runs a command, or a sweep of one, with the options in the spec. This returns once the job is stored. */
     public Job submit(JobSpec spec) {
         return new Job(session, session.submitJob(spec.changeOptions(Dunlin::inThisDirectory)));
+    }
+
+    /** When the job would finish, and which deadline it could have. Nothing is submitted. */
+    public Quote quote(JobSpec spec) {
+        return session.api().quote(spec.changeOptions(Dunlin::inThisDirectory));
     }
 
     /** A view for code that expects an executor. Shutting it down leaves this connection open. */

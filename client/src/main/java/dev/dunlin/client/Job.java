@@ -10,6 +10,7 @@ import dev.dunlin.api.JobChange;
 import dev.dunlin.api.JobSpec;
 import dev.dunlin.api.JobStatus;
 import dev.dunlin.api.Predicted;
+import dev.dunlin.api.Projection;
 import dev.dunlin.api.ResultRow;
 import dev.dunlin.api.StepStatus;
 import dev.dunlin.api.TaskAction;
@@ -163,6 +164,11 @@ public final class Job {
     /** Adds a step, or a workflow's steps, to a job that was submitted as open. They may wait for any step that it has. */
     public void add(JobSpec work) {
         session.api().add(id, work.changeOptions(Dunlin::inThisDirectory));
+    }
+
+    /** When it is expected to start and finish, and how its deadline stands. */
+    public Projection projection() {
+        return session.api().projection(id);
     }
 
     /** Why its tasks wait. */

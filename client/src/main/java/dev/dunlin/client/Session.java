@@ -116,10 +116,11 @@ final class Session implements AutoCloseable {
         filter.own(code.getClass());
         byte[] input = serialise(code, "The task");
         ClassLoader loader = loaderOf(code.getClass());
-        if (options.ttlMillis() == 0) {
+        if (options.ttlMillis() == 0 && options.deadlineMillis() == 0) {
             return stream(code, options).add(input, loader);
         }
-        // A time to live counts from its job's submission, so such a task needs a job of its own.
+        // A time to live counts from its job's submission, and a deadline is admitted with its job. So such a task
+        // needs a job of its own.
         long job = submitJob(code, null, List.of(input), options);
         TaskFuture<T> future = new TaskFuture<>(job, 1, loader, task -> cancel(job, task));
         var unused = this.<T>results(job, loader).whenComplete((values, failure) -> {

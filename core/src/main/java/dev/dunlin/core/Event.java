@@ -22,6 +22,9 @@ public sealed interface Event {
     /** Follows the submission of a step, or of a job that waits for others. */
     record Linked(long job, Links links) implements Event {}
 
+    /** Follows the submission of a job, with all its steps and links, whose deadline was admitted. */
+    record Promised(long job, long deadlineMillis) implements Event {}
+
     /** Another job, which is not in memory, is known to have succeeded. */
     record Satisfied(long job, long upstream) implements Event {}
 

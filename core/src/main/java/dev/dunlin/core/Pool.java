@@ -31,6 +31,9 @@ import dev.dunlin.core.matching.Shape;
 import dev.dunlin.core.policy.Policies;
 import dev.dunlin.core.prediction.Expectations;
 import dev.dunlin.core.prediction.Predictions;
+import dev.dunlin.core.projection.Projector;
+import dev.dunlin.core.projection.Promises;
+import dev.dunlin.core.projection.Scene;
 import dev.dunlin.core.sharing.Ledger;
 import dev.dunlin.core.sharing.Usage;
 import dev.dunlin.core.supply.Supplies;
@@ -85,6 +88,8 @@ public final class Pool {
     private final SecondChances secondChances;
     private final CpuRanges cpuRanges;
     private final Supplies supplies;
+    private final Promises promises;
+    private final Projector projector;
 
     public Pool(PoolSetup setup) {
         this.setup = setup;
@@ -92,6 +97,10 @@ public final class Pool {
         shares = new Shares(fleet, matchmaker, ledger, new Expectations(predictions));
         dispatcher = new Dispatcher(jobs, fleet, shares, matchmaker, setup.policies(), effects::add);
         supplies = new Supplies(fleet, matchmaker, ledger, dispatcher);
+        Scene scene = new Scene(jobs, workflows, fleet, shares, matchmaker, dispatcher, predictions);
+        promises = new Promises(scene, notices::add);
+        projector = new Projector(scene, promises);
+        dispatcher.heed(promises);
         Fates fates = new Fates(jobs, dispatcher);
         blackHoles = new BlackHoles(jobs, shares, matchmaker, dispatcher, fates);
         lifecycle = new Lifecycle(jobs, fleet, shares, dispatcher, fates, blackHoles, predictions, effects::add);
@@ -104,7 +113,11 @@ public final class Pool {
     }
 
     public void handle(Event event, long now) {
+        if (!(event instanceof Event.AgentSpoke)) {
+            promises.stir();
+        }
         switch (event) {
+            case Event.Promised(long job, long deadlineMillis) -> promises.make(job, deadlineMillis, now);
             case Event.Submitted(long job, JobTerms terms, IndexRanges tasks, int inputBytes) ->
                 jobs.add(job, terms, TaskSets.of(tasks), inputBytes, now);
             case Event.Appended(long job, int firstTask, int count, int inputBytes) -> {
@@ -142,6 +155,7 @@ public final class Pool {
                 job.holders().forEach(agent -> restoreShare(job, fleet.get(agent), now));
                 blackHoles.restore(job, now);
                 dependencies.restore(job);
+                promises.restore(job, now);
             }
             case Event.AgentRestored(Registration agent) -> supervision.remind(fleet.restore(agent, now));
             case Event.AgentOrdered(String name, AgentAction action, String user) ->
@@ -222,7 +236,10 @@ public final class Pool {
                 fleet.describe(agent, facts);
                 dispatcher.revisit(agent);
             }
-            case FromAgent.Restrained(Restraint restraint) -> supervision.restrain(agent, restraint);
+            case FromAgent.Restrained(Restraint restraint) -> {
+                supervision.restrain(agent, restraint);
+                promises.stir();
+            }
             case FromAgent.Goodbye _ -> membership.leave(agent, false, agent.whyLeaving(), now);
             case FromAgent.Chunk _, FromAgent.Note _, FromAgent.Entries _, FromAgent.Hello _ -> {
                 // Output, notes and diaries are the server's business, and a link says hello only once.
@@ -247,6 +264,8 @@ public final class Pool {
         dependencies.settle(now);
         secondChances.review(now);
         cpuRanges.review(now);
+        promises.review(now);
+        projector.tidy(now);
         dispatcher.round(now);
         List<JobDelta> deltas = workflows.merge(jobs.takeDeltas(now, shares::running, this::forget), this::forget);
         Decisions decisions = new Decisions(
@@ -270,7 +289,9 @@ public final class Pool {
 
     public long nextAlarm() {
         return Math.min(
-                Math.min(jobs.nextAlarm(), Math.min(dispatcher.nextAlarm(), cpuRanges.nextAlarm())),
+                Math.min(
+                        Math.min(jobs.nextAlarm(), promises.nextAlarm()),
+                        Math.min(dispatcher.nextAlarm(), cpuRanges.nextAlarm())),
                 Math.min(fleet.nextLeaseCheck(), fleet.nextTurnMillis()));
     }
 
@@ -379,6 +400,11 @@ public final class Pool {
     /** For questions. */
     public Predictions predictions() {
         return predictions;
+    }
+
+    /** For questions. */
+    public Projector projector() {
+        return projector;
     }
 
     public Policies policies() {

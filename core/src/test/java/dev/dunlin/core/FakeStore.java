@@ -74,7 +74,8 @@ final class FakeStore {
                 copy(all.skips()),
                 all.gangs(),
                 all.reports(),
-                all.marks());
+                all.marks(),
+                all.promise());
     }
 
     private static <K> Map<K, RoaringBitmap> copy(Map<K, RoaringBitmap> sets) {

@@ -46,6 +46,9 @@ public final class Submissions {
                     || !spec.options().after().isEmpty()) {
                 throw badInput("Only the job as a whole can have steps, be open, or wait for other jobs.");
             }
+            if (spec.options().deadlineMillis() != 0) {
+                throw badInput("Only the job as a whole can have a deadline.");
+            }
             checkWork(spec);
             if (new Sweep(spec).size() == 0) {
                 throw badInput("It has no tasks.");
@@ -130,6 +133,9 @@ public final class Submissions {
         }
         if (spec.appendable() && spec.options().ttlMillis() > 0 && spec.inputs().isEmpty()) {
             throw badInput("A job with a time to live must bring its tasks with it.");
+        }
+        if (spec.options().deadlineMillis() != 0 && spec.inputs().isEmpty()) {
+            throw badInput("A job with a deadline must bring its tasks with it.");
         }
         if (spec.options().nodes() > 1) {
             throw badInput("Only a command can run on several nodes.");

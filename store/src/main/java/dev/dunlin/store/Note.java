@@ -25,6 +25,7 @@ record Note(
     static Note of(Notice notice) {
         return switch (notice) {
             case Notice.OfAgent of -> new Note(of.kind(), of.atMillis(), of.agent(), of.why(), null, null);
+            case Notice.OfJob of -> new Note(of.kind(), of.atMillis(), null, of.message(), null, null);
             case Notice.OfTasks of ->
                 new Note(of.kind(), of.atMillis(), null, null, null, of.tasks().toString());
         };

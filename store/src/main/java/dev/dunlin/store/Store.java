@@ -324,7 +324,12 @@ public final class Store implements AutoCloseable {
     }
 
     private void note(Notice notice) {
-        addNote(notice instanceof Notice.OfTasks tasks ? tasks.job() : Note.NO_JOB, Note.of(notice));
+        long job = switch (notice) {
+            case Notice.OfAgent _ -> Note.NO_JOB;
+            case Notice.OfJob of -> of.job();
+            case Notice.OfTasks of -> of.job();
+        };
+        addNote(job, Note.of(notice));
     }
 
     private void noteFinish(JobDelta delta) {

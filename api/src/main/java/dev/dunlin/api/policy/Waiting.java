@@ -41,6 +41,9 @@ public interface Waiting {
     /** Whether shorter work has had its chance, and should go ahead of it no more. */
     boolean overdue();
 
+    /** Since the epoch: its own deadline, or that of a job that waits for it; 0 if there is none. */
+    long deadlineMillis();
+
     /** How many connected agents could run its tasks, once they have room. */
     int agents();
 

@@ -29,7 +29,7 @@ final class Keys {
     static final String SCHEMA = "$schema";
 
     private static final String PRIORITY = "priority";
-    private static final Set<String> OF_JOB = Set.of("name", "user", PRIORITY, AFTER, "open");
+    private static final Set<String> OF_JOB = Set.of("name", "user", PRIORITY, AFTER, "open", "deadline");
 
     /**
      * @param options the keys that are flags too

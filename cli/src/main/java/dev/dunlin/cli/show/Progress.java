@@ -3,7 +3,9 @@ package dev.dunlin.cli.show;
 import static java.util.Objects.requireNonNull;
 
 import dev.dunlin.api.Counts;
+import dev.dunlin.api.Projection;
 import dev.dunlin.api.Units;
+import dev.dunlin.protocol.text.Outlooks;
 import dev.dunlin.protocol.text.Words;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -21,6 +23,9 @@ public final class Progress implements AutoCloseable {
     /** Slow tasks need a longer look back than the window gives. */
     private static final int WINDOW_TASKS = 20;
 
+    /** Above this many tasks a second, the measured rate says more than their run times. */
+    private static final int BRISK = 20;
+
     private static final int BAR_CHARS = 16;
     private static final int LINE_CHARS = 79;
 
@@ -28,6 +33,7 @@ public final class Progress implements AutoCloseable {
 
     private final Deque<Sample> samples = new ArrayDeque<>();
     private @Nullable Counts counts;
+    private Projection projection = Projection.NONE;
     private boolean closed;
 
     public Progress() {
@@ -62,6 +68,10 @@ public final class Progress implements AutoCloseable {
         }
     }
 
+    public synchronized void expect(Projection latest) {
+        projection = latest;
+    }
+
     private synchronized boolean draw() {
         if (!closed && counts != null) {
             Terminal.showStatus(line(System.nanoTime() / 1_000_000));
@@ -80,13 +90,23 @@ public final class Progress implements AutoCloseable {
         List<String> parts = new ArrayList<>();
         parts.add(bar(now.ended(), now.total()) + " " + Words.count(now.ended()) + "/" + Words.count(now.total()));
         Sample first = samples.getFirst();
+        long wallMillis = System.currentTimeMillis();
+        String left = projection.finish() == null ? null : Outlooks.wait(projection.finish(), wallMillis);
         if (now.ended() > first.ended() && nowMillis > first.atMillis()) {
             double perSecond = (now.ended() - first.ended()) * 1000.0 / (nowMillis - first.atMillis());
             parts.add(
                     perSecond >= 1
                             ? Words.count(Math.round(perSecond)) + "/s"
                             : Units.formatNumber(perSecond * 60, 1) + "/min");
-            parts.add(Units.formatMillis((long) Math.ceil((now.total() - now.ended()) / perSecond) * 1000) + " left");
+            if (left == null || perSecond > BRISK) {
+                left = Units.formatMillis((long) Math.ceil((now.total() - now.ended()) / perSecond) * 1000);
+            }
+        }
+        if (projection.start() != null && now.running() + now.ended() == 0) {
+            parts.add("starts in " + Outlooks.wait(projection.start().expectedMillis(), wallMillis));
+        }
+        if (left != null) {
+            parts.add(left + " left");
         }
         if (now.paused() > 0) {
             parts.add(Words.count(now.paused()) + " paused");

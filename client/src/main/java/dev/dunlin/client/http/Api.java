@@ -25,6 +25,8 @@ import dev.dunlin.api.Outcomes;
 import dev.dunlin.api.Output;
 import dev.dunlin.api.PoolAction;
 import dev.dunlin.api.PoolState;
+import dev.dunlin.api.Projection;
+import dev.dunlin.api.Quote;
 import dev.dunlin.api.ResultRow;
 import dev.dunlin.api.StepStatus;
 import dev.dunlin.api.TaskAction;
@@ -169,6 +171,14 @@ public final class Api {
 
     public Explanation explain(long job) {
         return get(path(job) + "/explanation", Explanation.class);
+    }
+
+    public Projection projection(long job) {
+        return get(path(job) + "/projection", Projection.class);
+    }
+
+    public Quote quote(JobSpec spec) {
+        return calls.send("POST", "/api/quotes", spec, Quote.class);
     }
 
     public JobStatus update(long job, JobChange change) {

@@ -62,7 +62,9 @@ final class Allocation {
                 pass.skip();
             }
         }
-        Rebalancing.improve(plan, waitlist, vacancies, reservations);
+        if (reservations.safeguard.idle()) { // it moves grants by classes of agents, and knows no bookings
+            Rebalancing.improve(plan, waitlist, vacancies, reservations);
+        }
         vacancies.endPass();
     }
 

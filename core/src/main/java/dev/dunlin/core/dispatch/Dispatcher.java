@@ -84,6 +84,10 @@ public final class Dispatcher {
         refreshSoon();
     }
 
+    public void heed(Safeguard safeguard) {
+        reservations.safeguard = safeguard;
+    }
+
     public boolean paused() {
         return paused;
     }

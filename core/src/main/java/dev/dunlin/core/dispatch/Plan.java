@@ -90,7 +90,8 @@ final class Plan {
 
     /** Whether the agent would take a task of the line now, if it had room. */
     boolean serves(Line line, Agent agent) {
-        return agent.serves(line.shape(), line.expectedMillis(), now);
+        return agent.serves(line.shape(), line.expectedMillis(), now)
+                && reservations.safeguard.allows(line, agent, now);
     }
 
     boolean lasts(Agent agent, long expectedMillis) {

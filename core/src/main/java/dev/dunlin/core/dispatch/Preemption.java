@@ -148,6 +148,8 @@ final class Preemption {
                         // An earlier line would keep the room from this one.
                         && !reservations.held(agent)
                         && share.backlog() == 0
+                        && share.job().claim() == null
+                        && reservations.safeguard.allows(line, agent, now)
                         // Under an order that ignores priority, the victim would be first to get the room back.
                         && waitlist.lines()
                                         .rank(share.job(), share.shape(), now)

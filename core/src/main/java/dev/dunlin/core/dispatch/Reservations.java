@@ -54,6 +54,7 @@ final class Reservations {
     private final List<Line> passed = new ArrayList<>();
     private Map<Agent, Hold> holds = new HashMap<>();
     private final Map<Line, Long> gangStarts = new HashMap<>();
+    Safeguard safeguard = Safeguard.NONE;
     private boolean backfill = true;
     private boolean released;
     private long now;
@@ -150,6 +151,7 @@ final class Reservations {
 
     /** A task of the line starts on the agent, as {@link #allow} has permitted. */
     void use(Line line, Agent agent) {
+        safeguard.starts(line, agent, now);
         Hold hold = holds.get(agent);
         if (hold != null && hold.spare != null && !passes(line, hold)) {
             hold.spare = hold.spare.plus(line.shape().needs(), -1);
@@ -160,7 +162,7 @@ final class Reservations {
     }
 
     private boolean serves(Agent agent, Line line) {
-        return agent.serves(line.shape(), line.expectedMillis(), now);
+        return agent.serves(line.shape(), line.expectedMillis(), now) && safeguard.allows(line, agent, now);
     }
 
     /** False if too few of its agents stay open for long enough, so that keeping anything for it would be in vain. */

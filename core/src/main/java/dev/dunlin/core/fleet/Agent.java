@@ -146,6 +146,11 @@ public final class Agent {
         return working;
     }
 
+    /** Whether it takes tasks whenever it is connected and within its hours. */
+    public boolean unrestrained() {
+        return order == null && restraint == null;
+    }
+
     /** Whether it takes such tasks now, room and time aside. */
     public boolean serves(Shape shape) {
         return working && shape.fits(agentClass()) && !shape.aside().containsKey(name());

@@ -161,7 +161,7 @@ public final class Fleet {
     private void classify(Agent agent) {
         AgentClass old = agent.agentClass;
         boolean worked = agent.working;
-        agent.working = agent.connected() && agent.open && agent.order == null && agent.restraint == null;
+        agent.working = agent.connected() && agent.open && agent.unrestrained();
         agent.agentClass = agent.connected() ? matchmaker.join(agent.profile(), agent.facts, agent.working) : null;
         if (old != null) {
             matchmaker.leave(old, worked);

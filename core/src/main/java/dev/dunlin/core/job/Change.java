@@ -52,7 +52,8 @@ public sealed interface Change {
             Map<String, RoaringBitmap> skips,
             Map<Integer, List<String>> gangs,
             Map<Integer, List<Attempt>> reports,
-            @Nullable Marks marks)
+            @Nullable Marks marks,
+            @Nullable Promise promise)
             implements First {}
 
     record Appended(int firstTask, int count, int inputBytes) implements Change {}
@@ -71,6 +72,9 @@ public sealed interface Change {
     record Released(RoaringBitmap tasks) implements Change {}
 
     record Linked(Links links) implements Change {}
+
+    /** @param promise null once it is met or missed */
+    record Promised(@Nullable Promise promise) implements Change {}
 
     /** These ready tasks wait for other work. */
     record Blocked(RoaringBitmap tasks) implements Change {}

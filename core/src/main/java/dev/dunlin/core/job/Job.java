@@ -14,6 +14,8 @@ public final class Job {
     private final long id;
     private JobTerms terms;
     private @Nullable Links links;
+    private @Nullable Promise promise;
+    private @Nullable Claim claim;
     private int inputBytes;
     private long queuedAtMillis;
     private int changesSinceSnapshot;
@@ -43,6 +45,7 @@ public final class Job {
                 inputBytes = snapshot.inputBytes();
                 queuedAtMillis = snapshot.queuedAtMillis();
                 links = snapshot.links();
+                promise = snapshot.promise();
                 tasks = new Tasks(snapshot);
             }
         }
@@ -66,6 +69,8 @@ public final class Job {
             terms = updated.terms();
         } else if (change instanceof Change.Linked linked) {
             links = linked.links();
+        } else if (change instanceof Change.Promised promised) {
+            promise = promised.promise();
         } else if (change instanceof Change.Unblocked unblocked && !begun()) {
             queuedAtMillis = unblocked.atMillis(); // waiting for other work is no time in the queue
         }
@@ -73,7 +78,7 @@ public final class Job {
 
     Change.Snapshot snapshot() {
         changesSinceSnapshot = 0;
-        return tasks().snapshot(terms, inputBytes, queuedAtMillis, links);
+        return tasks().snapshot(terms, inputBytes, queuedAtMillis, links, promise);
     }
 
     int changesSinceSnapshot() {
@@ -100,6 +105,20 @@ public final class Job {
 
     public long arrival() {
         return StepIds.arrival(id);
+    }
+
+    public @Nullable Promise promise() {
+        return promise;
+    }
+
+    /** Null unless a promise needs it. */
+    public @Nullable Claim claim() {
+        return claim;
+    }
+
+    /** Only while it is in no line. */
+    public void setClaim(@Nullable Claim needed) {
+        claim = needed;
     }
 
     public JobTerms terms() {

@@ -46,7 +46,8 @@ public record JobTerms(
                 options.maxRunning(),
                 spec.embedded(),
                 // The time to live counts from the job's submission, which would be unfair to tasks added later.
-                spec.appendable() && options.ttlMillis() == 0,
+                // And a deadline was promised for the tasks that were there.
+                spec.appendable() && options.ttlMillis() == 0 && options.deadlineMillis() == 0,
                 options.neverRerun(),
                 options.maxMemoryBytes(),
                 options.stay(),

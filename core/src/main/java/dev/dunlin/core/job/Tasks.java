@@ -78,7 +78,8 @@ public final class Tasks {
         losses = new TaskCounters(snapshot.losses());
     }
 
-    Change.Snapshot snapshot(JobTerms terms, int inputBytes, long queuedAtMillis, @Nullable Links links) {
+    Change.Snapshot snapshot(
+            JobTerms terms, int inputBytes, long queuedAtMillis, @Nullable Links links, @Nullable Promise promise) {
         return new Change.Snapshot(
                 terms,
                 inputBytes,
@@ -96,7 +97,8 @@ public final class Tasks {
                 copy(skips),
                 new TreeMap<>(gangs),
                 new TreeMap<>(reports),
-                marks == null ? null : marks.copy());
+                marks == null ? null : marks.copy(),
+                promise);
     }
 
     static <K> Map<K, RoaringBitmap> copy(Map<K, RoaringBitmap> sets) {
@@ -142,7 +144,7 @@ public final class Tasks {
             }
             case Change.Unblocked unblocked -> apply(new Change.Released(unblocked.tasks()));
             case Change.Excused(RoaringBitmap tasks, String reason) -> add(skips, reason, tasks);
-            case Change.Updated _, Change.Linked _ -> { // These are the job's own.
+            case Change.Updated _, Change.Linked _, Change.Promised _ -> { // These are the job's own.
             }
             case Change.Returned(String agent, RoaringBitmap tasks) -> {
                 takeHeld(agent, tasks);

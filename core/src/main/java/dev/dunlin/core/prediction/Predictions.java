@@ -8,7 +8,10 @@ import dev.dunlin.protocol.Describer;
 import dev.dunlin.protocol.Description;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.function.IntFunction;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** All that the pool has learnt of run times. */
@@ -18,6 +21,7 @@ public final class Predictions {
     private final List<KeptRun> unsaved = new ArrayList<>();
     private Records records = Records.NONE;
     private Tracks tracks = new Tracks(this::load, Integer.MAX_VALUE);
+    private Map<Long, IntFunction<Description>> supposed = Map.of();
     private long now;
 
     /** A new set for a track, the simplest first. */
@@ -73,8 +77,20 @@ public final class Predictions {
 
     /** One task of the job, with its own parameters. */
     public Work work(Job job, int task) {
-        Description description = records.describe(job.id(), task);
+        IntFunction<Description> unstored = supposed.get(job.id());
+        Description description = unstored == null ? records.describe(job.id(), task) : unstored.apply(task);
         return description == null ? Work.of(job) : Work.of(job).with(description);
+    }
+
+    /** Answers a question about jobs that are not stored, each with what describes its tasks. */
+    public <T> T supposing(Map<Long, IntFunction<Description>> jobs, Supplier<T> question) {
+        supposed = jobs;
+        try {
+            return question.get();
+        } finally {
+            supposed = Map.of();
+            jobs.keySet().forEach(samples::forget);
+        }
     }
 
     /** A few of the job's tasks that are still to run, from all over it. There is at least one. */

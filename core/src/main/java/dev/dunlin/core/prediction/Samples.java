@@ -68,6 +68,10 @@ final class Samples {
         return sample;
     }
 
+    void forget(long job) {
+        byJob.remove(job);
+    }
+
     void clear() {
         byJob.clear();
     }

@@ -3,6 +3,7 @@ package dev.dunlin.core.queue;
 import static java.util.Objects.requireNonNull;
 
 import dev.dunlin.core.fleet.Agent;
+import dev.dunlin.core.job.Claim;
 import dev.dunlin.core.job.Job;
 import dev.dunlin.core.matching.Shape;
 import dev.dunlin.core.prediction.Prediction;
@@ -17,7 +18,12 @@ import org.jspecify.annotations.Nullable;
 /** Waiting jobs of one shape that are expected to run alike. If the first cannot start, none can, so a round looks only at that. */
 public final class Line {
     /** @param grade tells apart jobs whose predictions differ for a reason of their own */
-    record Key(Shape shape, long declaredMillis, String kind, long grade) {}
+    record Key(
+            Shape shape,
+            long declaredMillis,
+            String kind,
+            long grade,
+            @Nullable Claim claim) {}
 
     record Place(Job job, Line line, double key) implements Comparable<Place> {
         @Override
@@ -48,6 +54,11 @@ public final class Line {
 
     public Shape shape() {
         return key.shape();
+    }
+
+    /** Of all its jobs; null unless a promise needs them. */
+    public @Nullable Claim claim() {
+        return key.claim();
     }
 
     /** The user's estimate, or else the time limit; 0 if there is neither. */

@@ -7,6 +7,7 @@ import dev.dunlin.api.policy.Timing;
 import dev.dunlin.api.policy.Waiting;
 import dev.dunlin.core.fleet.Fleet;
 import dev.dunlin.core.fleet.Shares;
+import dev.dunlin.core.job.Claim;
 import dev.dunlin.core.job.Job;
 import dev.dunlin.core.matching.Matchmaker;
 import dev.dunlin.core.matching.Shape;
@@ -127,9 +128,10 @@ public final class Lines {
     private Line.Key key(Job job, Shape shape, Prediction prediction) {
         long declaredMillis = job.terms().expectedMillis();
         return switch (timing()) {
-            case ESTIMATES -> new Line.Key(shape, declaredMillis, "", 0);
-            case LAST_TWO -> new Line.Key(shape, declaredMillis, "", prediction.medianMillis());
-            case PREDICTIONS -> new Line.Key(shape, declaredMillis, Work.of(job).kind(), prediction.grade());
+            case ESTIMATES -> new Line.Key(shape, declaredMillis, "", 0, job.claim());
+            case LAST_TWO -> new Line.Key(shape, declaredMillis, "", prediction.medianMillis(), job.claim());
+            case PREDICTIONS ->
+                new Line.Key(shape, declaredMillis, Work.of(job).kind(), prediction.grade(), job.claim());
         };
     }
 
@@ -191,7 +193,9 @@ public final class Lines {
     }
 
     private Rank rank(WaitingJob view, double key) {
-        return new Rank(order.level(view), key, view.job().arrival(), view.shape(), view.waited());
+        Claim claim = view.job().claim();
+        double level = claim != null && claim.lifted(view.now()) ? claim.level() : order.level(view);
+        return new Rank(level, key, view.job().arrival(), view.shape(), view.waited());
     }
 
     /** Moves the line to where it now belongs, even during a pass. */

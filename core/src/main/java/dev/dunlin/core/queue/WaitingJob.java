@@ -1,6 +1,7 @@
 package dev.dunlin.core.queue;
 
 import dev.dunlin.api.policy.Waiting;
+import dev.dunlin.core.job.Claim;
 import dev.dunlin.core.job.Job;
 import dev.dunlin.core.matching.Shape;
 import dev.dunlin.core.prediction.Prediction;
@@ -85,6 +86,12 @@ record WaitingJob(Job job, Shape shape, Prediction prediction, Rank.Wait waited,
         return job.begun() || StepIds.isStep(job.id())
                 ? shape.starvedMillis(job.queuedAtMillis(), now)
                 : now - job.queuedAtMillis();
+    }
+
+    @Override
+    public long deadlineMillis() {
+        Claim claim = job.claim();
+        return claim == null ? 0 : claim.deadlineMillis();
     }
 
     @Override

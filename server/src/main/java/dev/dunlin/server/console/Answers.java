@@ -80,7 +80,7 @@ final class Answers {
         String title = switch (problem.code()) {
             case NOT_FOUND -> "Not found";
             case NOT_ALLOWED -> "Not allowed";
-            case BAD_INPUT, TOO_LARGE, CLOSED -> "That cannot be done";
+            case BAD_INPUT, TOO_LARGE, CLOSED, REFUSED -> "That cannot be done";
             case BUSY, UNAVAILABLE, FULL, INTERNAL -> "Not available";
         };
         DomContent content = div(

@@ -14,6 +14,7 @@ import static j2html.TagCreator.text;
 import dev.dunlin.api.Counts;
 import dev.dunlin.api.JobSpec;
 import dev.dunlin.api.JobStatus;
+import dev.dunlin.api.Projection;
 import dev.dunlin.api.StepStatus;
 import dev.dunlin.api.TaskState;
 import dev.dunlin.api.TaskStatus;
@@ -99,7 +100,7 @@ final class JobPage implements WebServer.Routes {
                                 Parts.trail(Parts.to(Address.JOBS, "Jobs"), span("Job " + job.id())),
                                 h1(Parts.clipped(job.name()), Parts.state(job.state())),
                                 JobActions.ofJob(job, definition.options(), !steps.isEmpty())),
-                        progress(job),
+                        progress(job, queries.projection(job.id())),
                         nav(each(Stream.of(Tab.values())
                                         .filter(each -> each != Tab.STEPS || !steps.isEmpty())
                                         .map(each -> Parts.tab(
@@ -109,7 +110,7 @@ final class JobPage implements WebServer.Routes {
                         view));
     }
 
-    private static DomContent progress(JobStatus job) {
+    private static DomContent progress(JobStatus job, Projection projection) {
         Counts counts = job.counts();
         return section(
                         div(
@@ -133,7 +134,8 @@ final class JobPage implements WebServer.Routes {
                                                         .with("state", state)
                                                         .toString())
                                                 .withClass("key " + state))))
-                                .withClass("keys"))
+                                .withClass("keys"),
+                        ProjectionView.of(projection))
                 .withClass("card progress");
     }
 

@@ -14,6 +14,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.dunlin.api.CpuRange;
 import dev.dunlin.api.JobSpec;
+import dev.dunlin.api.Moments;
 import dev.dunlin.api.Options;
 import dev.dunlin.api.Units;
 import dev.dunlin.api.task.Parameter;
@@ -32,6 +33,8 @@ import io.javalin.http.Context;
 import io.javalin.router.JavalinDefaultRoutingApi;
 import j2html.tags.DomContent;
 import java.io.IOException;
+import java.time.ZoneId;
+import java.time.ZonedDateTime;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -178,6 +181,15 @@ final class SubmitPage implements WebServer.Routes {
                                         "Retries", Controls.whole("retries", "").withPlaceholder("0")),
                                 Controls.field(
                                         "Time limit", Controls.line("timeLimit").withPlaceholder("such as 10m"))),
+                        Controls.row(
+                                Controls.field(
+                                        "Estimate",
+                                        Controls.line("estimate").withPlaceholder("such as 5m"),
+                                        "For each task, until such tasks have run."),
+                                Controls.field(
+                                        "Deadline",
+                                        Controls.line("deadline").withPlaceholder("such as 09:00 or 2h"),
+                                        "On the server's clock. The job is refused unless this can be promised.")),
                         details(
                                 summary("Where it runs"),
                                 Controls.field(
@@ -252,6 +264,10 @@ final class SubmitPage implements WebServer.Routes {
         form.integer("retries").ifPresent(options::retries);
         form.integer("maxRunning").ifPresent(options::maxRunning);
         form.duration("timeLimit").ifPresent(options::timeLimit);
+        form.duration("estimate").ifPresent(options::estimate);
+        form.given("deadline")
+                .map(text -> Moments.parse(text, ZonedDateTime.now(ZoneId.systemDefault())))
+                .ifPresent(options::deadline);
         form.given("require").ifPresent(options::require);
         form.given("directory").ifPresent(options::directory);
         TypeCall.parse(form.lines("env")).forEach(options::env);

@@ -88,6 +88,12 @@ public final class JobRoutes implements WebServer.Routes {
                 "/api/jobs/{job}/explanation",
                 Replies.with(context -> queries.explain(Requests.jobId(context))),
                 Access.JOB_OWNER);
+        routes.get(
+                "/api/jobs/{job}/projection",
+                Replies.with(context -> queries.projection(Requests.jobId(context))),
+                Access.JOB_OWNER_OR_TASK);
+        routes.post(
+                "/api/quotes", Replies.with(context -> control.quote(Gate.caller(context), job(context))), Access.USER);
         routes.post(
                 "/api/jobs/{job}/update",
                 Replies.with(context ->

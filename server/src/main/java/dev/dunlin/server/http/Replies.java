@@ -81,7 +81,7 @@ public final class Replies {
                     case BAD_INPUT -> 400;
                     case NOT_ALLOWED -> Gate.stranger(context) ? 401 : 403;
                     case NOT_FOUND -> 404;
-                    case CLOSED -> 409;
+                    case CLOSED, REFUSED -> 409;
                     case TOO_LARGE -> 413;
                     case BUSY -> 429;
                     case INTERNAL -> 500;

@@ -12,6 +12,7 @@ import dev.dunlin.api.JobChange;
 import dev.dunlin.api.JobSpec;
 import dev.dunlin.api.JobStatus;
 import dev.dunlin.api.Limits;
+import dev.dunlin.api.Quote;
 import dev.dunlin.core.Event;
 import dev.dunlin.core.JobView;
 import dev.dunlin.core.job.JobTerms;
@@ -54,12 +55,47 @@ public final class JobControl {
 
     /** @param givenKey a submission with a key that the caller has used before gets the first one's job */
     public Accepted submit(Caller caller, JobSpec given, @Nullable String givenKey) {
+        JobSpec spec = checked(caller, given);
+        String user = requireNonNull(spec.options().user());
+        String requestKey = givenKey == null ? null : caller.user() + ":" + givenKey;
+        long blobRemovals = checkCode(caller, spec, user);
+        Submission submission = new Submission(spec);
+        return engine.change(submission.bytes(), round -> {
+            Optional<Long> known =
+                    requestKey == null ? Optional.empty() : round.store().jobWithKey(requestKey);
+            long job = known.orElseGet(() -> {
+                round.checkOpen();
+                checkOwnsAwaited(round, caller, spec);
+                checkStillStored(spec, blobRemovals);
+                return submission.store(round, requestKey);
+            });
+            return new Accepted(job, round.pool().warnings(job, round.now()));
+        });
+    }
+
+    /** When the job would finish, and which deadline it could have. Its files need not have been uploaded. */
+    public Quote quote(Caller caller, JobSpec given) {
+        JobSpec spec = checked(caller, given);
+        checkExpressions(spec);
+        Submission submission = new Submission(spec);
+        return engine.query(round -> {
+            round.checkOpen();
+            checkOwnsAwaited(round, caller, spec);
+            return submission.quote(round);
+        });
+    }
+
+    /** With its user, and its types bound. */
+    private JobSpec checked(Caller caller, JobSpec given) {
         String user = requireNonNullElse(given.options().user(), caller.user());
         caller.checkActsFor(user);
         if (given.embedded() && !caller.is(Credential.Kind.HOME)) {
             throw notAllowed("Only the server's owner may submit an embedded job.");
         }
-        String requestKey = givenKey == null ? null : caller.user() + ":" + givenKey;
+        if (given.embedded() && given.options().deadlineMillis() != 0) {
+            throw badInput(
+                    "A deadline is promised by a server and its agents, and none is running. Start them, or leave out --deadline.");
+        }
         JobSpec spec = catalogue
                 .bind(given)
                 .options(given.options().toBuilder()
@@ -70,22 +106,14 @@ public final class JobControl {
                                         : given.options().staging())
                         .build());
         Submissions.check(spec);
-        long blobRemovals = checkCode(caller, spec, user);
-        Submission submission = new Submission(spec);
-        return engine.change(submission.bytes(), round -> {
-            Optional<Long> known =
-                    requestKey == null ? Optional.empty() : round.store().jobWithKey(requestKey);
-            long job = known.orElseGet(() -> {
-                round.checkOpen();
-                spec.options()
-                        .after()
-                        .forEach(upstream ->
-                                caller.checkOwns(upstream, round.row(upstream).user()));
-                checkStillStored(spec, blobRemovals);
-                return submission.store(round, requestKey);
-            });
-            return new Accepted(job, round.pool().warnings(job, round.now()));
-        });
+        return spec;
+    }
+
+    private static void checkOwnsAwaited(Round round, Caller caller, JobSpec spec) {
+        spec.options()
+                .after()
+                .forEach(upstream ->
+                        caller.checkOwns(upstream, round.row(upstream).user()));
     }
 
     /** Adds a step, or a workflow's steps, to an open job of which the caller is known to be in charge. */
@@ -95,6 +123,9 @@ public final class JobControl {
         if (!work.options().after().isEmpty()) {
             throw badInput(
                     "Only a job as a whole can wait for other jobs. A step that is added can wait for its other steps.");
+        }
+        if (work.options().deadlineMillis() != 0) {
+            throw badInput("Only the job as a whole can have a deadline.");
         }
         long blobRemovals =
                 checkCode(caller, work, engine.query(round -> round.row(job).user()));
@@ -124,8 +155,7 @@ public final class JobControl {
         return "task " + task.task() + " " + Secrets.hash(Json.MAPPER.writeValueAsString(identity));
     }
 
-    /** Returns what {@link #checkStillStored} needs. */
-    private long checkCode(Caller caller, JobSpec spec, String user) {
+    private static void checkExpressions(JobSpec spec) {
         for (JobSpec step : spec.work()) {
             step.options().require().forEach(requirement -> Expression.checkCondition("The requirement", requirement));
             if (step.options().prefer() != null) {
@@ -135,6 +165,11 @@ public final class JobControl {
                 new Terms(step.options().model()).checkSuits(step);
             }
         }
+    }
+
+    /** Returns what {@link #checkStillStored} needs. */
+    private long checkCode(Caller caller, JobSpec spec, String user) {
+        checkExpressions(spec);
         long blobRemovals = blobs.removals();
         spec.work().forEach(FilePlan::checkListed);
         checkUploaded(spec.blobs(), uploads.usable(caller, spec.blobs())::contains);

@@ -1,11 +1,15 @@
 package dev.dunlin.server.jobs;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.dunlin.api.Attempt;
 import dev.dunlin.api.DunlinException;
 import dev.dunlin.api.Explanation;
 import dev.dunlin.api.JobSpec;
+import dev.dunlin.api.JobState;
 import dev.dunlin.api.JobStatus;
 import dev.dunlin.api.Outcomes;
+import dev.dunlin.api.Projection;
 import dev.dunlin.api.ResultRow;
 import dev.dunlin.api.Step;
 import dev.dunlin.api.StepStatus;
@@ -99,6 +103,22 @@ public final class JobQueries {
                 .explain(job, round.now())
                 .orElseGet(() -> round.pool()
                         .explain(round.listing(job).parts().from(0).next().job(), round.now())));
+    }
+
+    public Projection projection(long job) {
+        return engine.query(round -> {
+            JobStatus status = round.status(round.row(job));
+            Projection projection = round.pool().projector().project(job, round.now());
+            long deadline = round.inputs().definition(job).options().deadlineMillis();
+            if (deadline != 0 && requireNonNullElse(status.finishedAtMillis(), round.now()) > deadline) {
+                return projection.withPromise(deadline, Projection.Promise.MISSED);
+            }
+            // A job that was retried after it had ended is promised nothing more.
+            boolean met = status.state().ended() && status.state() != JobState.CANCELLED;
+            return deadline == 0 || projection.promise() != null
+                    ? projection
+                    : projection.withPromise(deadline, met ? Projection.Promise.MET : Projection.Promise.WITHDRAWN);
+        });
     }
 
     /** In the order of their tasks, from the step that has this task. */

@@ -10,11 +10,15 @@ import dev.dunlin.api.IndexRanges;
 import dev.dunlin.api.JobSpec;
 import dev.dunlin.api.JobState;
 import dev.dunlin.api.Limits;
+import dev.dunlin.api.Quote;
 import dev.dunlin.api.Staging;
 import dev.dunlin.api.Step;
 import dev.dunlin.core.Event;
 import dev.dunlin.core.job.JobTerms;
 import dev.dunlin.core.job.Links;
+import dev.dunlin.core.projection.Proposal;
+import dev.dunlin.protocol.Describer;
+import dev.dunlin.protocol.Description;
 import dev.dunlin.protocol.ShellSyntax;
 import dev.dunlin.protocol.StepGraph;
 import dev.dunlin.protocol.StepIds;
@@ -53,6 +57,17 @@ final class Submission {
                     sweep.tasks(),
                     InputChunk.split(1, inputs),
                     usualBytes(inputs));
+        }
+
+        Description describe(int task) {
+            Sweep sweep = new Sweep(definition);
+            int number = sweep.hasInputs() ? sweep.inputOf(task) : 0;
+            byte[] input = chunks.stream()
+                    .filter(chunk -> chunk.has(number))
+                    .findFirst()
+                    .map(chunk -> chunk.get(number))
+                    .orElse(new byte[0]);
+            return new Describer(definition).of(task, input);
         }
 
         void submit(Round round, long id) {
@@ -135,6 +150,15 @@ final class Submission {
     /** Returns the new job's id. */
     long store(Round round, @Nullable String requestKey) {
         List<Long> awaited = awaited(round, spec);
+        long deadlineMillis = spec.options().deadlineMillis();
+        if (deadlineMillis != 0) {
+            round.pool()
+                    .projector()
+                    .refusal(proposal(round), deadlineMillis, round.now())
+                    .ifPresent(why -> {
+                        throw new DunlinException(DunlinException.Code.REFUSED, why);
+                    });
+        }
         long job = round.store().addJob(requestKey, name(), spec.definition(), spec.usedBlobs(), round.now());
         awaited.forEach(upstream -> round.store().steps().addWaiter(upstream, job));
         if (parts.getFirst().definition().step() != null) {
@@ -145,7 +169,34 @@ final class Submission {
                 round.handle(new Event.Linked(job, Links.toJobs(awaited)));
             }
         }
+        if (deadlineMillis != 0) {
+            round.handle(new Event.Promised(job, deadlineMillis));
+        }
         return job;
+    }
+
+    Quote quote(Round round) {
+        return round.pool().projector().quote(proposal(round), spec.options().deadlineMillis(), round.now());
+    }
+
+    private Proposal proposal(Round round) {
+        List<Long> awaited = awaited(round, spec);
+        Proposal proposal = new Proposal();
+        Map<String, Long> ids = new HashMap<>();
+        // Each step comes after all that it waits for.
+        for (Part part : parts) {
+            Step step = part.definition().step();
+            long id = Proposal.ID;
+            Links links = awaited.isEmpty() ? null : Links.toJobs(awaited);
+            if (step != null) {
+                id = StepIds.of(Proposal.ID, ids.size());
+                ids.put(step.name(), id);
+                links = Links.of(step, name -> requireNonNull(ids.get(name)), awaited);
+            }
+            proposal.add(id, part.terms(), part.tasks(), part.inputBytes(), links, round.now());
+            proposal.describe(id, part::describe);
+        }
+        return proposal;
     }
 
     /** The jobs that it must wait for, without those that have succeeded. */

@@ -1,0 +1,43 @@
+package dev.dunlin.core.projection;
+
+import dev.dunlin.api.IndexRanges;
+import dev.dunlin.core.job.Change;
+import dev.dunlin.core.job.Job;
+import dev.dunlin.core.job.JobTerms;
+import dev.dunlin.core.job.Links;
+import dev.dunlin.core.job.TaskSets;
+import dev.dunlin.protocol.Description;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.IntFunction;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
+
+/** A job, or the steps of a workflow, that the pool is asked about and does not hold. */
+public final class Proposal {
+    /** Stands for its id, and arrives after any real one. */
+    public static final long ID = 1L << 39;
+
+    final Map<Long, Job> parts = new LinkedHashMap<>();
+    final Map<Long, IntFunction<Description>> descriptions = new HashMap<>();
+
+    /** @param id {@link #ID}, or that of one of its steps */
+    public void add(long id, JobTerms terms, IndexRanges tasks, int inputBytes, @Nullable Links links, long now) {
+        RoaringBitmap all = TaskSets.of(tasks);
+        Change added = new Change.Added(terms, all, inputBytes, now);
+        parts.put(
+                id,
+                Job.replay(
+                        id,
+                        links == null
+                                ? List.of(added)
+                                : List.of(added, new Change.Linked(links), new Change.Blocked(all))));
+    }
+
+    /** Lets predictions go by the values of a part's tasks. */
+    public void describe(long id, IntFunction<Description> tasks) {
+        descriptions.put(id, tasks);
+    }
+}

@@ -1,0 +1,353 @@
+package dev.dunlin.core.projection;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.dunlin.api.Step;
+import dev.dunlin.core.fleet.Agent;
+import dev.dunlin.core.fleet.Share;
+import dev.dunlin.core.job.Job;
+import dev.dunlin.core.job.JobTerms;
+import dev.dunlin.core.job.Links;
+import dev.dunlin.core.job.Tasks;
+import dev.dunlin.core.matching.AgentClass;
+import dev.dunlin.core.matching.Shape;
+import dev.dunlin.core.prediction.Work;
+import dev.dunlin.core.queue.Line;
+import dev.dunlin.core.queue.Lines;
+import dev.dunlin.core.sharing.Account;
+import dev.dunlin.protocol.Hours;
+import dev.dunlin.protocol.Resources;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.DoubleStream;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Waiting work, running work and agents at one moment, made coarse enough to rehearse. Times count from that moment. */
+final class Survey {
+    /** What lies beyond these bounds is left out, and its times are unknown. */
+    private static final int MOST_JOBS = 250_000;
+
+    private static final int MOST_BATCHES = 20_000;
+    private static final int MOST_LINES_OF_USER = 2000;
+
+    /** A batch holds one in so many of the jobs ahead of it in its line, which bounds the error in their waits. */
+    private static final int RESOLUTION = 32;
+
+    /** A job's own values may have to be read from the store. Later jobs go by their kind alone. */
+    private static final int MOST_OWN_PREDICTIONS = 500;
+
+    private static final int MOST_SINGLE_SITES = 64;
+    private static final int MOST_RELEASES = 256;
+
+    /** In the steps of a rehearsal, what it costs to predict a job. */
+    private static final int PREDICTION_STEPS = 20;
+
+    private static final int STEPS_PER_MILLI_OF_REST = 250;
+    private static final int CHEAP_STEPS = 10_000;
+
+    /** Slots that are in use. The batch is null if none of its tasks wait. */
+    record Release(Site site, Shape shape, @Nullable Batch batch, int slots, double end) {}
+
+    private record Occupant(
+            Site site, Shape shape, @Nullable Batch batch) {}
+
+    private record Likeness(Resources resources, Hours hours, BitSet shapes) {}
+
+    final long now;
+    final Scene scene;
+    final List<Batch> batches = new ArrayList<>();
+    final List<Site> sites = new ArrayList<>();
+
+    /** The work done on it and its rehearsals so far. */
+    long steps;
+
+    private final Map<Long, Job> proposed;
+    private final Map<Job, Batch> batchOf = new HashMap<>();
+    private final Map<Job, RunTime> times = new HashMap<>();
+    private final Map<JobTerms, RunTime> common = new HashMap<>();
+    private final Map<Long, Batch> ends = new HashMap<>();
+    private final Map<Luck, List<Release>> releases = new EnumMap<>(Luck.class);
+    private final Map<Luck, double[]> runningEnds = new EnumMap<>(Luck.class);
+
+    private Survey(Scene scene, @Nullable Proposal proposal, long now) {
+        this.scene = scene;
+        this.now = now;
+        proposed = proposal == null ? Map.of() : proposal.parts;
+        proposed.values().forEach(this::add);
+    }
+
+    /** All of the queue, in the policy's order. */
+    static Survey ofQueue(Scene scene, @Nullable Proposal proposal, long now) {
+        Survey survey = new Survey(scene, proposal, now);
+        // A job that has come in this round is in no line yet.
+        scene.jobs().touched().forEach(survey::add);
+        scene.fleet().all().forEach(agent -> agent.shares().forEach(share -> survey.add(share.job())));
+        Map<Account, Integer> linesOf = new HashMap<>();
+        Lines lines = scene.dispatcher().lines();
+        lines.downTo(Double.NEGATIVE_INFINITY)
+                .filter(line -> linesOf.merge(line.account(), 1, Integer::sum) <= MOST_LINES_OF_USER)
+                .forEach(survey::addLine);
+        scene.jobs().all().stream()
+                .limit(MOST_JOBS)
+                .filter(job -> job.linked() || job.begun() || job.anyPaused())
+                .forEach(survey::add);
+        survey.steps += Math.min(scene.jobs().all().size(), MOST_JOBS);
+        survey.complete(true);
+        survey.batches.forEach(batch -> batch.rank = lines.rank(batch.job, batch.shape, now));
+        return survey;
+    }
+
+    /** These jobs alone, after what runs now, with each agent on its own. */
+    static Survey of(Scene scene, Collection<Job> jobs, @Nullable Proposal proposal, long now) {
+        Survey survey = new Survey(scene, proposal, now);
+        jobs.forEach(survey::add);
+        survey.complete(false);
+        return survey;
+    }
+
+    /** How long to wait before the next, so that surveys take a small part of the engine's time. */
+    long restMillis() {
+        return steps / STEPS_PER_MILLI_OF_REST;
+    }
+
+    /** Whether another would take less time than a commit. */
+    boolean cheap() {
+        return steps < CHEAP_STEPS;
+    }
+
+    /** Null if it was left out, or has finished. */
+    @Nullable
+    Batch batchOf(Job job) {
+        return batchOf.get(job);
+    }
+
+    RunTime time(Job job) {
+        return times.computeIfAbsent(job, _ -> {
+            steps += PREDICTION_STEPS;
+            return times.size() < MOST_OWN_PREDICTIONS
+                    ? new RunTime(scene.predictions().of(job), job.terms().task())
+                    : common.computeIfAbsent(
+                            job.terms(),
+                            terms -> new RunTime(scene.predictions().of(Work.of(job), null), terms.task()));
+        });
+    }
+
+    private Batch open(Job job) {
+        Shape shape = scene.matchmaker().shape(job);
+        Batch batch = new Batch(
+                batches.size(),
+                job,
+                shape,
+                scene.shares().ledger().account(shape.task().user()),
+                time(job));
+        batches.add(batch);
+        return batch;
+    }
+
+    private void add(Job job) {
+        if (batchOf.containsKey(job) || job.finished() || batches.size() >= MOST_BATCHES) {
+            return;
+        }
+        Batch batch = open(job);
+        batchOf.put(job, batch);
+        batch.running = job.terms().gang() ? job.heldCount() : scene.shares().slots(job);
+        long blocked =
+                job.waits(Tasks.BLOCKED) ? job.tasks().delayed(Tasks.BLOCKED).getLongCardinality() : 0;
+        batch.ready = Math.max(0, job.counts(0).waiting() - batch.running - blocked);
+        batch.blocked = job.linked() && job.links().when() == Step.When.FAILURE ? 0 : blocked;
+        batch.maxRunning = maxRunning(job, Integer.MAX_VALUE);
+        if (job.anyPaused()) {
+            batch.hindrance = "Some of its tasks are paused.";
+        }
+    }
+
+    private static long maxRunning(Job job, long otherwise) {
+        return job.terms().maxRunning() == 0 ? otherwise : job.terms().maxRunning();
+    }
+
+    private void addLine(Line line) {
+        Batch batch = null;
+        int position = 0;
+        int space = 0;
+        for (Iterator<Job> jobs = line.jobs().iterator();
+                jobs.hasNext() && batches.size() < MOST_BATCHES && batchOf.size() < MOST_JOBS;
+                position++) {
+            Job job = jobs.next();
+            steps++;
+            if (job.linked() || job.begun() || job.anyPaused() || batchOf.containsKey(job)) {
+                add(job);
+                continue;
+            }
+            if (batch == null || space-- <= 1) {
+                batch = open(job);
+                space = position / RESOLUTION;
+            }
+            batchOf.put(job, batch);
+            batch.ready += job.readyCount();
+            batch.maxRunning += maxRunning(job, job.readyCount());
+        }
+    }
+
+    private void complete(boolean merge) {
+        for (Batch batch : List.copyOf(batches)) {
+            if (batch.job.waits(Tasks.BLOCKED)) {
+                Links links = batch.job.links();
+                Stream.concat(links.after().stream(), links.afterEach().stream())
+                        .forEach(id -> follow(
+                                batch, proposed.getOrDefault(id, scene.jobs().find(id))));
+                links.jobs().forEach(id -> batch.after(endOf(id, batch.job)));
+            }
+        }
+        scene.fleet().reclassify();
+        findSites(merge);
+    }
+
+    private void follow(Batch batch, @Nullable Job other) {
+        Batch upstream = other == null ? null : batchOf.get(other);
+        steps++;
+        if (upstream != null) {
+            batch.after(upstream);
+        } else if (other == null || !other.finished()) {
+            batch.hindrance = "What it waits for has no known end.";
+        }
+    }
+
+    /** A batch without tasks that ends with a whole job, so that many steps on each side need few links. */
+    private Batch endOf(long id, Job waiter) {
+        return ends.computeIfAbsent(id, _ -> {
+            Batch end = open(waiter);
+            Collection<Job> parts = scene.workflows().parts(id);
+            parts.forEach(part -> follow(end, part));
+            if (parts.isEmpty()) {
+                follow(end, null);
+            }
+            return end;
+        });
+    }
+
+    private void findSites(boolean merge) {
+        List<Shape> shapes =
+                batches.stream().map(batch -> batch.shape).distinct().toList();
+        List<Agent> agents = scene.fleet().all().stream()
+                .filter(agent -> agent.connected() && agent.unrestrained())
+                .toList();
+        Map<AgentClass, BitSet> fitting = new HashMap<>();
+        Map<Object, Site> alike = new HashMap<>();
+        Map<Shape, BitSet> sitesOf = new HashMap<>();
+        shapes.forEach(shape -> sitesOf.put(shape, new BitSet()));
+        Function<Agent, BitSet> fits = agent -> fitting.computeIfAbsent(agent.agentClass(), members -> {
+            BitSet fit = new BitSet();
+            IntStream.range(0, shapes.size())
+                    .filter(i -> shapes.get(i).fits(members))
+                    .forEach(fit::set);
+            steps += shapes.size();
+            return fit;
+        });
+        // Sites are filled in order, so what can run anywhere leaves the rarer agents for last.
+        for (Agent agent : agents.stream()
+                .sorted(Comparator.comparingInt(each -> fits.apply(each).cardinality()))
+                .toList()) {
+            Object key = merge && agents.size() > MOST_SINGLE_SITES
+                    ? new Likeness(agent.profile().resources(), agent.profile().hours(), fits.apply(agent))
+                    : agent;
+            alike.computeIfAbsent(key, _ -> {
+                        Site site = new Site(sites.size(), agent, now);
+                        sites.add(site);
+                        fits.apply(agent).stream()
+                                .mapToObj(shapes::get)
+                                .filter(shape -> merge || !shape.aside().containsKey(agent.name()))
+                                .forEach(shape ->
+                                        requireNonNull(sitesOf.get(shape)).set(site.index));
+                        return site;
+                    })
+                    .agents
+                    .add(agent);
+        }
+        Map<Shape, Long> rooms = new HashMap<>();
+        for (Batch batch : batches) {
+            batch.sites = requireNonNull(sitesOf.get(batch.shape));
+            batch.room = rooms.computeIfAbsent(batch.shape, shape -> room(shape, batch.sites));
+            if (batch.waiting() > 0 && batch.hindrance == null) {
+                batch.hindrance = scene.dispatcher().paused()
+                        ? "The pool is paused."
+                        : batch.room == 0 ? "No agent that takes tasks could run it." : null;
+            }
+        }
+    }
+
+    private long room(Shape shape, BitSet where) {
+        steps += where.cardinality();
+        int agents = where.stream().map(site -> sites.get(site).agents.size()).sum();
+        return agents < shape.task().nodes() || !scene.shares().ledger().withinLimits(shape)
+                ? 0
+                : where.stream()
+                        .mapToLong(site -> sites.get(site).room(shape.needs()))
+                        .sum();
+    }
+
+    /** When the batch's running tasks will have ended; 0 if there are none. */
+    double runningEnd(Batch batch, Luck luck) {
+        return runningEnds
+                .computeIfAbsent(
+                        luck,
+                        _ -> batches.stream()
+                                .mapToDouble(each -> each.running == 0 ? 0 : lastEnd(each, luck))
+                                .toArray())[batch.index];
+    }
+
+    private double lastEnd(Batch batch, Luck luck) {
+        double last = 0;
+        for (Share share : scene.shares().of(batch.job)) {
+            if (share.agent().suspended()) {
+                return RunTime.NEVER;
+            }
+            for (double elapsed : RunTime.elapsed(share, now)) {
+                last = Math.max(last, batch.time.left(luck, elapsed, batch.running));
+            }
+        }
+        return last;
+    }
+
+    List<Release> releases(Luck luck) {
+        return releases.computeIfAbsent(luck, _ -> {
+            Map<Occupant, DoubleStream.Builder> all = new LinkedHashMap<>();
+            for (Site site : sites) {
+                site.agents.stream().flatMap(agent -> agent.shares().stream()).forEach(share -> {
+                    Batch batch = batchOf.get(share.job());
+                    DoubleStream.Builder ending = all.computeIfAbsent(
+                            new Occupant(site, share.shape(), batch == null || batch.waiting() == 0 ? null : batch),
+                            _ -> DoubleStream.builder());
+                    for (double elapsed : RunTime.elapsed(share, now)) {
+                        ending.add(
+                                share.job().anyPaused()
+                                        ? RunTime.NEVER
+                                        : time(share.job()).left(luck, elapsed, 1));
+                    }
+                    steps += 4L * share.slots();
+                });
+            }
+            List<Release> found = new ArrayList<>();
+            all.forEach((who, ending) -> {
+                double[] sorted = ending.build().sorted().toArray();
+                int size = Math.ceilDiv(sorted.length, Math.max(1, MOST_RELEASES / all.size()));
+                for (int from = 0; from < sorted.length; from += size) {
+                    int slots = Math.min(size, sorted.length - from);
+                    double end = sorted[from + (int) (luck.level * slots)];
+                    found.add(new Release(who.site(), who.shape(), who.batch(), slots, end));
+                }
+            });
+            return found;
+        });
+    }
+}
