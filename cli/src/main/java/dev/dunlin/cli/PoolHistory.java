@@ -12,6 +12,7 @@ import dev.dunlin.core.job.JobTerms;
 import dev.dunlin.simulator.Machine;
 import dev.dunlin.simulator.Submission;
 import dev.dunlin.simulator.Workload;
+import dev.dunlin.simulator.input.PastValues;
 import dev.dunlin.simulator.input.PastWorkflow;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -23,6 +24,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
+import java.util.stream.LongStream;
 
 /**
  * What a pool has run, in the form in which the simulator replays it.
@@ -45,12 +47,14 @@ record PoolHistory(Workload workload, List<Machine> machines, Scheduling setting
                 : Submission.NOT_RUN;
         List<Submission> submissions = new ArrayList<>();
         Map<Long, Long> places = new HashMap<>();
+        PastValues values = new PastValues();
         long skipped = 0;
         for (JobStatus job : jobs(api)) {
             if (submissions.size() == limit) {
                 break;
             }
-            Optional<Submission> replay = job.embedded() ? Optional.empty() : replay(api, job, runMillis, places);
+            Optional<Submission> replay =
+                    job.embedded() ? Optional.empty() : replay(api, job, runMillis, places, values);
             skipped += Math.max(
                     0, job.counts().total() - replay.map(Submission::taskCount).orElse(0L));
             if (replay.isPresent()) {
@@ -63,25 +67,42 @@ record PoolHistory(Workload workload, List<Machine> machines, Scheduling setting
                 .map(Machine::like)
                 .toList();
         return new PoolHistory(
-                new Workload(submissions, skipped), machines, api.scheduling().settings());
+                new Workload(submissions, skipped, values),
+                machines,
+                api.scheduling().settings());
     }
 
     /** @param places in the workload, of the jobs that are in it so far */
     private static Optional<Submission> replay(
-            Api api, JobStatus job, ToLongFunction<TaskStatus> timer, Map<Long, Long> places) {
+            Api api, JobStatus job, ToLongFunction<TaskStatus> timer, Map<Long, Long> places, PastValues values) {
         // The steps first, so that the tasks of each are in the list even if an open job grows meanwhile.
         List<StepStatus> steps = api.steps(job.id()).toList();
-        long[] runMillis = api.tasks(job.id(), null, PAGE).mapToLong(timer).toArray();
+        List<byte[]> inputs = new ArrayList<>();
+        LongStream.Builder times = LongStream.builder();
+        api.tasks(job.id(), null, PAGE).forEach(task -> {
+            inputs.add(PastValues.of(task));
+            times.add(timer.applyAsLong(task));
+        });
+        long[] runMillis = times.build().toArray();
         if (Arrays.stream(runMillis).allMatch(millis -> millis == Submission.NOT_RUN)) {
             return Optional.empty();
         }
         JobSpec definition = api.definition(job.id());
         PastWorkflow workflow = new PastWorkflow();
+        long place = places.size() + 1L;
         for (StepStatus step : steps) {
+            JobSpec own = api.definition(job.id(), step.firstTask());
             workflow.add(
-                    api.definition(job.id(), step.firstTask()),
+                    own,
                     Arrays.copyOfRange(
                             runMillis, step.firstTask() - 1, step.tasks().last()));
+            values.add(
+                    place,
+                    own,
+                    inputs.subList(step.firstTask() - 1, step.tasks().last()));
+        }
+        if (steps.isEmpty()) {
+            values.add(place, definition, inputs);
         }
         List<Long> after = definition.options().after().stream()
                 .map(places::get)

@@ -16,6 +16,8 @@ import dev.dunlin.core.fleet.Effect;
 import dev.dunlin.core.job.Job;
 import dev.dunlin.core.job.Links;
 import dev.dunlin.core.policy.Policies;
+import dev.dunlin.core.prediction.Records;
+import dev.dunlin.protocol.Description;
 import dev.dunlin.protocol.FromAgent;
 import dev.dunlin.protocol.StepIds;
 import dev.dunlin.protocol.TaskFacts;
@@ -60,6 +62,14 @@ public final class Simulation {
     private Simulation(Workload workload, Policies policies) {
         this.workload = workload;
         pool = new Pool(PoolSetup.simulated(policies));
+        pool.predictions().consult(new Records() {
+            @Override
+            public @Nullable Description describe(long id, int task) {
+                Submission.Part part = part(id);
+                String step = part.step() == null ? null : part.step().name();
+                return workload.descriptions().of(StepIds.job(id), step, task - part.firstTask());
+            }
+        });
     }
 
     public static Schedule run(Workload workload, List<Machine> machines, Scheduling settings, Policies policies) {

@@ -7,11 +7,15 @@ import dev.dunlin.api.JobSpec;
 import dev.dunlin.api.Options;
 import dev.dunlin.api.Policy;
 import dev.dunlin.api.Scheduling;
+import dev.dunlin.api.TaskState;
+import dev.dunlin.api.TaskStatus;
 import dev.dunlin.core.job.JobTerms;
 import dev.dunlin.core.policy.Policies;
 import dev.dunlin.protocol.Resources;
+import dev.dunlin.simulator.input.PastValues;
 import dev.dunlin.simulator.report.Metrics;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
@@ -53,6 +57,26 @@ class SimulationTest {
                 machines,
                 Scheduling.DEFAULT.withPolicy(Policy.parse(policy)),
                 Policies.builtIn());
+    }
+
+    @Test
+    void aReplayLearnsFromTheValuesThatItsTasksHad() {
+        JobSpec spec = JobSpec.command("work", "{}")
+                .each(List.of("1"))
+                .options(Options.builder().user("u").build());
+        PastValues values = new PastValues();
+        List<Submission> jobs = new ArrayList<>();
+        for (int size : List.of(1, 4, 2, 8, 50)) {
+            jobs.add(job(1000L * jobs.size(), Options.builder(), 3L * size));
+            values.add(
+                    jobs.size(),
+                    spec,
+                    List.of(PastValues.of(TaskStatus.of(1, TaskState.SUCCEEDED, null, Map.of("", "" + size)))));
+        }
+
+        Schedule schedule = Simulation.run(new Workload(jobs, 0, values), FOUR, Scheduling.DEFAULT, Policies.builtIn());
+
+        assertThat(schedule.completed().toList().getLast().predictedMillis()).isBetween(145_000L, 155_000L);
     }
 
     private static List<Long> starts(Schedule schedule) {

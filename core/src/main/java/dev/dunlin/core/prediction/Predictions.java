@@ -36,7 +36,7 @@ public final class Predictions {
     /** Before any event. */
     public void consult(Records kept) {
         records = kept;
-        tracks = new Tracks(this::load, Tracks.RUNS_KEPT);
+        tracks = new Tracks(this::load, kept.keepsRuns() ? Tracks.RUNS_KEPT : Integer.MAX_VALUE);
     }
 
     /** For any one of the job's tasks that are still to run, wherever it runs. */

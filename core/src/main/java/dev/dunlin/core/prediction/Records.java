@@ -18,7 +18,12 @@ public interface Records {
         return false;
     }
 
-    /** Those that rounds have decided to keep, oldest first. */
+    /** Whether {@link #runs} gives back what rounds have decided to keep. */
+    default boolean keepsRuns() {
+        return false;
+    }
+
+    /** Oldest first. */
     default List<KeptRun> runs(String user, String kind) {
         return List.of();
     }

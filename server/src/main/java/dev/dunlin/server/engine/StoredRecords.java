@@ -19,6 +19,11 @@ record StoredRecords(Store store, Inputs inputs) implements Records {
     }
 
     @Override
+    public boolean keepsRuns() {
+        return true;
+    }
+
+    @Override
     public List<KeptRun> runs(String user, String kind) {
         return store.runs().of(user, kind);
     }

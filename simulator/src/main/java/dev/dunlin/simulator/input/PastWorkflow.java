@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.dunlin.api.JobSpec;
 import dev.dunlin.api.Step;
+import dev.dunlin.protocol.Describer;
 import dev.dunlin.protocol.TaskFacts;
 import dev.dunlin.simulator.Submission;
 import java.util.ArrayDeque;
@@ -45,7 +46,12 @@ public final class PastWorkflow {
 
     /** A definition comes without its rows, so an array gives the step its size. */
     private JobSpec standIn(Ran step) {
-        return JobSpec.command(TaskFacts.of(step.definition()).program())
+        // Rules see the program, and predictions the kind. As a command, a kind mostly stands for both.
+        String program = TaskFacts.of(step.definition()).program();
+        String kind = Describer.kind(step.definition());
+        return (kind.startsWith(program + " ") || kind.startsWith(program + ";")
+                        ? JobSpec.shell(kind)
+                        : JobSpec.command(program))
                 .array("1-" + step.runMillis().length)
                 .options(step.definition().options())
                 .as(relinked(requireNonNull(step.definition().step())));
