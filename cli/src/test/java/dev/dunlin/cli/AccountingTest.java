@@ -93,8 +93,8 @@ class AccountingTest {
         sandbox.awaitLines("ran", 1);
         String low = sandbox.submit("--priority", "-1", "--shell", "echo low >> ran");
         sandbox.submit("--priority", "5", "--array", "1-2", "--shell", "echo high >> ran");
-        // One more command, so that the agent has heard of the new job by the time the slot is free.
-        sandbox.run("status", usual).succeeded();
+        // One more process, so that the agent has heard of the new job by the time the slot is free.
+        sandbox.start("status", usual).succeeded();
         sandbox.write("go", "");
 
         sandbox.finished(low);

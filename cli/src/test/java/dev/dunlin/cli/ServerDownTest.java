@@ -18,11 +18,11 @@ class ServerDownTest {
     @Tag("long")
     void sweepSurvivesKillingTheServerAndRunsNoTaskTwice() throws IOException {
         Running server = sandbox.server();
-        sandbox.agent("a", "--cpus", "2");
-        sandbox.agent("b", "--cpus", "2");
         Path ran = sandbox.write("ran", "");
         String job = sandbox.submit("--array", "1-10000", "--shell", "--", "echo {index} >> ran");
         Running waiting = sandbox.start("wait", job);
+        sandbox.agent("a", "--cpus", "2");
+        sandbox.agent("b", "--cpus", "2");
 
         Sandbox.await(() -> Files.size(ran) > 10_000);
         server.kill();
