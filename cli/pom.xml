@@ -98,8 +98,8 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
-          <!-- These tests spend half their time waiting for processes and timers. -->
-          <forkCount>2</forkCount>
+          <!-- These tests often wait for processes and timers, so two forks would leave two cores partly idle. -->
+          <forkCount>3</forkCount>
         </configuration>
       </plugin>
       <plugin>

@@ -123,9 +123,8 @@ class FailoverTest {
                 Files.readString(sandbox.home().resolve("address")).strip());
         sandbox.agent("a", "--cpus", "2");
         Path ran = sandbox.write("ran", "");
-        String job = sandbox.start(
-                        knowsTheFirst,
-                        Sandbox.dunlin("submit", "--array", "1-40", "--shell", "echo {index} >> ran; sleep 0.1"))
+        String job = sandbox.run(
+                        knowsTheFirst, "submit", "--array", "1-40", "--shell", "echo {index} >> ran; sleep 0.1")
                 .succeeded()
                 .out()
                 .strip();
@@ -136,7 +135,7 @@ class FailoverTest {
         signal(first, "CONT");
         first.awaitErr("Standing by");
 
-        sandbox.start(knowsTheFirst, Sandbox.dunlin("wait", job)).succeeded();
+        sandbox.run(knowsTheFirst, "wait", job).succeeded();
         assertThat(Files.readAllLines(ran)).hasSize(40).doesNotHaveDuplicates();
     }
 

@@ -114,7 +114,7 @@ class HttpApiTest {
             assertThat(send(request(path)).statusCode()).as(path).isEqualTo(401);
         }
         Map<String, String> wrong = Map.of("DUNLIN_TOKEN", "wrong");
-        Running client = sandbox.start(wrong, Sandbox.dunlin("run", "true"));
+        Running client = sandbox.run(wrong, "run", "true");
         Running agent = sandbox.start(wrong, Sandbox.dunlin("agent"));
 
         assertThat(client.exited(3).err()).contains("token");
@@ -141,7 +141,7 @@ class HttpApiTest {
             closed.bind(new InetSocketAddress(InetAddress.ofLiteral("127.0.0.1"), 0));
             String address = "127.0.0.1:" + closed.getLocalPort();
 
-            Running run = sandbox.start(Map.of("DUNLIN_SERVER", address), Sandbox.dunlin("run", "touch", "ran"));
+            Running run = sandbox.run(Map.of("DUNLIN_SERVER", address), "run", "touch", "ran");
 
             assertThat(run.exited(3).err()).contains(address);
             assertThat(sandbox.work()).isEmptyDirectory();

@@ -47,10 +47,10 @@ class OutputTest {
                 "run", "--retries", "1", "--shell", "n=$DUNLIN_ATTEMPT; cat err$n >&2 & cat out$n; wait; [ $n = 2 ]");
 
         Map<String, Running> logs = Map.of(
-                "out1", sandbox.start("logs", "1", "1", "--attempt", "1"),
-                "err1", sandbox.start("logs", "1", "1", "--attempt", "1", "--stderr"),
+                "out1", sandbox.run("logs", "1", "1", "--attempt", "1"),
+                "err1", sandbox.run("logs", "1", "1", "--attempt", "1", "--stderr"),
                 "out2", run,
-                "err2", sandbox.start("logs", "1", "1", "--stderr"));
+                "err2", sandbox.run("logs", "1", "1", "--stderr"));
         logs.forEach((name, log) -> assertThat(sandbox.work().resolve(name))
                 .hasBinaryContent(log.succeeded().outBytes()));
     }

@@ -51,6 +51,10 @@ final class Sandbox implements BeforeEachCallback, AfterEachCallback {
     /** A script that waits for the file "go". It also ends with the sandbox, in case it has been orphaned. */
     static final String GATE = "until [ -e go ] || [ ! -d \"$PWD\" ]; do sleep 0.05; done";
 
+    /** A test's server ends before it would use most of what its cache tells the compiler to prepare. */
+    private static final Map<String, String> SHORT_LIVED =
+            Map.of("DUNLIN_JAVA_OPTS", "-XX:+UnlockDiagnosticVMOptions -XX:-AOTReplayTraining");
+
     static {
         ClassPath.lighten();
     }
@@ -193,7 +197,7 @@ final class Sandbox implements BeforeEachCallback, AfterEachCallback {
 
     /** Returns once it listens, on a free port. */
     Running server(String... options) {
-        return start(join(List.of("server", "--listen", "127.0.0.1:0"), options))
+        return start(SHORT_LIVED, dunlin(join(List.of("server", "--listen", "127.0.0.1:0"), options)))
                 .awaitErr("Listening");
     }
 
@@ -259,7 +263,8 @@ final class Sandbox implements BeforeEachCallback, AfterEachCallback {
         Awaitility.await()
                 .pollInSameThread()
                 .pollDelay(Duration.ZERO)
-                .pollInterval(Duration.ofMillis(20))
+                // What takes long is asked about seldom, so that the asking leaves it the CPUs.
+                .pollInterval((polls, _) -> Duration.ofMillis(Math.min(5L * polls, 80)))
                 .atMost(PATIENCE)
                 .until(condition);
     }
