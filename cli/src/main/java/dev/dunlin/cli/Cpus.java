@@ -4,6 +4,8 @@ import static dev.dunlin.api.DunlinException.badInput;
 
 import dev.dunlin.api.CpuRange;
 import java.math.BigDecimal;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 
@@ -16,6 +18,14 @@ record Cpus(double count, @Nullable CpuRange range) {
         public Cpus convert(String text) {
             return Main.convert(Cpus::parse, text);
         }
+    }
+
+    Stream<Double> each() {
+        return range == null
+                ? Stream.of(count)
+                : IntStream.rangeClosed(range.min(), range.max())
+                        .asDoubleStream()
+                        .boxed();
     }
 
     static Cpus parse(String text) {

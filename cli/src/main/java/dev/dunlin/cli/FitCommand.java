@@ -169,12 +169,10 @@ final class FitCommand implements Callable<Integer> {
                     .sorted()
                     .toList();
         }
-        return cpus.range() == null
-                ? List.of(RunsTable.number(Terms.CPUS, Double.toString(cpus.count())))
-                : IntStream.rangeClosed(cpus.range().min(), cpus.range().max())
-                        .asDoubleStream()
-                        .boxed()
-                        .toList();
+        return cpus.each()
+                .limit(Limits.FITTED_RUNS + 1L)
+                .map(count -> RunsTable.number(Terms.CPUS, count.toString()))
+                .toList();
     }
 
     private static Map<String, Double> with(Map<String, Double> values, String name, double value) {

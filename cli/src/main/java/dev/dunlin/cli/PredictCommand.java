@@ -53,8 +53,13 @@ final class PredictCommand implements Callable<Integer> {
             description = "A row for each value of a placeholder, or of a number on the command line. May be repeated.")
     List<Param> params = new ArrayList<>();
 
-    @Option(names = "--cpus", paramLabel = "N", split = ",", description = "A row for each number of CPUs.")
-    List<Double> cpus = new ArrayList<>();
+    @Option(
+            names = "--cpus",
+            paramLabel = "N|MIN-MAX",
+            split = ",",
+            converter = Cpus.Converter.class,
+            description = "A row for each number of CPUs.")
+    List<Cpus> cpus = new ArrayList<>();
 
     @Option(names = "--on", paramLabel = "AGENT", split = ",", description = "A row for each of these agents.")
     List<String> on = new ArrayList<>();
@@ -155,7 +160,8 @@ final class PredictCommand implements Callable<Integer> {
     }
 
     private Variation variation() {
-        Variation variation = new Variation(Map.of(), cpus, on);
+        Variation variation =
+                new Variation(Map.of(), cpus.stream().flatMap(Cpus::each).toList(), on);
         for (Param param : params) {
             variation = variation.param(param.name(), param.values());
         }

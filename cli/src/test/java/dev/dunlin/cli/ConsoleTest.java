@@ -205,7 +205,18 @@ class ConsoleTest {
     void aFormMakesOneJobWithPlainLineEnds() {
         String cookie = session(pool.ownerToken());
         String[] fields = {
-            "type", "script", "key", "k", "with.script", "a {}\r\nb", "list", "x\r\n\r\ny\r\n", "memory", "1G"
+            "type",
+            "script",
+            "key",
+            "k",
+            "with.script",
+            "a {}\r\nb",
+            "list",
+            "x\r\n\r\ny\r\n",
+            "memory",
+            "1G",
+            "cpus",
+            "1-4"
         };
 
         String page = header(post(cookie, "/console/submit", fields), "Location");
@@ -214,6 +225,7 @@ class ConsoleTest {
         long job = Long.parseLong(page.replaceFirst(".*/", ""));
         assertThat(pool.owner().definition(job).command()).containsExactly("a {}\nb");
         assertThat(pool.owner().definition(job).options().memoryBytes()).isEqualTo(1 << 30);
+        assertThat(get(cookie, page).body()).contains("(chosen from 1-4)");
         assertThat(pool.owner().tasks(job, null, 10))
                 .map(task -> task.values().get(""))
                 .containsExactly("x", "y");

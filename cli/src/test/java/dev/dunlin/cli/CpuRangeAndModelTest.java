@@ -48,6 +48,16 @@ class CpuRangeAndModelTest {
     }
 
     @Test
+    void predictTakesARangeToo() {
+        assertThat(sandbox.run("predict", "--cpus", "2-4,9", "--estimate", "1m", "--", "solve")
+                        .succeeded()
+                        .out()
+                        .lines())
+                .filteredOn(line -> line.contains("estimate"))
+                .hasSize(4);
+    }
+
+    @Test
     void aJobMustGiveWhatItsModelUses() {
         PerformanceModel model = PerformanceModel.of("m", Part.of("all", Pattern.SERIAL, "size * 2"));
 
