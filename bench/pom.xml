@@ -24,7 +24,7 @@
     </dependency>
     <dependency>
       <groupId>dev.dunlin</groupId>
-      <artifactId>dunlin-core</artifactId>
+      <artifactId>dunlin-simulator</artifactId>
       <version>${project.version}</version>
     </dependency>
   </dependencies>

@@ -4,6 +4,7 @@ import static dev.dunlin.api.DunlinException.badInput;
 
 import dev.dunlin.api.Policy;
 import dev.dunlin.api.Scheduling;
+import dev.dunlin.cli.jobfile.WorkloadFile;
 import dev.dunlin.cli.show.Table;
 import dev.dunlin.cli.show.Terminal;
 import dev.dunlin.core.policy.Policies;
@@ -11,6 +12,7 @@ import dev.dunlin.protocol.text.Words;
 import dev.dunlin.protocol.wire.Home;
 import dev.dunlin.protocol.wire.IoErrors;
 import dev.dunlin.server.Plugins;
+import dev.dunlin.simulator.Knowledge;
 import dev.dunlin.simulator.Machine;
 import dev.dunlin.simulator.Schedule;
 import dev.dunlin.simulator.Simulation;
@@ -50,7 +52,8 @@ final class SimulateCommand implements Callable<Integer> {
     @Parameters(
             arity = "0..1",
             paramLabel = "TRACE",
-            description = "A log in the Standard Workload Format, or a .json workflow in WfFormat; gzipped or not.")
+            description = "A log in the Standard Workload Format or a .json workflow in WfFormat, gzipped or not;"
+                    + " or a .yaml workload.")
     @Nullable
     Path traceFile;
 
@@ -78,6 +81,14 @@ final class SimulateCommand implements Callable<Integer> {
             description = "fcfs, easy, default, ORDER or ORDER/PLACEMENT. Give several to compare them.")
     List<String> policyNames = new ArrayList<>();
 
+    @Option(
+            names = "--predictors",
+            paramLabel = "NAME",
+            split = ",",
+            description = "Learn run times only with these, as in history,network. With none, nothing is learnt; with"
+                    + " oracle, the true times are known.")
+    List<String> predictors = new ArrayList<>();
+
     @Option(names = "--jobs", paramLabel = "N", description = "Only the first N jobs.")
     int jobs = Integer.MAX_VALUE;
 
@@ -96,6 +107,7 @@ final class SimulateCommand implements Callable<Integer> {
         checkUsage();
         Policies policies = Plugins.policies(Home.fromEnvironment(), plugins);
         policyNames.forEach(name -> policies.check(Policy.parse(name)));
+        Knowledge knowledge = predictors.isEmpty() ? Knowledge.LEARNT : Knowledge.of(predictors);
         Scenario scenario = traceFile == null ? fromHistory() : fromTrace(traceFile);
         if (scenario.workload().jobs().isEmpty()) {
             throw badInput("There is nothing to replay in " + scenario.source()
@@ -108,7 +120,8 @@ final class SimulateCommand implements Callable<Integer> {
                     scenario.workload(),
                     scenario.machines(),
                     scenario.settings().withPolicy(policy),
-                    policies));
+                    policies,
+                    knowledge));
             results.add(Metrics.of(name, schedules.getLast()));
         });
         print(results);
@@ -140,10 +153,13 @@ final class SimulateCommand implements Callable<Integer> {
     }
 
     private Scenario fromTrace(Path file) {
-        if (WfFormat.isNameOf(file)) {
-            List<Machine> machines =
-                    givenMachines().orElseThrow(() -> badInput("A workflow needs --cpus or --machines to run on."));
-            return new Scenario(String.valueOf(file.getFileName()), WfFormat.read(file), machines, Scheduling.DEFAULT);
+        boolean workflow = WfFormat.isNameOf(file);
+        if (workflow || WorkloadFile.isNameOf(file)) {
+            List<Machine> machines = givenMachines()
+                    .orElseThrow(() -> badInput(
+                            (workflow ? "A workflow" : "A workload") + " needs --cpus or --machines to run on."));
+            Workload workload = workflow ? WfFormat.read(file) : WorkloadFile.read(file, jobs);
+            return new Scenario(String.valueOf(file.getFileName()), workload, machines, Scheduling.DEFAULT);
         }
         Trace trace = Trace.read(file);
         List<Machine> machines = givenMachines()

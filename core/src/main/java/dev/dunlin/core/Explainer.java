@@ -357,6 +357,9 @@ final class Explainer {
     private String busy(Absences absences) {
         Map<List<String>, Integer> reasons = new LinkedHashMap<>(absences.reasons());
         Line own = dispatcher.lines().lineOf(job);
+        if (own != null && dispatcher.awaitsFaster(own)) {
+            return "It waits for a faster agent, which is expected to finish it sooner than those that have room.";
+        }
         for (Agent agent : fleet.all()) {
             if (agent.working()
                     && shape.fits(agent.agentClass())

@@ -49,6 +49,8 @@ public final class Simulation {
 
     private final Workload workload;
     private final Pool pool;
+    private final Truth truth;
+    private final Crowding<TaskId> crowding = new Crowding<>();
     private final Map<String, Machine> machines = new LinkedHashMap<>();
     private final Map<TaskId, Active> active = new HashMap<>();
     private final NavigableSet<Active> byEnd = new TreeSet<>(Comparator.comparingLong(Active::endMillis)
@@ -59,7 +61,8 @@ public final class Simulation {
     private long unfinished;
     private long now = START_MILLIS;
 
-    private Simulation(Workload workload, Policies policies) {
+    private Simulation(Workload workload, List<Machine> machines, Policies policies) {
+        truth = new Truth(machines, this::part);
         this.workload = workload;
         pool = new Pool(PoolSetup.simulated(policies));
         pool.predictions().consult(new Records() {
@@ -73,7 +76,13 @@ public final class Simulation {
     }
 
     public static Schedule run(Workload workload, List<Machine> machines, Scheduling settings, Policies policies) {
-        Simulation simulation = new Simulation(workload, policies);
+        return run(workload, machines, settings, policies, Knowledge.LEARNT);
+    }
+
+    public static Schedule run(
+            Workload workload, List<Machine> machines, Scheduling settings, Policies policies, Knowledge knowledge) {
+        Simulation simulation = new Simulation(workload, machines, policies);
+        simulation.pool.predictions().use(knowledge.predictors(), knowledge.oracle() ? simulation.truth : null);
         simulation.pool.handle(new Event.Configured(settings), START_MILLIS);
         machines.forEach(simulation::join);
         simulation.play();
@@ -105,6 +114,7 @@ public final class Simulation {
                     freed |= perform(effect);
                 }
             } while (freed);
+            crowding.settle(this::stretch);
         }
     }
 
@@ -195,6 +205,7 @@ public final class Simulation {
             Active task = new Active(id, assign.attempts()[i], agents, now, now + runMillis(job, id.task(), agents));
             active.put(id, task);
             byEnd.add(task);
+            agents.forEach(node -> crowding.add(requireNonNull(machines.get(node)), id, job));
             if (job.terms().task().preemptible()) { // only the choice of a victim depends on start times
                 agents.forEach(node -> say(node, new FromAgent.Started(id.job(), id.task(), task.attempt(), now)));
             }
@@ -203,13 +214,23 @@ public final class Simulation {
 
     /** A task on several nodes keeps the pace of the slowest. */
     private long runMillis(Submission.Part job, int task, List<String> agents) {
-        double speed = Double.MAX_VALUE;
+        double slowness = 0;
         for (String agent : agents) {
-            speed = Math.min(speed, requireNonNull(machines.get(agent)).speed());
+            slowness = Math.max(slowness, truth.slowness(job, agent));
         }
-        long millis = Math.max(1, Math.round(job.runMillis()[task - job.firstTask()] / speed));
+        long millis = Math.max(1, Math.round((double) job.runMillis()[task - job.firstTask()] * slowness));
         long limit = job.terms().task().timeLimitMillis();
         return limit > 0 ? Math.min(millis, limit) : millis;
+    }
+
+    /** What is left of the task takes so many times as long. */
+    private void stretch(TaskId id, double factor) {
+        Active old = requireNonNull(active.get(id));
+        long endMillis = now + Math.max(1, Math.round((double) (old.endMillis() - now) * factor));
+        Active task = new Active(id, old.attempt(), old.agents(), old.startMillis(), endMillis);
+        byEnd.remove(old);
+        byEnd.add(task);
+        active.put(id, task);
     }
 
     private void end(Active task, @Nullable Cause cause) {
@@ -218,6 +239,10 @@ public final class Simulation {
         boolean stopped = cause != null;
         Job known = pool.job(task.id().job()).orElseThrow().job();
         for (String agent : task.agents()) {
+            crowding.remove(
+                    requireNonNull(machines.get(agent)),
+                    task.id(),
+                    part(task.id().job()));
             Attempt report = new Attempt(
                     task.id().task(),
                     task.attempt(),

@@ -22,8 +22,12 @@ public record Submission(long atMillis, List<Part> parts, List<Long> after) {
     /** As a run time: the task is left out, but keeps its place, by which the others are paired. */
     public static final long NOT_RUN = -1;
 
-    /** @param runMillis of each task, on a machine of speed 1 */
-    public record Part(JobTerms terms, @Nullable Step step, long[] runMillis) {
+    /** @param runMillis of each task, where its slowness is 1, as on an idle machine of speed 1 */
+    public record Part(JobTerms terms, @Nullable Step step, long[] runMillis, Behaviour behaviour) {
+        public Part(JobTerms terms, @Nullable Step step, long[] runMillis) {
+            this(terms, step, runMillis, Behaviour.PLAIN);
+        }
+
         int firstTask() {
             return step == null ? 1 : step.firstTask();
         }

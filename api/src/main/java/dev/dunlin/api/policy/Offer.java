@@ -26,4 +26,19 @@ public interface Offer {
     default double transferSeconds() {
         return 0;
     }
+
+    /** The median time that the task would run there; 0 if it is unknown, or beyond the placement's {@link Foresight}. */
+    default double runSeconds() {
+        return 0;
+    }
+
+    /** Its time there over its usual time in this pool. It follows their speed even if the time is unknown. */
+    default double slowness() {
+        return 1;
+    }
+
+    /** What to multiply a time by, to try out agents: below 1 where such tasks have seldom run, above while one is on trial. */
+    default double hope() {
+        return 1;
+    }
 }

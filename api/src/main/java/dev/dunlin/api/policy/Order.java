@@ -30,4 +30,9 @@ public interface Order {
     default boolean backfillsShortestFirst() {
         return false;
     }
+
+    /** Whether later work of the same priority may go first on an agent that suits it clearly better. */
+    default boolean flexible() {
+        return false;
+    }
 }

@@ -13,6 +13,10 @@ public interface Placement {
         return Set.of();
     }
 
+    default Foresight foresight() {
+        return Foresight.NONE;
+    }
+
     /** Returns what scores these offers. The highest wins, and ties take turns. */
     ToDoubleFunction<Offer> scorer(Waiting job, List<? extends Offer> offers);
 }

@@ -29,6 +29,9 @@ public interface Waiting {
     /** Its harmonic mean, with shorter times counted as the floor. A real chance of a quick end makes it small. */
     double harmonicMillis(double floorMillis);
 
+    /** The median on the agent that suits it best; 0 if that is unknown. */
+    double leastMillis();
+
     /** How many of its tasks are ready, or with agents. */
     int tasks();
 

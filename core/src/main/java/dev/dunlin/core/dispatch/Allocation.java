@@ -62,8 +62,9 @@ final class Allocation {
                 pass.skip();
             }
         }
-        if (reservations.safeguard.idle()) { // it moves grants by classes of agents, and knows no bookings
+        if (reservations.safeguard.idle()) { // these move grants, and know no bookings
             Rebalancing.improve(plan, waitlist, vacancies, reservations);
+            Trading.improve(plan, lines, reservations, now);
         }
         vacancies.endPass();
     }
@@ -89,6 +90,9 @@ final class Allocation {
         }
         Agent agent =
                 nodes > 1 || !vacancies.any() ? null : agents.isEmpty() ? rerouting.makeRoom(line) : agents.getFirst();
+        if (agent != null && plan.suitability().declines(line, agent)) {
+            return limited(line);
+        }
         if (agent != null) {
             plan.grant(line, agent);
             return true;
@@ -102,7 +106,7 @@ final class Allocation {
         return false;
     }
 
-    /** It waits for a limit and not for room, so it holds no agent. No agent need change for it to start, either. */
+    /** It waits for a limit or a faster agent, so it holds none. No agent need change for it to start, either. */
     private boolean limited(Line line) {
         reservations.releaseAll(line);
         waitlist.lines().freshenNextRound(line);

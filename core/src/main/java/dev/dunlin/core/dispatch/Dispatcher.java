@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** A round of dispatch: free resources become slots, the slots get tasks, and then backlogs are tended. */
 public final class Dispatcher {
@@ -43,6 +44,7 @@ public final class Dispatcher {
     private final Policies policies;
     private Policy policy = Policy.DEFAULT;
     private Placement placement;
+    private @Nullable Suitability suitability;
     private long refreshAtMillis;
     private boolean learnt;
     private boolean paused;
@@ -111,6 +113,11 @@ public final class Dispatcher {
         return Optional.ofNullable(reservations.holder(agent));
     }
 
+    /** Whether the line last left a free agent, because a busy one would finish its tasks sooner. */
+    public boolean awaitsFaster(Line line) {
+        return suitability != null && suitability.waits(line);
+    }
+
     /** Tasks of the job have become ready. */
     public void workArrived(Job job) {
         backlogs.workArrived(job);
@@ -150,6 +157,7 @@ public final class Dispatcher {
 
     public void forget(long job) {
         backlogs.forget(job);
+        lines.machineTimes().forget(job);
     }
 
     /** Takes back all of a share's backlog that has not started. */
@@ -214,7 +222,8 @@ public final class Dispatcher {
 
     private void allocate(long now) {
         reservations.beginRound(policy.backfill(), now);
-        Plan plan = new Plan(shares, waitlist, vacancies, reservations, placement, now);
+        suitability = new Suitability(placement.foresight(), fleet, waitlist, reservations, now);
+        Plan plan = new Plan(shares, waitlist, vacancies, reservations, placement, suitability, now);
         Preemption preemption = new Preemption(shares, waitlist, reservations, handover, now);
         new Allocation(plan, waitlist, vacancies, reservations, preemption, handover, shares.ledger(), now).run();
         Map<Share, Integer> grown = new LinkedHashMap<>();

@@ -1,6 +1,5 @@
 package dev.dunlin.core.dispatch;
 
-import dev.dunlin.api.policy.Offer;
 import dev.dunlin.core.fleet.Agent;
 import dev.dunlin.protocol.Holdings;
 import java.util.ArrayList;
@@ -8,10 +7,9 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
 /** Those agents of a group that would take equally long to get a job's inputs. */
-record FileOffer(Vacancies.Group group, List<Agent> members, double transferSeconds) implements Offer {
+record FileOffer(Vacancies.Group group, List<Agent> members, double transferSeconds) implements AgentOffer {
     /** For as long as no agent on offer has measured its own. */
     private static final double ASSUMED_BYTES_PER_SECOND = 100e6;
 
@@ -60,40 +58,5 @@ record FileOffer(Vacancies.Group group, List<Agent> members, double transferSeco
             missing += Math.max(0, input.getValue() - agent.holdings().getOrDefault(input.getKey(), 0L));
         }
         return missing;
-    }
-
-    @Override
-    public int agents() {
-        return members.size();
-    }
-
-    @Override
-    public double cpus() {
-        return group.cpus();
-    }
-
-    @Override
-    public double freeCpus() {
-        return group.freeCpus();
-    }
-
-    @Override
-    public long memoryBytes() {
-        return group.memoryBytes();
-    }
-
-    @Override
-    public long freeMemoryBytes() {
-        return group.freeMemoryBytes();
-    }
-
-    @Override
-    public Map<String, Long> freeResources() {
-        return group.freeResources();
-    }
-
-    @Override
-    public @Nullable Object fact(String name) {
-        return group.fact(name);
     }
 }

@@ -10,10 +10,12 @@ import dev.dunlin.core.fleet.Shares;
 import dev.dunlin.core.job.Job;
 import dev.dunlin.core.matching.Match;
 import dev.dunlin.core.matching.Shape;
+import dev.dunlin.core.prediction.RunTimes;
 import dev.dunlin.core.queue.Line;
 import dev.dunlin.protocol.Holdings;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.PriorityQueue;
@@ -65,6 +67,7 @@ final class Plan {
     private final Vacancies vacancies;
     private final Reservations reservations;
     private final Placement placement;
+    private final Suitability suitability;
     private final long now;
     private final List<Grant> grants = new ArrayList<>();
 
@@ -74,12 +77,14 @@ final class Plan {
             Vacancies vacancies,
             Reservations reservations,
             Placement placement,
+            Suitability suitability,
             long now) {
         this.shares = shares;
         this.waitlist = waitlist;
         this.vacancies = vacancies;
         this.reservations = reservations;
         this.placement = placement;
+        this.suitability = suitability;
         this.now = now;
     }
 
@@ -111,18 +116,22 @@ final class Plan {
             return List.of();
         }
         Holdings.Needs files = job.terms().files();
-        List<? extends Offer> offers = files == null ? groups : FileOffer.of(groups, job.publicId(), files);
+        List<? extends AgentOffer> wholes = files == null ? groups : FileOffer.of(groups, job.publicId(), files);
+        RunTimes times = suitability.times(job, shape);
+        List<? extends AgentOffer> offers = times == null ? wholes : TimedOffer.of(wholes, times, now);
         ToDoubleFunction<Offer> scorer = offers.size() == 1
                 ? _ -> 0
                 : placement.scorer(waitlist.lines().view(job, shape, now), Collections.unmodifiableList(offers));
         List<Candidate> candidates = new ArrayList<>(offers.size());
-        for (Offer offer : offers) {
-            Vacancies.Group group = offer instanceof FileOffer part ? part.group() : (Vacancies.Group) offer;
-            candidates.add(new Candidate(
-                    offer instanceof FileOffer part ? part.members() : group.agents,
-                    requireNonNull(shape.match(group.agentClass())).taskPreference(),
-                    scorer.applyAsDouble(offer)));
+        for (AgentOffer offer : offers) {
+            candidates.add(candidate(shape, offer, scorer.applyAsDouble(offer)));
         }
+        if (times != null) { // those that were compared may all be kept for others
+            wholes.stream()
+                    .filter(whole -> whole.agents() > 1)
+                    .forEach(whole -> candidates.add(candidate(shape, whole, Double.NaN)));
+        }
+        Set<Agent> taken = times == null || count == 1 ? null : new HashSet<>();
         List<Agent> chosen = new ArrayList<>(1);
         List<Agent> shut = new ArrayList<>();
         for (PriorityQueue<Candidate> best = new PriorityQueue<>(candidates);
@@ -130,7 +139,7 @@ final class Plan {
             for (Iterator<Agent> alike = best.remove().agents().iterator();
                     alike.hasNext() && chosen.size() < count; ) {
                 Agent agent = alike.next();
-                if (!except.contains(agent) && mayStart(line, agent)) {
+                if (!except.contains(agent) && mayStart(line, agent) && (taken == null || taken.add(agent))) {
                     chosen.add(agent);
                 } else if (reservations.shut(agent)) {
                     shut.add(agent);
@@ -139,6 +148,17 @@ final class Plan {
         }
         shut.forEach(vacancies::hide);
         return chosen;
+    }
+
+    private static Candidate candidate(Shape shape, AgentOffer offer, double score) {
+        return new Candidate(
+                offer.members(),
+                requireNonNull(shape.match(offer.group().agentClass())).taskPreference(),
+                score);
+    }
+
+    Suitability suitability() {
+        return suitability;
     }
 
     /** Gives the line's first job a slot. */

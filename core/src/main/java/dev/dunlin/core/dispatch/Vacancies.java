@@ -1,6 +1,5 @@
 package dev.dunlin.core.dispatch;
 
-import dev.dunlin.api.policy.Offer;
 import dev.dunlin.core.fleet.Agent;
 import dev.dunlin.core.matching.AgentClass;
 import dev.dunlin.protocol.Resources;
@@ -11,13 +10,12 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.SequencedSet;
-import org.jspecify.annotations.Nullable;
 
 /** The agents that have room, in groups of those with the same class and the same room. */
 final class Vacancies {
     private record Key(AgentClass agentClass, Resources free) {}
 
-    static final class Group implements Offer {
+    static final class Group implements AgentOffer {
         private final Index index;
         private final AgentClass agentClass;
         private final Resources free;
@@ -41,38 +39,13 @@ final class Vacancies {
         }
 
         @Override
-        public int agents() {
-            return agents.size();
+        public Group group() {
+            return this;
         }
 
         @Override
-        public double cpus() {
-            return agentClass.resources().cpus();
-        }
-
-        @Override
-        public double freeCpus() {
-            return free.cpus();
-        }
-
-        @Override
-        public long memoryBytes() {
-            return agentClass.resources().memoryBytes();
-        }
-
-        @Override
-        public long freeMemoryBytes() {
-            return free.memoryBytes();
-        }
-
-        @Override
-        public Map<String, Long> freeResources() {
-            return free.named();
-        }
-
-        @Override
-        public @Nullable Object fact(String name) {
-            return agentClass.facts().get(name);
+        public SequencedSet<Agent> members() {
+            return agents;
         }
     }
 

@@ -71,6 +71,7 @@ public final class Agent {
     @Nullable
     AgentClass agentClass;
 
+    final LoadHistory loads;
     Resources free;
     Presence presence = Presence.UNREACHABLE;
     long heardAtMillis;
@@ -80,6 +81,7 @@ public final class Agent {
         this.profile = profile;
         facts = AgentFacts.of(profile, Map.of());
         free = profile.resources();
+        loads = new LoadHistory(now);
         heardAtMillis = now;
     }
 
@@ -112,6 +114,16 @@ public final class Agent {
     /** What is expected to become free, and when. Slots without an expected end are not here. */
     public NavigableMap<Long, Resources> releases() {
         return releases;
+    }
+
+    /** The part of its CPUs that tasks have. */
+    public double load() {
+        return 1 - free.cpus() / profile.resources().cpus();
+    }
+
+    /** The mean of that, over so long up to now. */
+    public double load(long overMillis, long now) {
+        return loads.mean(overMillis, now);
     }
 
     public boolean busy() {

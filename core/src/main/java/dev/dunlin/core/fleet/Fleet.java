@@ -51,6 +51,7 @@ public final class Fleet {
     private final SequencedSet<Agent> changed = new LinkedHashSet<>();
     private final Set<String> unsaved = new LinkedHashSet<>();
     private long nextTurnMillis = Hours.NEVER;
+    private long changes;
     private long checkedAtMillis;
     private long inheritedUntilMillis = Long.MIN_VALUE;
 
@@ -96,6 +97,11 @@ public final class Fleet {
 
     public Collection<Agent> all() {
         return agents.values();
+    }
+
+    /** Grows whenever an agent begins or ceases to take tasks. */
+    public long changes() {
+        return changes;
     }
 
     /** Brings back a stored agent. A member has a whole lease in which to reconnect. */
@@ -166,6 +172,7 @@ public final class Fleet {
         if (old != null) {
             matchmaker.leave(old, worked);
         }
+        changes += agent.working == worked ? 0 : 1;
         if (agent.agentClass != old || agent.working != worked) {
             changed.add(agent);
         }

@@ -7,6 +7,7 @@ import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.ObjIntConsumer;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
@@ -50,6 +51,16 @@ public final class Share {
 
     public int slots() {
         return slots;
+    }
+
+    /** When the oldest of its slots was opened. It must have one. */
+    public long firstStartMillis() {
+        return stints.firstKey();
+    }
+
+    /** Tells when its slots were opened, and how many then. */
+    public void eachStart(ObjIntConsumer<Long> listener) {
+        stints.forEach((atMillis, stint) -> listener.accept(atMillis, stint.slots));
     }
 
     public RoaringBitmap held() {

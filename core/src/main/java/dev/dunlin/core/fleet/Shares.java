@@ -172,6 +172,7 @@ public final class Shares {
     private void charge(Share share, int slots, long now) {
         share.slots += slots;
         share.agent().free = share.agent().free.plus(share.shape.needs(), -slots);
+        share.agent().loads.change(share.agent().load(), now);
         share.shape.addRunning(slots, now);
         holding(share.job()).slots += slots;
         ledger.charge(share.shape.task(), slots, now);

@@ -2,6 +2,7 @@ package dev.dunlin.core.policy;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.dunlin.api.policy.Foresight;
 import dev.dunlin.api.policy.Offer;
 import dev.dunlin.api.policy.Order;
 import dev.dunlin.api.policy.Placement;
@@ -47,6 +48,11 @@ record Guard(Consumer<Throwable> onFault) {
             }
 
             @Override
+            public boolean flexible() {
+                return call(order::flexible, false);
+            }
+
+            @Override
             public Timing timing() {
                 return call(order::timing, Timing.PREDICTIONS);
             }
@@ -68,6 +74,11 @@ record Guard(Consumer<Throwable> onFault) {
             @Override
             public Set<String> facts() {
                 return call(placement::facts, Set.of());
+            }
+
+            @Override
+            public Foresight foresight() {
+                return call(placement::foresight, Foresight.NONE);
             }
 
             @Override

@@ -63,4 +63,9 @@ public final class Priority implements Order {
     public boolean sharesFairly() {
         return true;
     }
+
+    @Override
+    public boolean flexible() {
+        return true;
+    }
 }

@@ -24,7 +24,7 @@ public final class Expectations {
         long beforeLastMicros;
     }
 
-    private final Predictions predictions;
+    final Predictions predictions;
     private final Map<String, Past> users = new HashMap<>();
     private Timing timing = Timing.PREDICTIONS;
     private long longestMillis;

@@ -2,7 +2,9 @@ package dev.dunlin.core.prediction;
 
 import dev.dunlin.core.fleet.Agent;
 import dev.dunlin.protocol.AgentFacts;
+import dev.dunlin.protocol.Holdings;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 
 /**
@@ -11,9 +13,15 @@ import java.util.TreeMap;
  * @param load the part of its CPUs that tasks have, from 0 to 1
  */
 public record Host(String name, Map<String, Object> facts, double load) {
+    private static final Set<String> PASSING =
+            Set.of("name", "host", "load", "freeDisk", Holdings.BANDWIDTH, Holdings.FACT);
+
     public static Host of(Agent agent) {
-        double cpus = agent.profile().resources().cpus();
-        return new Host(agent.name(), agent.facts(), 1 - agent.free().cpus() / cpus);
+        return new Host(agent.name(), agent.facts(), agent.load());
+    }
+
+    Host at(double otherLoad) {
+        return new Host(name, facts, otherLoad);
     }
 
     /** As it is kept with a run: without lists, long texts, or more than a few dozen of its owner's attributes. */
@@ -32,5 +40,16 @@ public record Host(String name, Map<String, Object> facts, double load) {
 
     public double number(String fact, double otherwise) {
         return facts.get(fact) instanceof Number number ? number.doubleValue() : otherwise;
+    }
+
+    /** Of one core; 1 if it is not given. */
+    public double speed() {
+        double speed = number("speed", 1);
+        return speed > 0 ? Math.clamp(speed, 0.001, 1000) : 1;
+    }
+
+    /** Whether a fact says what kind of machine it is, and not which one, or how it is doing at the moment. */
+    static boolean describesMachine(String fact) {
+        return !PASSING.contains(fact);
     }
 }

@@ -16,21 +16,50 @@ import org.jspecify.annotations.Nullable;
 
 /** All that the pool has learnt of run times. */
 public final class Predictions {
+    /** Those that a simulation can do without. */
+    public static final List<String> NAMES = List.of(RecentHistory.NAME, Regression.NAME, Network.NAME);
+
     private final Samples samples = new Samples(this::work);
     private final Rationing rationing = new Rationing();
     private final List<KeptRun> unsaved = new ArrayList<>();
     private Records records = Records.NONE;
     private Tracks tracks = new Tracks(this::load, Integer.MAX_VALUE);
     private Map<Long, IntFunction<Description>> supposed = Map.of();
+    private Set<String> allowed = Set.copyOf(NAMES);
+    private @Nullable Oracle oracle;
     private long now;
 
     /** A new set for a track, the simplest first. */
     private List<Predictor> predictors() {
         List<Predictor> predictors = new ArrayList<>();
-        predictors.add(new RecentHistory());
+        predictors.add(new ByMachine(new RecentHistory()));
         predictors.add(new Regression());
+        predictors.add(new Network());
+        predictors.removeIf(predictor -> !allowed.contains(predictor.name()));
         predictors.add(new ModelPredictor());
         return predictors;
+    }
+
+    /** For a simulation, before anything is learnt. An oracle takes the place of all predictors. */
+    public void use(Set<String> predictors, @Nullable Oracle truth) {
+        allowed = predictors;
+        oracle = truth;
+    }
+
+    boolean hasOracle() {
+        return oracle != null;
+    }
+
+    /** One task to stand for those of the job that are still to run. */
+    Work typical(Job job) {
+        Work common = Work.of(job);
+        List<Work> tasks = heedsTasks(common) ? sample(job) : List.of(common);
+        return tasks.get(tasks.size() / 2);
+    }
+
+    /** @param host one of those that it will be asked about */
+    HostTimes hostTimes(Job job, Work work, Host host) {
+        return oracle == null ? track(work).hostTimes(work, host) : oracle.hostTimes(job);
     }
 
     /** Before any event. */
@@ -41,6 +70,9 @@ public final class Predictions {
 
     /** For any one of the job's tasks that are still to run, wherever it runs. */
     public Prediction of(Job job) {
+        if (oracle != null) {
+            return Prediction.declared(oracle.usualMillis(job));
+        }
         Work common = Work.of(job);
         if (!heedsTasks(common)) {
             return of(common, null);
@@ -118,6 +150,7 @@ public final class Predictions {
                     && (attempt.attempt() == 1 || !records.resumes(job.id()))) {
                 rationing.learnt(job.terms(), attempt.durationMicros(), now);
                 host = host == null ? Host.of(agent).brief() : host;
+                host = host.at(agent.load(attempt.durationMicros() / 1000, now));
                 Long peak = attempt.peakMemoryBytes();
                 learn(new Run(
                         work(job, attempt.task()), host, attempt.durationMicros() / 1000.0, peak == null ? 0 : peak));

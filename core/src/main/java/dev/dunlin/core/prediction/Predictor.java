@@ -26,5 +26,18 @@ interface Predictor {
         return false;
     }
 
+    /** Only for work of which it can say something. */
+    default HostTimes hostTimes(Work work) {
+        return host -> {
+            Spread spread = predict(work, host);
+            return spread == null ? 0 : spread.median();
+        };
+    }
+
+    /** Improves on another's times for the machines that have seldom run such tasks, if it can. */
+    default HostTimes fillIn(Work work, HostTimes other) {
+        return other;
+    }
+
     void learn(Work work, Host host, double millis);
 }

@@ -69,7 +69,9 @@ final class Track {
                 .orElseThrow();
     }
 
-    Prediction predict(Work work, @Nullable Host host) {
+    private record Choice(Entrant entrant, Spread spread) {}
+
+    private @Nullable Choice choose(Work work, @Nullable Host host) {
         int best = 0;
         Spread spread = null;
         for (int i = 0; i < entrants.size(); i++) {
@@ -80,10 +82,30 @@ final class Track {
                 spread = own;
             }
         }
-        if (spread == null) {
+        return spread == null ? null : new Choice(entrants.get(best), spread);
+    }
+
+    /** By the predictor that is best for a machine such as this. It has won on the machines in use, so others may fill in
+     * for the rest. */
+    HostTimes hostTimes(Work work, Host host) {
+        Choice choice = choose(work, host);
+        if (choice == null) {
+            return HostTimes.declared(work.declaredMillis());
+        }
+        HostTimes times = choice.entrant().predictor.hostTimes(work);
+        for (Entrant entrant : entrants) {
+            times = entrant == choice.entrant() ? times : entrant.predictor.fillIn(work, times);
+        }
+        return times;
+    }
+
+    Prediction predict(Work work, @Nullable Host host) {
+        Choice choice = choose(work, host);
+        if (choice == null) {
             return Prediction.declared(work.declaredMillis());
         }
-        Entrant chosen = entrants.get(best);
+        Entrant chosen = choice.entrant();
+        Spread spread = choice.spread();
         long medianMillis = Math.max(1, Math.round(spread.median()));
         long upperMillis = Math.max(medianMillis, chosen.calibration.upperMillis(spread, work));
         return new Prediction(medianMillis, upperMillis, chosen.predictor.name(), spread);

@@ -12,6 +12,7 @@ import dev.dunlin.core.job.Job;
 import dev.dunlin.core.matching.Matchmaker;
 import dev.dunlin.core.matching.Shape;
 import dev.dunlin.core.prediction.Expectations;
+import dev.dunlin.core.prediction.MachineTimes;
 import dev.dunlin.core.prediction.Prediction;
 import dev.dunlin.core.prediction.Work;
 import dev.dunlin.core.sharing.Account;
@@ -57,6 +58,7 @@ public final class Lines {
     private final Fleet fleet;
     private final Expectations expectations;
     private final Patience patience;
+    private final MachineTimes machineTimes;
     private final Ageing ageing = new Ageing();
     private @Nullable FairShare fairShare;
     private Order order;
@@ -70,6 +72,7 @@ public final class Lines {
         ledger = shares.ledger();
         expectations = shares.expectations();
         patience = new Patience(fleet, expectations);
+        machineTimes = new MachineTimes(expectations, fleet);
         this.order = order;
         fair = order.sharesFairly();
     }
@@ -82,6 +85,14 @@ public final class Lines {
         fair = chosen.sharesFairly();
         expectations.use(chosen.timing());
         jobs.forEach(job -> add(job, now));
+    }
+
+    public MachineTimes machineTimes() {
+        return machineTimes;
+    }
+
+    public Order order() {
+        return order;
     }
 
     public @Nullable Line lineOf(Job job) {
@@ -184,7 +195,7 @@ public final class Lines {
 
     private WaitingJob view(Job job, Shape shape, Prediction prediction, long now) {
         Rank.Wait waited = patience.judge(shape, WaitingJob.waitedMillis(job, shape, now));
-        return new WaitingJob(job, shape, prediction, waited, ageing, now);
+        return new WaitingJob(job, shape, prediction, waited, ageing, machineTimes, now);
     }
 
     private Rank currentRank(Line line, long now) {

@@ -4,12 +4,20 @@ import dev.dunlin.api.policy.Waiting;
 import dev.dunlin.core.job.Claim;
 import dev.dunlin.core.job.Job;
 import dev.dunlin.core.matching.Shape;
+import dev.dunlin.core.prediction.MachineTimes;
 import dev.dunlin.core.prediction.Prediction;
 import dev.dunlin.protocol.StepIds;
 import java.util.Map;
 
 /** A job as a policy sees it at one moment. */
-record WaitingJob(Job job, Shape shape, Prediction prediction, Rank.Wait waited, Ageing ageing, long now)
+record WaitingJob(
+        Job job,
+        Shape shape,
+        Prediction prediction,
+        Rank.Wait waited,
+        Ageing ageing,
+        MachineTimes machineTimes,
+        long now)
         implements Waiting {
     @Override
     public String user() {
@@ -59,6 +67,11 @@ record WaitingJob(Job job, Shape shape, Prediction prediction, Rank.Wait waited,
     @Override
     public double harmonicMillis(double floorMillis) {
         return prediction.spread().harmonicMean(floorMillis);
+    }
+
+    @Override
+    public double leastMillis() {
+        return machineTimes.of(job, shape, now).leastMillis();
     }
 
     @Override

@@ -1,0 +1,25 @@
+package dev.dunlin.core.policy;
+
+import dev.dunlin.api.policy.Order;
+import dev.dunlin.api.policy.Waiting;
+
+/**
+ * Within a priority, the task that would end soonest if each had the agent that suits it best. What is unknown goes
+ * first, so that it becomes known.
+ */
+public final class MinMin implements Order {
+    @Override
+    public String name() {
+        return "min-min";
+    }
+
+    @Override
+    public double level(Waiting job) {
+        return job.priority() + 1 / (2 + Math.log1p(job.leastMillis()));
+    }
+
+    @Override
+    public boolean flexible() {
+        return true;
+    }
+}
