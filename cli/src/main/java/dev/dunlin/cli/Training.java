@@ -85,6 +85,7 @@ final class Training {
                             "server --help",
                             "agent --help")
                     .forEach(line -> Main.execute(line.split(" ", -1)));
+            Main.execute("run", "--param", "n=0.01,0.04,0.02,0.08", "--", "sleep", "{n}");
             runFunctions();
         }
         System.exit(0);

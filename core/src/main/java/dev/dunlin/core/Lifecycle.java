@@ -98,7 +98,7 @@ final class Lifecycle {
             // The slowest node sets the pace.
             Agent slowest = job.tasks().gang(task).stream()
                     .flatMap(name -> Stream.ofNullable(fleet.find(name)))
-                    .min(Comparator.comparingDouble(agent -> Host.of(agent).number("speed", 1)))
+                    .min(Comparator.comparingDouble(agent -> Host.of(agent).speed()))
                     .orElse(share.agent());
             predictions.learn(job, slowest, outcome, now);
             fates.decide(job, Tasks.PARKED, outcome, now);

@@ -7,11 +7,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
 import dev.dunlin.core.job.Job;
+import dev.dunlin.core.prediction.Host;
 import dev.dunlin.core.prediction.Prediction;
 import dev.dunlin.core.prediction.Predictions;
 import dev.dunlin.core.prediction.Records;
 import dev.dunlin.core.prediction.Work;
+import dev.dunlin.protocol.AgentProfile;
 import dev.dunlin.protocol.Description;
+import dev.dunlin.protocol.FromAgent;
+import dev.dunlin.protocol.Resources;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
@@ -51,6 +56,20 @@ class LearningTest {
         pool.cancel(cancelled);
         pool.finish(cancelled, HOUR);
         assertThat(learnt(gang)).isEqualTo(1);
+    }
+
+    @Test
+    void theAgentsOfEmbeddedRunsAreOneMachine() {
+        for (int job = 1; job <= 2; job++) {
+            var profile = new AgentProfile("local-" + job, "1", Resources.of(1, 0, Map.of()), job, 1, null, null, null);
+            pool.core().handle(new Event.AgentJoined(new FromAgent.Hello(profile, Map.of(), List.of())), 1);
+        }
+
+        assertThat(pool.core().agents()).hasSize(2);
+        assertThat(pool.core().agents().stream()
+                        .map(agent -> Host.of(agent).name())
+                        .distinct())
+                .hasSize(1);
     }
 
     @Test

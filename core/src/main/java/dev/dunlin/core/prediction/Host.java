@@ -13,11 +13,15 @@ import java.util.TreeMap;
  * @param load the part of its CPUs that tasks have, from 0 to 1
  */
 public record Host(String name, Map<String, Object> facts, double load) {
+    /** No agent can have this name. */
+    private static final String EMBEDDED = "(embedded)";
+
     private static final Set<String> PASSING =
             Set.of("name", "host", "load", "freeDisk", Holdings.BANDWIDTH, Holdings.FACT);
 
     public static Host of(Agent agent) {
-        return new Host(agent.name(), agent.facts(), agent.load());
+        // Each 'dunlin run' starts an agent of another name, but all of them are the server's own machine.
+        return new Host(agent.profile().embeddedJob() == 0 ? agent.name() : EMBEDDED, agent.facts(), agent.load());
     }
 
     Host at(double otherLoad) {

@@ -21,11 +21,6 @@ interface Predictor {
     @Nullable
     Spread predict(Work work, @Nullable Host host);
 
-    /** Whether it can say something before any task has run. */
-    default boolean needsNoRuns() {
-        return false;
-    }
-
     /** Only for work of which it can say something. */
     default HostTimes hostTimes(Work work) {
         return host -> {

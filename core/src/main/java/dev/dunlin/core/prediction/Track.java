@@ -118,8 +118,7 @@ final class Track {
     /** Whether a task's own parameters could change what is predicted, and so are worth looking up. */
     boolean heedsParameters() {
         for (int i = 1; i < entrants.size(); i++) {
-            Entrant entrant = entrants.get(i);
-            if (runs == 0 ? entrant.predictor.needsNoRuns() : entrant.beats(0, null)) {
+            if (entrants.get(i).beats(0, null)) {
                 return true;
             }
         }
