@@ -233,6 +233,8 @@ class RandomEventsTest {
                             "default",
                             "fcfs",
                             "easy",
+                            "max-min/earliest-finish",
+                            "priority/earliest-finish",
                             "biggest-first/tightest-fit",
                             "least-flexible-first/performance")));
                 case 1 ->
@@ -329,6 +331,8 @@ class RandomEventsTest {
                         Explanation why = pool.explain(job.id());
                         assertThat(why.verdict() == Explanation.Verdict.LIMITED
                                         || closesTooSoon(agent, job, why)
+                                        || (pool.settings().policy().placement().equals("earliest-finish")
+                                                && why.summary().contains("faster agent"))
                                         || why.obstacles().stream()
                                                 .anyMatch(each -> each.kind().equals("aside")))
                                 .as("%s is idle: %s %s", agent.name(), job.terms(), why)

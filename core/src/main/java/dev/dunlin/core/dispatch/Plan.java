@@ -117,7 +117,7 @@ final class Plan {
         }
         Holdings.Needs files = job.terms().files();
         List<? extends AgentOffer> wholes = files == null ? groups : FileOffer.of(groups, job.publicId(), files);
-        RunTimes times = suitability.times(job, shape);
+        RunTimes times = suitability.times(line, job);
         List<? extends AgentOffer> offers = times == null ? wholes : TimedOffer.of(wholes, times, now);
         ToDoubleFunction<Offer> scorer = offers.size() == 1
                 ? _ -> 0

@@ -15,6 +15,9 @@ import org.jspecify.annotations.Nullable;
 
 /** What one round knows of run times on each agent, as far as the policy wants to. */
 final class Suitability {
+    /** For quicker tasks, comparing agents would cost more than it saves. */
+    private static final long LEAST_MILLIS = 1000;
+
     private final Foresight foresight;
     private final boolean flexible;
     private final MachineTimes times;
@@ -33,11 +36,12 @@ final class Suitability {
 
     /** Null if agents need not be told apart for this job. */
     @Nullable
-    RunTimes times(Job job, Shape shape) {
+    RunTimes times(Line line, Job job) {
         return switch (foresight) {
             case NONE -> null;
-            case DIFFERENCES -> times.differing(job, shape, now);
-            case TIMES, WAITING -> guess(job, shape);
+            case DIFFERENCES ->
+                line.prediction().medianMillis() < LEAST_MILLIS ? null : times.differing(job, line.shape(), now);
+            case TIMES, WAITING -> guess(job, line.shape());
         };
     }
 

@@ -67,16 +67,13 @@ final class Trading {
         return lines.downTo(band)
                 .filter(line -> line.rank().band() == band)
                 .limit(RIVALS)
-                .map(line -> {
-                    RunTimes times = suitability.times(line.head(), line.shape());
-                    return new Rival(line, times == null ? suitability.guess(line.head(), line.shape()) : times);
-                })
+                .map(line -> new Rival(line, suitability.guess(line.head(), line.shape())))
                 .toList();
     }
 
     private @Nullable Line bestRival(Plan.Grant grant) {
         Shape shape = grant.line.shape();
-        RunTimes own = suitability.times(grant.share.job(), shape);
+        RunTimes own = suitability.times(grant.line, grant.share.job());
         if (own == null
                 || grant.line.claim() != null
                 || grant.share.job().terms().files() != null

@@ -23,9 +23,6 @@ public final class MachineTimes {
 
     private static final int LEAST_RUNS = 4;
 
-    /** For quicker tasks, comparing agents would cost more than it saves. */
-    private static final double LEAST_MILLIS = 1000;
-
     private static final class Entry {
         final Job job;
         final Track track;
@@ -75,7 +72,6 @@ public final class MachineTimes {
         Entry entry = entry(job, shape, now);
         if (entry.worthComparing == null) {
             entry.worthComparing = (entry.runs >= LEAST_RUNS || predictions.hasOracle())
-                    && predictions.of(job).medianMillis() >= LEAST_MILLIS
                     && times(job, entry).differ();
         }
         return entry.worthComparing ? entry.times : null;
