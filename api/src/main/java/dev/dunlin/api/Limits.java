@@ -174,6 +174,21 @@ public final class Limits {
     public static final int KIND_CHARS = 100;
     public static final int PREDICTED_ROWS = 200;
 
+    /** Levels of pools below the root of a federation. */
+    public static final int FEDERATION_DEPTH = 16;
+
+    public static final int FEDERATION_POOLS = 10_000;
+    public static final int CHILD_POOLS = 256;
+
+    /** Pools that a pool has terms with in one direction, and the users and kinds of work in one pool's terms. */
+    public static final int TERMS = 1000;
+
+    /** Calls and streams that one end has open over a link between pools. */
+    public static final int PIPES_PER_LINK = 4096;
+
+    /** Calls and streams that one end may open over a link between pools in a second. */
+    public static final int PIPES_PER_SECOND = 10_000;
+
     private Limits() {}
 
     public static void checkBytes(String what, long bytes, long limit) {
