@@ -16,9 +16,11 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.PriorityQueue;
 import java.util.Random;
 import java.util.Set;
@@ -67,6 +69,9 @@ public final class Deadlines {
     private record Outcome(Offer offer, List<Ran> tasks, long finishedAtMillis) {}
 
     private record Demand(long deadlineMillis, double[] millis) {}
+
+    /** By the moment of the offer. */
+    private final Map<Long, String> refusals = new HashMap<>();
 
     private final Dunlin dunlin;
     private final Path folder;
@@ -185,18 +190,19 @@ public final class Deadlines {
             } else {
                 options.priority(random.nextInt(4) / 3);
             }
-            offers.add(new Offer(now, deadline, millis, submit(spec(program, millis, options))));
+            offers.add(new Offer(now, deadline, millis, submit(spec(program, millis, options), now)));
         }
         return offers;
     }
 
-    private @Nullable Job submit(JobSpec spec) {
+    private @Nullable Job submit(JobSpec spec, long now) {
         try {
             return dunlin.submit(spec);
         } catch (DunlinException e) {
             if (e.code() != DunlinException.Code.REFUSED) {
                 throw e;
             }
+            refusals.put(now, String.valueOf(e.getMessage()).split("\\. ", -1)[1]);
             return null;
         }
     }
@@ -306,6 +312,11 @@ public final class Deadlines {
                 "accepted, of the others",
                 offers.stream().filter(offer -> !feasible(offer, outcomes)).toList(),
                 offer -> offer.job() != null);
+        offers.stream()
+                .filter(offer -> offer.job() == null && feasible(offer, outcomes))
+                .collect(Collectors.groupingBy(
+                        offer -> refusals.getOrDefault(offer.atMillis(), ""), Collectors.counting()))
+                .forEach((why, count) -> System.out.printf("feasible, but refused: %3d  %s%n", count, why));
         return met >= 0.95 && accepted >= 0.8;
     }
 

@@ -78,6 +78,7 @@ public record Options(
     private static final Pattern RESOURCE_NAME = Pattern.compile("[a-z][a-z0-9_./-]{0,63}");
     private static final Pattern USER_NAME = Pattern.compile("\\w[\\w.@-]{0,63}");
     private static final long MAX_MILLIS = Duration.ofDays(3650).toMillis();
+    private static final long LAST_DEADLINE_MILLIS = Duration.ofDays(230 * 365).toMillis();
 
     public static final Options DEFAULTS = builder().build();
 
@@ -115,8 +116,8 @@ public record Options(
         checkCount("The number of requirements", require.size(), 0, Limits.EXPRESSIONS);
         checkCount("The limit on running tasks", maxRunning, 0, Limits.TASKS_PER_JOB);
         checkMillis("estimate", estimateMillis);
-        if (deadlineMillis < 0) {
-            throw badInput("The deadline has passed.");
+        if (deadlineMillis < 0 || deadlineMillis > LAST_DEADLINE_MILLIS) {
+            throw badInput("A deadline must lie after 1970 and before 2199.");
         }
         if (deadlineMillis != 0 && open) {
             throw badInput("--open rules out --deadline, because nobody knows what will be added to the job.");

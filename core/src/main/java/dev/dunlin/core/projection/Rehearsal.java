@@ -12,15 +12,17 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.NavigableSet;
 import java.util.PriorityQueue;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Function;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,6 +34,10 @@ final class Rehearsal {
     private static final long MOST_STEPS = 1_500_000;
 
     private static final int START_STEPS = 4;
+    private static final int ENDS_IN_A_ROW = 32;
+
+    /** Fair share deals out no less of a large pool at once than one part in so many. */
+    private static final int DEALS = 128;
 
     /**
      * When and how a batch goes ahead of the policy's order.
@@ -82,6 +88,13 @@ final class Rehearsal {
         Lane(Comparator<Progress> order) {
             waiting = new TreeSet<>(order.thenComparingInt(progress -> progress.batch.index));
         }
+
+        void begin(List<Lane> active) {
+            if (!waiting.isEmpty()) {
+                next = waiting.first();
+                active.add(this);
+            }
+        }
     }
 
     /** How much more a user has than at the survey. */
@@ -106,7 +119,11 @@ final class Rehearsal {
     private final NavigableSet<Double> lifts = new TreeSet<>();
     private final Resources[] free;
     private final double[] opensAt;
-    private final List<List<Run>> runsAt = new ArrayList<>();
+    private final List<NavigableMap<Double, List<Run>>> runsAt = new ArrayList<>();
+
+    /** For each site of several agents, its slots by their needs. */
+    private final Map<Site, Map<Resources, Long>> slotsAt = new HashMap<>();
+
     private final List<Run> started = new ArrayList<>();
     private final BitSet vacant = new BitSet();
     private final BitSet changed = new BitSet();
@@ -132,7 +149,7 @@ final class Rehearsal {
         survey.batches.forEach(batch -> all.add(new Progress(batch, liftOf.apply(batch))));
         free = survey.sites.stream().map(Site::free).toArray(Resources[]::new);
         opensAt = new double[free.length];
-        survey.sites.forEach(_ -> runsAt.add(new ArrayList<>()));
+        survey.sites.forEach(_ -> runsAt.add(new TreeMap<>()));
         vacant.set(0, free.length);
         unfinished = all.size();
     }
@@ -252,12 +269,8 @@ final class Rehearsal {
     private boolean fill(Site site) {
         hold = null;
         List<Lane> lanes = new ArrayList<>();
-        Stream.concat(Stream.of(lifted), users.values().stream().map(use -> use.lane))
-                .filter(lane -> !lane.waiting.isEmpty())
-                .forEach(lane -> {
-                    lane.next = lane.waiting.first();
-                    lanes.add(lane);
-                });
+        lifted.begin(lanes);
+        users.values().forEach(use -> use.lane.begin(lanes));
         steps += 1 + users.size();
         boolean wanted = false;
         while (!lanes.isEmpty() && free[site.index].milliCpus() > 0 && steps < MOST_STEPS) {
@@ -323,7 +336,9 @@ final class Rehearsal {
             return false;
         }
         if (batch.nodes() == 1) {
-            long slots = Math.min(allowed, rivals == 1 ? room : Math.ceilDiv(room, 2 * rivals));
+            long slots = Math.min(
+                    allowed,
+                    rivals == 1 ? room : Math.min(room, Math.max(Math.ceilDiv(room, 2 * rivals), batch.room / DEALS)));
             long tasks = hold == null ? rowLength(progress, slots, site.openFor(now)) : 1;
             start(progress, site, slots, tasks);
             take(progress, slots * tasks, tasks);
@@ -337,11 +352,7 @@ final class Rehearsal {
     private long room(Site site, Batch batch) {
         long room = free[site.index].roomFor(batch.shape.needs());
         if (site.agents.size() > 1) {
-            long own = runsAt.get(site.index).stream()
-                    .filter(run -> run.shape().needs().equals(batch.shape.needs()))
-                    .mapToLong(Run::slots)
-                    .sum();
-            steps += runsAt.get(site.index).size() / 8;
+            long own = slotsAt.getOrDefault(site, Map.of()).getOrDefault(batch.shape.needs(), 0L);
             room = Math.min(room, site.room(batch.shape.needs()) - own);
         }
         return Math.max(0, room);
@@ -409,7 +420,7 @@ final class Rehearsal {
                 batch,
                 slots,
                 now,
-                now + batch.time.row(luck, tasks, variance),
+                end(site, batch.time.row(luck, tasks, variance)),
                 variance + batch.time.variance(luck, tasks));
         if (!queued) {
             started.add(run);
@@ -430,14 +441,38 @@ final class Rehearsal {
     }
 
     private void occupy(Run run) {
-        runsAt.get(run.site().index).add(run);
-        schedule(run.end(), () -> {
-            runsAt.get(run.site().index).remove(run);
+        Site site = run.site();
+        if (site.agents.size() > 1) {
+            slotsAt.computeIfAbsent(site, _ -> new HashMap<>())
+                    .merge(run.shape().needs(), run.slots(), Long::sum);
+        }
+        runsAt.get(site.index)
+                .computeIfAbsent(run.end(), end -> {
+                    schedule(end, () -> release(site, end));
+                    return new ArrayList<>(1);
+                })
+                .add(run);
+    }
+
+    private void release(Site site, double end) {
+        for (Run run : requireNonNull(runsAt.get(site.index).remove(end))) {
             charge(run, -1);
             variance = Math.max(variance, run.variance());
-            changed.set(run.site().index);
-            vacant.set(run.site().index);
-        });
+            if (site.agents.size() > 1) {
+                requireNonNull(slotsAt.get(site)).merge(run.shape().needs(), -run.slots(), Long::sum);
+            }
+        }
+        changed.set(site.index);
+        vacant.set(site.index);
+    }
+
+    /** On a site of many agents, slots that end at nearly the same time are given back together. */
+    private double end(Site site, double length) {
+        if (site.agents.size() == 1 || length == RunTime.NEVER) {
+            return now + length;
+        }
+        double grid = Math.scalb(1.0, Math.getExponent(length / ENDS_IN_A_ROW));
+        return Math.rint((now + length) / grid) * grid;
     }
 
     private void charge(Run run, int sign) {
@@ -462,15 +497,16 @@ final class Rehearsal {
             return;
         }
         progress.held.add(site);
-        List<Run> runs = runsAt.get(site.index);
-        runs.sort(Comparator.comparingDouble(Run::end));
-        steps += runs.size();
         Resources room = free[site.index];
         Resources needs = Resources.NONE.plus(batch.shape.needs(), Math.min(batch.nodes(), site.agents.size()));
         double until = now;
-        for (int i = 0; i < runs.size() && !room.fits(needs); i++) {
-            room = room.plus(runs.get(i).shape().needs(), runs.get(i).slots());
-            until = runs.get(i).end();
+        for (Iterator<List<Run>> ending = runsAt.get(site.index).values().iterator();
+                ending.hasNext() && !room.fits(needs); ) {
+            for (Run run : ending.next()) {
+                room = room.plus(run.shape().needs(), run.slots());
+                until = run.end();
+                steps++;
+            }
         }
         hold = new Hold(until == RunTime.NEVER ? now : until, room.plus(needs, -1));
     }

@@ -60,8 +60,14 @@ final class RunTime {
         double before = variance + (tasks - 1) * each * each;
         double spread = Math.signum(each) * (Math.sqrt(before) - Math.sqrt(variance))
                 + Math.signum(last) * (Math.sqrt(before + last * last) - Math.sqrt(before));
-        double work = Math.max(tasks * mean * luck.drift + spread, tasks * mean / 100);
+        double work = Math.max(tasks * mean + withDrift(luck, tasks, spread), tasks * mean / 100);
         return Math.min(work, tasks * limit) + tasks * Math.min(mean, GAP_MILLIS) * luck.level;
+    }
+
+    /** Chance and a wrong prediction are independent, so they too add as squares. */
+    private double withDrift(Luck luck, long tasks, double deviation) {
+        double drift = tasks * mean * (luck.drift - 1);
+        return drift * deviation > 0 ? Math.copySign(Math.hypot(drift, deviation), drift) : drift + deviation;
     }
 
     double variance(Luck luck, long tasks) {
@@ -82,10 +88,10 @@ final class RunTime {
                             elapsed,
                             elapsed / 10 + 3 * (elapsed - prediction.spread().longest()));
         } else {
-            left = Math.max(time * luck.drift - elapsed, (time - elapsed) / 10);
+            left = Math.max(mean + withDrift(luck, 1, time - mean) - elapsed, (time - elapsed) / 10);
         }
         if (luck == Luck.BAD) {
-            left = Math.max(left, prediction.upperMillis() * luck.drift - elapsed);
+            left = Math.max(left, mean + withDrift(luck, 1, prediction.upperMillis() - mean) - elapsed);
         }
         return Math.max(0, Math.min(left, limit - elapsed)) + Math.min(mean, GAP_MILLIS) * luck.level;
     }

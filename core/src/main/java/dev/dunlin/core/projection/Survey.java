@@ -50,8 +50,10 @@ final class Survey {
     private static final int MOST_SINGLE_SITES = 64;
     private static final int MOST_RELEASES = 256;
 
-    /** In the steps of a rehearsal, what it costs to predict a job. */
+    /** In the steps of a rehearsal, what it costs to predict a job, and to count one in. */
     private static final int PREDICTION_STEPS = 20;
+
+    private static final int JOB_STEPS = 4;
 
     private static final int STEPS_PER_MILLI_OF_REST = 250;
     private static final int CHEAP_STEPS = 10_000;
@@ -104,7 +106,9 @@ final class Survey {
                 .forEach(survey::add);
         survey.steps += Math.min(scene.jobs().all().size(), MOST_JOBS);
         survey.complete(true);
-        survey.batches.forEach(batch -> batch.rank = lines.rank(batch.job, batch.shape, now));
+        survey.batches.stream()
+                .filter(batch -> batch.waiting() > 0)
+                .forEach(batch -> batch.rank = lines.rank(batch.job, batch.shape, now));
         return survey;
     }
 
@@ -178,20 +182,22 @@ final class Survey {
 
     private void addLine(Line line) {
         Batch batch = null;
+        // In a large pool many neighbours start within a small part of one run time.
+        int leastBatch = (int) Math.min(line.size() / RESOLUTION, line.shape().room() / RESOLUTION);
         int position = 0;
         int space = 0;
         for (Iterator<Job> jobs = line.jobs().iterator();
                 jobs.hasNext() && batches.size() < MOST_BATCHES && batchOf.size() < MOST_JOBS;
                 position++) {
             Job job = jobs.next();
-            steps++;
+            steps += JOB_STEPS;
             if (job.linked() || job.begun() || job.anyPaused() || batchOf.containsKey(job)) {
                 add(job);
                 continue;
             }
             if (batch == null || space-- <= 1) {
                 batch = open(job);
-                space = position / RESOLUTION;
+                space = Math.max(position / RESOLUTION, leastBatch);
             }
             batchOf.put(job, batch);
             batch.ready += job.readyCount();
