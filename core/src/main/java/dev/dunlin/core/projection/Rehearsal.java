@@ -162,7 +162,9 @@ final class Rehearsal {
 
     Rehearsal play() {
         for (Survey.Release release : survey.releases(luck)) {
-            occupy(new Run(release.site(), release.shape(), release.batch(), release.slots(), -1, release.end(), 0));
+            Survey.Occupant who = release.who();
+            occupy(new Run(
+                    who.site(), who.shape(), who.batch(), release.slots(), -1, release.end(), release.variance()));
         }
         for (Progress progress : all) {
             progress.running = progress.batch.running * progress.batch.nodes();

@@ -15,6 +15,9 @@ final class RunTime {
     /** From one task's end to the next one's start. Quicker tasks wait in backlogs, and lose less. */
     private static final double GAP_MILLIS = 10;
 
+    /** A prediction rests mostly on the latest nine runs, so its mean is off by a third of what one run is. */
+    private static final double ROOT_OF_RUNS = 3;
+
     private final Prediction prediction;
     private final double mean;
     private final double limit;
@@ -66,7 +69,8 @@ final class RunTime {
 
     /** Chance and a wrong prediction are independent, so they too add as squares. */
     private double withDrift(Luck luck, long tasks, double deviation) {
-        double drift = tasks * mean * (luck.drift - 1);
+        double each = mean * (luck.drift - 1);
+        double drift = tasks * Math.copySign(Math.hypot(each, deviations[luck.ordinal()] / ROOT_OF_RUNS), each);
         return drift * deviation > 0 ? Math.copySign(Math.hypot(drift, deviation), drift) : drift + deviation;
     }
 

@@ -28,7 +28,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
-import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -58,11 +57,11 @@ final class Survey {
     private static final int STEPS_PER_MILLI_OF_REST = 250;
     private static final int CHEAP_STEPS = 10_000;
 
-    /** Slots that are in use. The batch is null if none of its tasks wait. */
-    record Release(Site site, Shape shape, @Nullable Batch batch, int slots, double end) {}
+    /** @param batch null if none of its tasks wait */
+    record Occupant(Site site, Shape shape, @Nullable Batch batch) {}
 
-    private record Occupant(
-            Site site, Shape shape, @Nullable Batch batch) {}
+    /** Slots that are in use. */
+    record Release(Occupant who, int slots, double end, double variance) {}
 
     private record Likeness(Resources resources, Hours hours, BitSet shapes) {}
 
@@ -327,30 +326,30 @@ final class Survey {
 
     List<Release> releases(Luck luck) {
         return releases.computeIfAbsent(luck, _ -> {
-            Map<Occupant, DoubleStream.Builder> all = new LinkedHashMap<>();
+            Map<Occupant, List<Release>> all = new LinkedHashMap<>();
             for (Site site : sites) {
                 site.agents.stream().flatMap(agent -> agent.shares().stream()).forEach(share -> {
                     Batch batch = batchOf.get(share.job());
-                    DoubleStream.Builder ending = all.computeIfAbsent(
-                            new Occupant(site, share.shape(), batch == null || batch.waiting() == 0 ? null : batch),
-                            _ -> DoubleStream.builder());
+                    Occupant who =
+                            new Occupant(site, share.shape(), batch == null || batch.waiting() == 0 ? null : batch);
+                    RunTime time = time(share.job());
                     for (double elapsed : RunTime.elapsed(share, now)) {
-                        ending.add(
-                                share.job().anyPaused()
-                                        ? RunTime.NEVER
-                                        : time(share.job()).left(luck, elapsed, 1));
+                        double end = share.job().anyPaused() ? RunTime.NEVER : time.left(luck, elapsed, 1);
+                        double deviation = end == RunTime.NEVER ? 0 : end - time.left(Luck.USUAL, elapsed, 1);
+                        all.computeIfAbsent(who, _ -> new ArrayList<>())
+                                .add(new Release(who, 1, end, deviation * deviation));
                     }
                     steps += 4L * share.slots();
                 });
             }
             List<Release> found = new ArrayList<>();
-            all.forEach((who, ending) -> {
-                double[] sorted = ending.build().sorted().toArray();
-                int size = Math.ceilDiv(sorted.length, Math.max(1, MOST_RELEASES / all.size()));
-                for (int from = 0; from < sorted.length; from += size) {
-                    int slots = Math.min(size, sorted.length - from);
-                    double end = sorted[from + (int) (luck.level * slots)];
-                    found.add(new Release(who.site(), who.shape(), who.batch(), slots, end));
+            all.forEach((who, each) -> {
+                each.sort(Comparator.comparingDouble(Release::end));
+                int size = Math.ceilDiv(each.size(), Math.max(1, MOST_RELEASES / all.size()));
+                for (int from = 0; from < each.size(); from += size) {
+                    int slots = Math.min(size, each.size() - from);
+                    Release typical = each.get(from + (int) (luck.level * slots));
+                    found.add(new Release(who, slots, typical.end(), typical.variance()));
                 }
             });
             return found;
