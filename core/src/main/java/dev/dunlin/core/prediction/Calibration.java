@@ -1,10 +1,47 @@
 package dev.dunlin.core.prediction;
 
-/** Turns a spread into an upper bound that holds nine times in ten, by seeing how often its bounds have held. */
-final class Calibration {
-    private static final double LEVEL = 0.9;
+import java.util.HashMap;
+import java.util.Map;
 
-    long upperMillis(Spread spread, Work work) {
-        return (long) Math.ceil(spread.quantile(LEVEL));
+/**
+ * Makes upper bounds hold nine times in ten. A spread knows nothing of what has never happened, so each bound that fails
+ * widens the later ones, and nine that hold undo that: first the user's own, and more slowly everyone's.
+ */
+final class Calibration {
+    private static final double MISSES = 0.1;
+    private static final double USER_STEP = 0.05;
+    private static final double POOL_STEP = 0.002;
+
+    /** Where the caution starts, because the tasks of a burst cannot learn from each other. */
+    private static final double FIRST_CAUTION = 0.5;
+
+    private static final double LEAST_CAUTION = -1;
+    private static final double MOST_CAUTION = 4;
+
+    /** Each unit of caution adds this part to a bound, besides raising its quantile. */
+    private static final double MARGIN = 0.1;
+
+    private final Map<String, Double> users = new HashMap<>();
+    private double pool = FIRST_CAUTION;
+
+    Prediction bound(Prediction prediction, Work work) {
+        if (!prediction.learnt()) {
+            return prediction;
+        }
+        Spread spread = prediction.spread();
+        double caution = Math.clamp(pool + users.getOrDefault(work.user(), 0.0), LEAST_CAUTION, MOST_CAUTION);
+        double millis = spread.quantile(1 - MISSES * Math.exp(-caution)) * Math.exp(MARGIN * Math.max(0, caution));
+        // An estimate that has always held is a bound too.
+        boolean capped = work.declaredMillis() > 0 && spread.longest() <= (double) work.declaredMillis();
+        long upper = (long) Math.ceil(capped ? Math.min(millis, (double) work.declaredMillis()) : millis);
+        return new Prediction(
+                prediction.medianMillis(), Math.max(prediction.medianMillis(), upper), prediction.basis(), spread);
+    }
+
+    void judge(String user, long upperMillis, long runMillis) {
+        double error = (runMillis > upperMillis ? 1 : 0) - MISSES;
+        pool = Math.clamp(pool + POOL_STEP * error, LEAST_CAUTION, MOST_CAUTION);
+        double own = users.getOrDefault(user, 0.0) + USER_STEP * error;
+        users.put(user, Math.clamp(own, LEAST_CAUTION, MOST_CAUTION));
     }
 }

@@ -20,6 +20,7 @@ public final class Predictions {
     public static final List<String> NAMES = List.of(RecentHistory.NAME, Regression.NAME, Network.NAME);
 
     private final Samples samples = new Samples(this::work);
+    private final Calibration calibration = new Calibration();
     private final Rationing rationing = new Rationing();
     private final List<KeptRun> unsaved = new ArrayList<>();
     private Records records = Records.NONE;
@@ -95,7 +96,7 @@ public final class Predictions {
 
     /** @param host null for wherever such tasks usually run */
     public Prediction of(Work work, @Nullable Host host) {
-        return track(work).predict(work, host);
+        return calibration.bound(track(work).predict(work, host), work);
     }
 
     /** @param work with the fewest CPUs that it can have */
@@ -151,10 +152,19 @@ public final class Predictions {
                 rationing.learnt(job.terms(), attempt.durationMicros(), now);
                 host = host == null ? Host.of(agent).brief() : host;
                 host = host.at(agent.load(attempt.durationMicros() / 1000, now));
+                judge(job, attempt);
                 Long peak = attempt.peakMemoryBytes();
                 learn(new Run(
                         work(job, attempt.task()), host, attempt.durationMicros() / 1000.0, peak == null ? 0 : peak));
             }
+        }
+    }
+
+    /** A job of one task is held to the bound that it got on arrival, and a task of a sweep to the latest. */
+    private void judge(Job job, Attempt attempt) {
+        long upperMillis = job.counts(0).total() == 1 ? job.foreseenUpperMillis() : of(job, attempt.task(), null).upperMillis();
+        if (upperMillis > 0) {
+            calibration.judge(job.terms().task().user(), upperMillis, attempt.durationMicros() / 1000);
         }
     }
 

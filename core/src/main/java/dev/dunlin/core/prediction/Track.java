@@ -27,7 +27,6 @@ final class Track {
 
     private static final class Entrant {
         final Predictor predictor;
-        final Calibration calibration = new Calibration();
 
         /** Against each earlier entrant. */
         final List<Duel> duels;
@@ -107,7 +106,7 @@ final class Track {
         Entrant chosen = choice.entrant();
         Spread spread = choice.spread();
         long medianMillis = Math.max(1, Math.round(spread.median()));
-        long upperMillis = Math.max(medianMillis, chosen.calibration.upperMillis(spread, work));
+        long upperMillis = Math.max(medianMillis, (long) Math.ceil(spread.quantile(0.9)));
         return new Prediction(medianMillis, upperMillis, chosen.predictor.name(), spread);
     }
 
