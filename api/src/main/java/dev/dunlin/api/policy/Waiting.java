@@ -41,8 +41,17 @@ public interface Waiting {
     /** Its priority, raised by one for each hour that it has starved, up to the highest in the pool. */
     int agedPriority();
 
+    /** How many tasks of the same user, program, priority and needs have a slot now. */
+    int runningAlike();
+
+    /** Whether many alike jobs wait with it, and none has run since it came. One run would tell the time of all. */
+    boolean untried();
+
     /** Whether shorter work has had its chance, and should go ahead of it no more. */
     boolean overdue();
+
+    /** Whether it has gone on waiting far past that, and for more than a day. */
+    boolean longOverdue();
 
     /** Since the epoch: its own deadline, or that of a job that waits for it; 0 if there is none. */
     long deadlineMillis();

@@ -2,18 +2,23 @@ package dev.dunlin.core.dispatch;
 
 import dev.dunlin.api.policy.Timing;
 import dev.dunlin.core.prediction.Prediction;
+import dev.dunlin.core.queue.Drain;
 import dev.dunlin.core.queue.Line;
 
 /** Says which later work may have the room that a line waits for. The longer the line has waited, the more warily. */
 final class Backfill {
-    /** So many waiting tasks are worth the delay that a trial of one of them may cause. */
-    private static final int TASKS_FOR_A_TRIAL = 10;
+    private static final double WARY_LEVEL = 0.9;
+
+    /** A trial risks one task, and not all of a line, so it takes fewer that wait. */
+    private static final double TRIAL_POWER = 0.7;
 
     /** Trials go on while there is this chance that one ends in time. */
     private static final double TRIAL_CHANCE = 0.15;
 
     /** Past its patience, the stake grows tenfold with each quarter of that which a line goes on waiting. */
-    private static final double DECADES_PER_PATIENCE = 4;
+    private static final double DECADES_PER_PATIENCE = 1.5;
+
+    private static final double FIRST_STAKE = 10;
 
     private final Waitlist waitlist;
     private final boolean learns;
@@ -29,10 +34,16 @@ final class Backfill {
         this.waitlist = waitlist;
         learns = waitlist.lines().timing() == Timing.PREDICTIONS;
         band = holder.rank().band();
-        gapMillis = untilMillis == Forecast.UNKNOWN ? 0 : untilMillis - now;
-        double patiences =
-                (double) holder.waitedMillis(now) / (double) waitlist.lines().patienceMillis();
-        stake = learns && patiences > 1 ? Math.pow(10, DECADES_PER_PATIENCE * (patiences - 1)) : 1;
+        long patienceMillis = waitlist.lines().patienceMillis();
+        Drain drain = learns && holder.waitedMillis(now) > patienceMillis ? holder.drain(now) : null;
+        stake = drain == null
+                ? 1
+                : FIRST_STAKE
+                        * Math.pow(
+                                10,
+                                DECADES_PER_PATIENCE * (double) (now - drain.sinceMillis()) / (double) patienceMillis);
+        gapMillis =
+                untilMillis == Forecast.UNKNOWN ? 0 : (drain == null ? untilMillis : drain.due(untilMillis, now)) - now;
     }
 
     boolean allows(Line line) {
@@ -41,13 +52,17 @@ final class Backfill {
             return fits(prediction.medianMillis());
         }
         // A line is empty when one of its grants is being moved.
-        if (stake > 1 && (line.size() == 0 || waitlist.roughSlots(line) < stake)) {
+        boolean equal = line.size() > 0 && line.rank().band() >= band;
+        if (equal && deservesTrial(line)) {
+            return true;
+        }
+        if (stake > 1 && (!equal || waitlist.roughSlots(line) < stake)) {
             return fits(line.declaredMillis()) && fits(prediction.upperMillis());
         }
-        if (line.size() == 0 || line.rank().band() < band) {
+        if (!equal) {
             return fits(prediction.upperMillis());
         }
-        return fits(stake > 1 ? prediction.upperMillis() : prediction.medianMillis()) || deservesTrial(line);
+        return fits((long) Math.ceil(prediction.spread().quantile(stake > 1 ? WARY_LEVEL : 0.5)));
     }
 
     private boolean fits(long millis) {
@@ -56,9 +71,12 @@ final class Backfill {
 
     /** One task runs whatever its time, to show how long the many behind it take. */
     private boolean deservesTrial(Line line) {
-        return line.size() >= TASKS_FOR_A_TRIAL
-                && line.shape().running() == 0
-                && (line.shape().idleSince(line.head().queuedAtMillis())
-                        || fits((long) line.prediction().spread().quantile(TRIAL_CHANCE)));
+        if (line.size() < Math.pow(stake, TRIAL_POWER)) {
+            return false;
+        }
+        return line.untried()
+                || (line.deep()
+                        && line.learntSinceStart()
+                        && fits((long) line.prediction().spread().quantile(TRIAL_CHANCE)));
     }
 }

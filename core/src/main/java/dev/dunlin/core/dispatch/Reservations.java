@@ -156,6 +156,7 @@ final class Reservations {
         if (hold != null && hold.spare != null && !passes(line, hold)) {
             hold.spare = hold.spare.plus(line.shape().needs(), -1);
         }
+        line.started(now);
         if (line.reserved().remove(agent)) {
             reservedFor.remove(agent);
         }

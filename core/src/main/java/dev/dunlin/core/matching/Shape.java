@@ -170,11 +170,6 @@ public final class Shape {
         return running;
     }
 
-    /** Whether nothing of this shape has run since that moment. */
-    public boolean idleSince(long millis) {
-        return running == 0 && idleSinceMillis < millis;
-    }
-
     /** For how long nothing of this shape has run, counted from this moment at the earliest. */
     public long starvedMillis(long since, long now) {
         return running > 0 ? 0 : Math.max(0, now - Math.max(since, idleSinceMillis));

@@ -5,8 +5,11 @@ import dev.dunlin.api.policy.Waiting;
 
 /** Priority with ageing, and fair share. Within those, first what is overdue, and then what is likely to end soon. */
 public final class Priority implements Order {
+    private static final double LONG_OVERDUE_LEVEL = 0.95;
     private static final double OVERDUE_AND_STARVED = 0.9;
-    private static final double OVERDUE = 0.8;
+    private static final double QUICK = 0.8;
+    private static final double QUICK_MILLIS = 60_000;
+    private static final double OVERDUE = 0.75;
     private static final double FIRST_TURN = 0.7;
     private static final double QUICKEST = 0.6;
     private static final long FIRST_TURN_MILLIS = 5000;
@@ -17,10 +20,13 @@ public final class Priority implements Order {
     private static final double UNKNOWN_MILLIS = 60_000;
 
     /** Any task may fail at its start, and its user then waits to learn that. */
-    private static final double CHANCE_OF_QUICK_END = 0.05;
+    private static final double CHANCE_OF_QUICK_END = 0.1;
+
+    /** Below 1, because the CPUs that a narrow task leaves are often of no use to another. */
+    private static final double WIDTH_POWER = 0.7;
 
     /** Costs are graded, so that a small change in a prediction leaves the order as it is. */
-    private static final double GRADES_PER_E = 3;
+    private static final double GRADES_PER_E = 10;
 
     @Override
     public String name() {
@@ -34,13 +40,15 @@ public final class Priority implements Order {
 
     private static double fraction(Waiting job) {
         if (job.overdue()) {
-            return job.starvedMillis() > 0 ? OVERDUE_AND_STARVED : OVERDUE;
+            return job.longOverdue() ? LONG_OVERDUE_LEVEL : job.runningAlike() == 0 ? OVERDUE_AND_STARVED : OVERDUE;
+        }
+        if (job.untried() && !job.step()) {
+            return QUICK;
         }
         if (job.predictedMillis() > 0 && !job.step()) {
-            return merit(
-                    job.harmonicMillis(SHORT_MILLIS),
-                    job.meanMillis() * (job.begun() ? job.tasks() : 1),
-                    job.cpus() * job.nodes());
+            int tasks = job.begun() ? job.tasks() : 1;
+            double merit = merit(job.harmonicMillis(SHORT_MILLIS), job.meanMillis() * tasks, job.cpus() * job.nodes());
+            return (double) job.predictedMillis() * tasks <= QUICK_MILLIS ? QUICK + merit / 10 : merit;
         }
         // Steps keep their order, which is that of the critical path. Other work gets a turn, from which its time is
         // learnt.
@@ -49,13 +57,10 @@ public final class Priority implements Order {
                 : merit(UNKNOWN_MILLIS, UNKNOWN_MILLIS, 1);
     }
 
-    /**
-     * Waiting slows a job down in inverse proportion to its run time, and its run delays the others. The powers below 1
-     * allow for how little of a pool one job takes, and for how unsure its mean is.
-     */
+    /** Waiting slows a job down in inverse proportion to its run time, and its run delays the others by its area. */
     private static double merit(double harmonicMillis, double totalMillis, double cpus) {
         double hurry = (SHORT_MILLIS / harmonicMillis + CHANCE_OF_QUICK_END) / (1 + CHANCE_OF_QUICK_END);
-        double cost = Math.sqrt(Math.max(1, totalMillis / SHORT_MILLIS)) * Math.pow(Math.max(1, cpus), 0.3) / hurry;
+        double cost = Math.max(1, totalMillis / SHORT_MILLIS) * Math.pow(Math.max(1, cpus), WIDTH_POWER) / hurry;
         return QUICKEST / (1 + Math.floor(GRADES_PER_E * Math.log(Math.max(1, cost))));
     }
 

@@ -10,13 +10,16 @@ import java.util.Map;
 final class Calibration {
     private static final double MISSES = 0.1;
     private static final double USER_STEP = 0.05;
-    private static final double POOL_STEP = 0.002;
+    private static final double POOL_STEP = 0.004;
 
     /** Where the caution starts, because the tasks of a burst cannot learn from each other. */
     private static final double FIRST_CAUTION = 0.5;
 
     private static final double LEAST_CAUTION = -1;
     private static final double MOST_CAUTION = 4;
+
+    /** Misses beyond those that bring the most caution are remembered, up to this, and keep it for longer. */
+    private static final double MOST_DEBT = 100;
 
     /** Each unit of caution adds this part to a bound, besides raising its quantile. */
     private static final double MARGIN = 0.1;
@@ -40,8 +43,8 @@ final class Calibration {
 
     void judge(String user, long upperMillis, long runMillis) {
         double error = (runMillis > upperMillis ? 1 : 0) - MISSES;
-        pool = Math.clamp(pool + POOL_STEP * error, LEAST_CAUTION, MOST_CAUTION);
+        pool = Math.clamp(pool + POOL_STEP * error, LEAST_CAUTION, MOST_DEBT);
         double own = users.getOrDefault(user, 0.0) + USER_STEP * error;
-        users.put(user, Math.clamp(own, LEAST_CAUTION, MOST_CAUTION));
+        users.put(user, Math.clamp(own, LEAST_CAUTION, MOST_DEBT));
     }
 }

@@ -10,7 +10,7 @@ import java.util.Map;
 /** The run times that dispatch plans with, under the policy's {@link Timing}. */
 public final class Expectations {
     /** An end that comes early costs a reservation nothing, but one that comes late has kept room idle. */
-    private static final double END_LEVEL = 0.7;
+    private static final double END_LEVEL = 0.85;
 
     /** Each correction moves an end by at least this factor, so that there are few. */
     private static final double LEAST_CORRECTION = 1.2;

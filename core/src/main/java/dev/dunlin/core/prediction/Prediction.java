@@ -16,9 +16,7 @@ public record Prediction(long medianMillis, long upperMillis, String basis, Spre
 
     /** The same for times within a factor of two, and for all that do not depend on a job's own parameters. */
     public int grade() {
-        return learnt() && !basis.equals(RecentHistory.NAME)
-                ? Long.SIZE - Long.numberOfLeadingZeros(medianMillis)
-                : 0;
+        return learnt() && !basis.equals(RecentHistory.NAME) ? Long.SIZE - Long.numberOfLeadingZeros(medianMillis) : 0;
     }
 
     /** Whether it rests on runs, and not on the user's word alone. */

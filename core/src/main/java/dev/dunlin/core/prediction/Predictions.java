@@ -162,7 +162,9 @@ public final class Predictions {
 
     /** A job of one task is held to the bound that it got on arrival, and a task of a sweep to the latest. */
     private void judge(Job job, Attempt attempt) {
-        long upperMillis = job.counts(0).total() == 1 ? job.foreseenUpperMillis() : of(job, attempt.task(), null).upperMillis();
+        long upperMillis = job.counts(0).total() == 1
+                ? job.foreseenUpperMillis()
+                : of(job, attempt.task(), null).upperMillis();
         if (upperMillis > 0) {
             calibration.judge(job.terms().task().user(), upperMillis, attempt.durationMicros() / 1000);
         }

@@ -18,7 +18,7 @@ final class RecentHistory implements Predictor {
     private static final double FADING_PER_RUN = 0.02;
 
     /** Keeps in view that a task may use all the time that its user has declared. */
-    private static final double ESTIMATE_WEIGHT = 0.015;
+    private static final double ESTIMATE_WEIGHT = 0.05;
 
     /** A run that used less of its estimate probably ended for a reason of its own, and would under any other. */
     private static final double SCALES_FROM = 0.3;

@@ -12,12 +12,11 @@ final class FairShare {
     /** A line of which nothing runs counts as within its user's share, until the user has this part of all. */
     private static final double MOST_FOR_IDLE_LINES = 0.5;
 
-    /** What the users whose work has waited extremely long may have together. */
-    private static final double MOST_FOR_EXTREME = 0.75;
+    /** What the users whose work is long overdue may have together. */
+    private static final double MOST_FOR_LONG_OVERDUE = 0.75;
 
     /** In order of precedence. */
     private enum Claim {
-        OVERDUE,
         WITHIN_SHARE,
         OVERDUE_PAST_SHARE,
         PAST_SHARE
@@ -30,7 +29,7 @@ final class FairShare {
     /** The standing that all who wait would have if they shared the pool among them. */
     private final double evenStanding;
 
-    private final boolean favoursExtreme;
+    private final boolean favoursLongOverdue;
 
     /** @param firsts the first line of each user who waits */
     FairShare(List<Line> firsts, double cpus, long now) {
@@ -38,29 +37,32 @@ final class FairShare {
         this.now = now;
         double allWeights = 0;
         double recentCpus = 0;
-        double extremeCpus = 0;
+        double longOverdueCpus = 0;
         for (Line line : firsts) {
             Account account = line.account();
             allWeights += account.allowance().weight();
             recentCpus += account.recentCpus(now);
-            extremeCpus += line.rank().waited() == Rank.Wait.EXTREME ? account.cpus() : 0;
+            longOverdueCpus += line.rank().waited() == Rank.Wait.LONG_OVERDUE ? account.cpus() : 0;
         }
         weights = allWeights;
         evenStanding = (cpus + recentCpus) / weights;
-        favoursExtreme = extremeCpus < cpus * MOST_FOR_EXTREME;
+        favoursLongOverdue = longOverdueCpus < cpus * MOST_FOR_LONG_OVERDUE;
     }
 
     /** Negative if the first goes first. */
     int compare(Rank a, Account ofA, Rank b, Account ofB) {
         Claim claim = claim(a, ofA);
         int order = claim.compareTo(claim(b, ofB));
-        if (order == 0 && claim != Claim.PAST_SHARE) {
+        if (order == 0 && claim == Claim.WITHIN_SHARE) {
             order = Double.compare(b.level(), a.level());
         }
-        if (order == 0 && claim != Claim.OVERDUE && claim != Claim.OVERDUE_PAST_SHARE) {
+        if (order == 0) {
+            order = Boolean.compare(b.overdue(), a.overdue());
+        }
+        if (order == 0 && !a.overdue()) {
             order = Double.compare(ofA.standing(0, now), ofB.standing(0, now));
         }
-        return order != 0 ? order : a.compareTo(b);
+        return order != 0 ? order : a.overdue() ? Long.compare(a.arrival(), b.arrival()) : a.compareTo(b);
     }
 
     private Claim claim(Rank rank, Account account) {
@@ -72,9 +74,9 @@ final class FairShare {
         boolean within = idle
                 ? account.cpus() < cpus * Math.max(part, MOST_FOR_IDLE_LINES)
                 : standing < evenStanding && shape.running() < (double) shape.room() * part;
-        if (rank.waited() != Rank.Wait.USUAL) {
-            return within || (favoursExtreme && rank.waited() == Rank.Wait.EXTREME)
-                    ? Claim.OVERDUE
+        if (rank.overdue()) {
+            return within || (favoursLongOverdue && rank.waited() == Rank.Wait.LONG_OVERDUE)
+                    ? Claim.WITHIN_SHARE
                     : Claim.OVERDUE_PAST_SHARE;
         }
         // A standing counts what runs now and what has run lately, so a steady share makes twice that.

@@ -33,6 +33,8 @@ public final class Line {
         }
     }
 
+    private static final int JOBS_FOR_A_TRIAL = 10;
+
     final Key key;
     private final Account account;
     private final SequencedSet<Agent> reserved = new LinkedHashSet<>();
@@ -46,6 +48,9 @@ public final class Line {
     Prediction prediction = Prediction.UNKNOWN;
     long predictionVersion;
     long expectedMillis;
+    private @Nullable Drain drain;
+    private long startedAtMillis = Long.MIN_VALUE;
+    private long versionAtStart;
 
     Line(Key key, Account account) {
         this.key = key;
@@ -74,6 +79,34 @@ public final class Line {
     /** For its first job, as of a few seconds ago at most. */
     public Prediction prediction() {
         return prediction;
+    }
+
+    /** Whether so many jobs wait that a trial of one is worth the delay that it may cause. */
+    public boolean deep() {
+        return size() >= JOBS_FOR_A_TRIAL;
+    }
+
+    /** Whether it is deep, and none of it has started since its first job came. */
+    public boolean untried() {
+        return deep() && startedAtMillis < head().queuedAtMillis();
+    }
+
+    /** One of its tasks gets a slot. */
+    public void started(long now) {
+        startedAtMillis = now;
+        versionAtStart = predictionVersion;
+    }
+
+    public boolean learntSinceStart() {
+        return predictionVersion != versionAtStart;
+    }
+
+    /** For its present first job, which has waited too long. */
+    public Drain drain(long now) {
+        if (drain == null || drain.job != head().id()) {
+            drain = new Drain(head().id(), now);
+        }
+        return drain;
     }
 
     public long waitedMillis(long now) {

@@ -126,7 +126,7 @@ public final class Lines {
 
     private Line join(Line line, Job job, Prediction prediction, long now) {
         Shape shape = line.shape();
-        Line.Place place = new Line.Place(job, line, order.key(view(job, shape, prediction, now)));
+        Line.Place place = new Line.Place(job, line, order.key(view(job, shape, prediction, false, now)));
         places.put(job, place);
         line.places.add(place);
         if (line.rank == null) {
@@ -185,7 +185,7 @@ public final class Lines {
     }
 
     public Waiting view(Job job, Shape shape, long now) {
-        return view(job, shape, prediction(job), now);
+        return view(job, shape, prediction(job), false, now);
     }
 
     private Prediction prediction(Job job) {
@@ -193,14 +193,14 @@ public final class Lines {
         return line == null ? expectations.of(job) : line.prediction;
     }
 
-    private WaitingJob view(Job job, Shape shape, Prediction prediction, long now) {
+    private WaitingJob view(Job job, Shape shape, Prediction prediction, boolean untried, long now) {
         Rank.Wait waited = patience.judge(shape, WaitingJob.waitedMillis(job, shape, now));
-        return new WaitingJob(job, shape, prediction, waited, ageing, machineTimes, now);
+        return new WaitingJob(job, shape, prediction, untried, waited, ageing, machineTimes, now);
     }
 
     private Rank currentRank(Line line, long now) {
         Line.Place head = line.places.first();
-        return rank(view(head.job(), line.shape(), line.prediction, now), head.key());
+        return rank(view(head.job(), line.shape(), line.prediction, line.untried(), now), head.key());
     }
 
     private Rank rank(WaitingJob view, double key) {
@@ -295,7 +295,7 @@ public final class Lines {
 
     /** The rank that a job has or would have, be it waiting or not. */
     public Rank rank(Job job, Shape shape, long now) {
-        WaitingJob view = view(job, shape, prediction(job), now);
+        WaitingJob view = view(job, shape, prediction(job), false, now);
         Line.Place place = places.get(job);
         return rank(view, place == null ? order.key(view) : place.key());
     }

@@ -18,6 +18,8 @@ final class Patience {
     private static final long DAY_MILLIS = 24 * HOUR_MILLIS;
     private static final long MOST_MILLIS = 3 * DAY_MILLIS;
 
+    private static final double LONG_OVERDUE = 1.5;
+
     /** How many times over it waits for the tasks that are in its way. */
     private static final int TURNS = 8;
 
@@ -47,8 +49,8 @@ final class Patience {
     }
 
     Rank.Wait judge(Shape shape, long waitedMillis) {
-        if (waitedMillis > Math.max(mostMillis(), DAY_MILLIS)) {
-            return Rank.Wait.EXTREME;
+        if (waitedMillis > DAY_MILLIS && (double) waitedMillis > LONG_OVERDUE * (double) mostMillis()) {
+            return Rank.Wait.LONG_OVERDUE;
         }
         return waitedMillis >= LEAST_MILLIS && waitedMillis > Math.min(mostMillis(), TURNS * inTheWayMillis(shape))
                 ? Rank.Wait.OVERDUE

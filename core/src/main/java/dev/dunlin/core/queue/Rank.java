@@ -8,7 +8,11 @@ public record Rank(double level, double key, long arrival, Shape shape, Wait wai
     public enum Wait {
         USUAL,
         OVERDUE,
-        EXTREME
+        LONG_OVERDUE
+    }
+
+    public boolean overdue() {
+        return waited != Wait.USUAL;
     }
 
     /** Fair share and agents' preferences choose only within one band. */

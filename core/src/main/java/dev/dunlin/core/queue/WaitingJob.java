@@ -14,6 +14,7 @@ record WaitingJob(
         Job job,
         Shape shape,
         Prediction prediction,
+        boolean untried,
         Rank.Wait waited,
         Ageing ageing,
         MachineTimes machineTimes,
@@ -90,8 +91,18 @@ record WaitingJob(
     }
 
     @Override
+    public int runningAlike() {
+        return shape.running();
+    }
+
+    @Override
     public boolean overdue() {
         return waited != Rank.Wait.USUAL;
+    }
+
+    @Override
+    public boolean longOverdue() {
+        return waited == Rank.Wait.LONG_OVERDUE;
     }
 
     /** A job that has begun waits only while nothing like it runs. */
