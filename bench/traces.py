@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Replays public traces, and compares the results with those of an independent simulator.
+"""Replays public traces. Compares the classic policies with an independent simulator, and the default with its targets.
 
 Usage: bench/traces.py FOLDER [TRACE...]    (docs/simulator.md says where the traces come from)
 """
@@ -14,6 +14,7 @@ from typing import Any
 
 DUNLIN = Path(__file__).resolve().parent.parent / "dunlin"
 FIGURES = ("meanWaitSeconds", "maxWaitSeconds", "meanBoundedSlowdown", "predictionAccuracy")
+Figures = tuple[float, float, float, float]
 
 
 @dataclass(frozen=True)
@@ -21,19 +22,24 @@ class Trace:
     file: str
     options: str
     tolerance: float
-    fcfs: tuple[float, float, float]
-    easy: tuple[float, float, float]
-    accuracy: float
+    has_targets: bool
+    fcfs: Figures
+    easy: Figures
+    easy_plus_plus: Figures
 
 
-CURIE = Trace("CEA-curie.swf.gz", "", 0.03, (175_289, 521_929, 5_959), (7_064, 278_477, 228.5), 0.183)
 TRACES = [
-    Trace("KTH-SP2.swf", "", 0.01, (353_776, 946_685, 6_815), (6_835, 262_194, 92.69), 0.473),
-    Trace("hpc2n.swf", "", 0.01, (5_589, 78_505, 47.04), (3_470, 81_059, 16.21), 0.459),
-    Trace("wagap-2013.swf", "--cpus 2176", 0.01, (1_362, 47_802, 9.18), (1_359, 53_505, 8.64), 0.217),
-    Trace("RICC-2010-2.swf.gz", "--jobs 50000", 0.03, (100_180, 293_697, 2_619), (33_048, 334_990, 793.7), 0.155),
-    CURIE,
-]
+    Trace("KTH-SP2.swf", "", 0.01, True,
+          (353_776, 946_685, 6_815, 0.473), (6_835, 262_194, 92.69, 0.473), (5_587, 525_762, 61.29, 0.535)),
+    Trace("hpc2n.swf", "", 0.01, False,
+          (5_589, 78_505, 47.04, 0.459), (3_470, 81_059, 16.21, 0.459), (3_264, 80_570, 15.73, 0.443)),
+    Trace("wagap-2013.swf", "--cpus 2176", 0.01, False,
+          (1_362, 47_802, 9.18, 0.217), (1_359, 53_505, 8.64, 0.217), (1_348, 53_505, 8.46, 0.364)),
+    Trace("RICC-2010-2.swf.gz", "--jobs 50000", 0.03, True,
+          (100_180, 293_697, 2_619, 0.155), (33_048, 334_990, 793.7, 0.155), (24_063, 428_114, 617.1, 0.308)),
+    Trace("CEA-curie.swf.gz", "", 0.03, True,
+          (175_289, 521_929, 5_959, 0.183), (7_064, 278_477, 228.5, 0.183), (6_104, 8_259_678, 42.94, 0.480)),
+]  # fmt: skip
 
 
 def simulate(file: Path, policy: str, options: str) -> tuple[dict[str, Any], float]:
@@ -43,17 +49,37 @@ def simulate(file: Path, policy: str, options: str) -> tuple[dict[str, Any], flo
     return json.loads(output), time.monotonic() - start
 
 
-def check(folder: Path, trace: Trace, policy: str, expected: tuple[float, ...]) -> bool:
-    result, seconds = simulate(folder / trace.file, policy, trace.options)
-    figures = [result[name] for name in FIGURES]
-    off = max(abs(got / wanted - 1) for got, wanted in zip(figures, (*expected, trace.accuracy), strict=True))
-    agrees: bool = off <= trace.tolerance and result["unfinished"] == 0
+def show(trace: Trace, policy: str, result: dict[str, Any], verdict: str, seconds: float) -> None:
+    wait, longest, slowdown, accuracy = (result[name] for name in FIGURES)
     print(
-        f"| {trace.file} | {policy} | {result['jobs']:,} | {figures[0]:,.0f} | {figures[1]:,.0f} | {figures[2]:,.2f} "
-        f"| {figures[3]:.3f} | {off:.2%}{'' if agrees else ' TOO FAR'} | {seconds:.1f} s |",
+        f"| {trace.file} | {policy} | {wait:,.0f} | {longest:,.0f} | {slowdown:,.2f} | {accuracy:.3f} | {verdict} "
+        f"| {seconds:.1f} s |",
         flush=True,
     )
-    return agrees
+
+
+def agrees(folder: Path, trace: Trace, policy: str, expected: Figures) -> bool:
+    result, seconds = simulate(folder / trace.file, policy, trace.options)
+    off = max(abs(result[name] / wanted - 1) for name, wanted in zip(FIGURES, expected, strict=True))
+    close: bool = off <= trace.tolerance and result["unfinished"] == 0
+    show(trace, policy, result, f"off by {off:.2%}{'' if close else ' TOO FAR'}", seconds)
+    return close
+
+
+def meets_targets(folder: Path, trace: Trace) -> bool:
+    result, seconds = simulate(folder / trace.file, "default", trace.options)
+    wait, longest, slowdown, accuracy = (result[name] for name in FIGURES)
+    targets = {
+        "slowdown": slowdown <= trace.easy[2] / 2 and slowdown < trace.easy_plus_plus[2],
+        "mean wait": wait < trace.easy[0],
+        "longest wait": longest <= 2 * trace.easy[1],
+        "accuracy": accuracy >= trace.easy_plus_plus[3] + 0.06,
+        "bound": 0.87 <= result["boundCoverage"] <= 0.93,
+    }
+    missed = [name for name, met in targets.items() if trace.has_targets and not met]
+    verdict = f"bound holds for {result['boundCoverage']:.1%}" + "".join(f", MISSED {name}" for name in missed)
+    show(trace, "default", result, verdict, seconds)
+    return not missed and result["unfinished"] == 0
 
 
 def main() -> int:
@@ -61,20 +87,15 @@ def main() -> int:
         print(__doc__, file=sys.stderr)
         return 2
     folder = Path(sys.argv[1])
-    chosen = [trace for trace in TRACES if trace.file.startswith(tuple(sys.argv[2:]) or "")]
     subprocess.run([str(DUNLIN), "--version"], check=True, stdout=subprocess.DEVNULL)  # a build must not be timed
-    print("| trace | policy | jobs | mean wait (s) | longest (s) | slowdown | accuracy | off by | time |")
-    print("| --- | --- | ---: | ---: | ---: | ---: | ---: | ---: | ---: |")
-    results = [
-        check(folder, trace, policy, expected)
-        for trace in chosen
-        for policy, expected in (("fcfs", trace.fcfs), ("easy", trace.easy))
-    ]
-    if CURIE in chosen:
-        # One job shows what starting and reading the file cost, which is the same for any number.
-        base, tenth, whole = (simulate(folder / CURIE.file, "easy", f"--jobs {n}")[1] for n in (1, 29_554, 295_540))
-        print(f"\nCurie under easy: {base:.1f} s to start and read, then {tenth - base:.1f} s for a tenth of the jobs")
-        print(f"and {whole - base:.1f} s for all.")
+    print("| trace | policy | mean wait (s) | longest (s) | slowdown | accuracy | | time |")
+    print("| --- | --- | ---: | ---: | ---: | ---: | --- | ---: |")
+    results = []
+    for trace in TRACES:
+        if trace.file.startswith(tuple(sys.argv[2:]) or ""):
+            for policy, expected in (("fcfs", trace.fcfs), ("easy", trace.easy), ("easy++", trace.easy_plus_plus)):
+                results.append(agrees(folder, trace, policy, expected))
+            results.append(meets_targets(folder, trace))
     return 0 if results and all(results) else 1
 
 

@@ -44,7 +44,7 @@ public interface Waiting {
     /** How many tasks of the same user, program, priority and needs have a slot now. */
     int runningAlike();
 
-    /** Whether many alike jobs wait with it, and none has run since it came. One run would tell the time of all. */
+    /** Whether many alike jobs wait with it, and none has started since it came. One run would tell the time of all. */
     boolean untried();
 
     /** Whether shorter work has had its chance, and should go ahead of it no more. */

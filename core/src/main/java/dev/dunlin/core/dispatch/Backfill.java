@@ -7,6 +7,12 @@ import dev.dunlin.core.queue.Line;
 
 /** Says which later work may have the room that a line waits for. The longer the line has waited, the more warily. */
 final class Backfill {
+    /** The stake when the holder first gathers room past its patience, and how it grows with each further patience. */
+    private static final double FIRST_STAKE = 10;
+
+    private static final double DECADES_PER_PATIENCE = 1.5;
+
+    /** The quantile of a task's time that must then fit, in place of the median. */
     private static final double WARY_LEVEL = 0.9;
 
     /** A trial risks one task, and not all of a line, so it takes fewer that wait. */
@@ -14,11 +20,6 @@ final class Backfill {
 
     /** Trials go on while there is this chance that one ends in time. */
     private static final double TRIAL_CHANCE = 0.15;
-
-    /** Past its patience, the stake grows tenfold with each quarter of that which a line goes on waiting. */
-    private static final double DECADES_PER_PATIENCE = 1.5;
-
-    private static final double FIRST_STAKE = 10;
 
     private final Waitlist waitlist;
     private final boolean learns;
@@ -36,12 +37,8 @@ final class Backfill {
         band = holder.rank().band();
         long patienceMillis = waitlist.lines().patienceMillis();
         Drain drain = learns && holder.waitedMillis(now) > patienceMillis ? holder.drain(now) : null;
-        stake = drain == null
-                ? 1
-                : FIRST_STAKE
-                        * Math.pow(
-                                10,
-                                DECADES_PER_PATIENCE * (double) (now - drain.sinceMillis()) / (double) patienceMillis);
+        double patiences = drain == null ? 0 : (double) (now - drain.sinceMillis()) / (double) patienceMillis;
+        stake = drain == null ? 1 : FIRST_STAKE * Math.pow(10, DECADES_PER_PATIENCE * patiences);
         gapMillis =
                 untilMillis == Forecast.UNKNOWN ? 0 : (drain == null ? untilMillis : drain.due(untilMillis, now)) - now;
     }

@@ -12,12 +12,12 @@ import java.util.BitSet;
  * run that the pool sees, so that is the measure. Where only short tasks are in its way, it is less.
  */
 final class Patience {
-    static final long LEAST_MILLIS = 5000;
-
+    private static final long LEAST_MILLIS = 5000;
     private static final long HOUR_MILLIS = 3_600_000;
     private static final long DAY_MILLIS = 24 * HOUR_MILLIS;
     private static final long MOST_MILLIS = 3 * DAY_MILLIS;
 
+    /** As a multiple of the most patience. */
     private static final double LONG_OVERDUE = 1.5;
 
     /** How many times over it waits for the tasks that are in its way. */
@@ -77,6 +77,7 @@ final class Patience {
         for (Agent agent : fleet.all()) {
             classes = agent.working() ? Math.max(classes, agent.agentClass().number() + 1) : classes;
         }
+        long[] before = longest;
         longest = new long[classes];
         nearlyFree = new long[classes];
         Arrays.fill(nearlyFree, MOST_MILLIS);
@@ -89,6 +90,10 @@ final class Patience {
                     nearlyFree[number] = Math.min(nearlyFree[number], millis);
                 }
             }
+        }
+        // What was overdue a moment ago must still be so when the room that was gathered for it is there.
+        for (int i = 0; i < Math.min(before.length, classes); i++) {
+            longest[i] = longest[i] == 0 ? before[i] : longest[i];
         }
     }
 }
