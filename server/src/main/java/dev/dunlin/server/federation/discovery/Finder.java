@@ -1,7 +1,7 @@
 package dev.dunlin.server.federation.discovery;
 
 import dev.dunlin.api.Candidate;
-import dev.dunlin.core.job.Demand;
+import dev.dunlin.api.JobSpec;
 import java.util.List;
 import java.util.Set;
 
@@ -15,8 +15,8 @@ public interface Finder {
      *
      * <p>It waits for other pools, a few seconds at most, so never call it on the engine's thread or a link's.
      *
-     * @param demand as the job has it here, with its local user
+     * @param work a job, or one step of a workflow, as this pool has accepted it
      * @param wanted the search ends when it has found so many
      */
-    List<Candidate> find(Demand demand, Set<String> leaveOut, int wanted);
+    List<Candidate> find(JobSpec work, Set<String> leaveOut, int wanted);
 }
