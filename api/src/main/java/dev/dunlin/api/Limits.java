@@ -20,6 +20,12 @@ public final class Limits {
     /** Deadlines that are neither met nor missed yet. */
     public static final int PROMISES = 1000;
 
+    /** Of a price or a budget. */
+    public static final long CREDITS = 1_000_000_000_000L;
+
+    /** Pools that one call for proposals goes to. */
+    public static final int BIDDERS = 16;
+
     public static final int RESULT_BYTES = 256 << 20;
 
     /** All the values of one attempt, as key=value lines. */

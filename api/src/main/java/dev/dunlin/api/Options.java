@@ -44,6 +44,8 @@ import org.jspecify.annotations.Nullable;
  * @param staging where tasks run, and which files travel with them
  * @param cpuRange if there is one, the pool sets {@code cpus} to a number within it
  * @param model what a task's time is made of, for predictions
+ * @param budget the most that other pools may charge for the job; null for no limit
+ * @param least what the choice of pools makes least, within the deadline and the budget
  */
 public record Options(
         @Nullable String name,
@@ -74,7 +76,9 @@ public record Options(
         boolean open,
         Staging staging,
         @Nullable CpuRange cpuRange,
-        @Nullable PerformanceModel model) {
+        @Nullable PerformanceModel model,
+        @Nullable Credits budget,
+        @Nullable Goal least) {
     private static final Pattern RESOURCE_NAME = Pattern.compile("[a-z][a-z0-9_./-]{0,63}");
     private static final Pattern USER_NAME = Pattern.compile("\\w[\\w.@-]{0,63}");
     private static final long MAX_MILLIS = Duration.ofDays(3650).toMillis();
@@ -122,6 +126,7 @@ public record Options(
         if (deadlineMillis != 0 && open) {
             throw badInput("--open rules out --deadline, because nobody knows what will be added to the job.");
         }
+        budget = budget == null ? null : budget.checked();
         if (maxMemoryBytes != 0 && (memoryBytes == 0 || maxMemoryBytes < memoryBytes)) {
             throw badInput("--max-memory needs a --memory to start from, and must not be less than that.");
         }
@@ -208,6 +213,8 @@ public record Options(
         builder.cpus = cpus;
         builder.cpuRange = cpuRange;
         builder.model = model;
+        builder.budget = budget;
+        builder.least = least;
         builder.memoryBytes = memoryBytes;
         builder.resources.putAll(resources);
         builder.priority = priority;
@@ -250,6 +257,8 @@ public record Options(
         private double cpus = 1;
         private @Nullable CpuRange cpuRange;
         private @Nullable PerformanceModel model;
+        private @Nullable Credits budget;
+        private @Nullable Goal least;
         private long memoryBytes;
         private Map<String, Long> resources = new TreeMap<>();
         private int priority;
@@ -355,6 +364,11 @@ public record Options(
             return this;
         }
 
+        public Builder withoutEnv() {
+            env.clear();
+            return this;
+        }
+
         public Builder user(String user) {
             this.user = user;
             return this;
@@ -397,6 +411,16 @@ public record Options(
 
         public Builder deadline(Instant deadline) {
             deadlineMillis = Math.max(1, deadline.toEpochMilli());
+            return this;
+        }
+
+        public Builder budget(@Nullable Credits budget) {
+            this.budget = budget;
+            return this;
+        }
+
+        public Builder least(@Nullable Goal least) {
+            this.least = least;
             return this;
         }
 
@@ -470,7 +494,9 @@ public record Options(
                     open,
                     staging,
                     cpuRange,
-                    model);
+                    model,
+                    budget,
+                    least);
         }
     }
 }

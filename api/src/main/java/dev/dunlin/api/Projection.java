@@ -28,7 +28,14 @@ public record Projection(
     public record Range(
             long earliestMillis,
             long expectedMillis,
-            @Nullable Long latestMillis) {}
+            @Nullable Long latestMillis) {
+        public Range shifted(long millis) {
+            return new Range(
+                    earliestMillis + millis,
+                    expectedMillis + millis,
+                    latestMillis == null ? null : latestMillis + millis);
+        }
+    }
 
     /** How a deadline stands. */
     public enum Promise {

@@ -20,6 +20,13 @@ public final class Submissions {
     /** @throws StepGraph.Mistake if the fault is in one step of a workflow */
     public static void check(JobSpec spec) {
         checkWithoutLinks(spec);
+        if (spec.options().least() != null
+                && (!spec.steps().isEmpty()
+                        || spec.options().open()
+                        || !spec.options().after().isEmpty()
+                        || new Sweep(spec).size() == 0)) {
+            throw badInput("--least is for a job that has all its tasks, has no steps, and waits for no other.");
+        }
         if (!spec.steps().isEmpty()) {
             var unused = new StepGraph(spec.steps(), name -> 0);
         }
@@ -49,6 +56,7 @@ public final class Submissions {
             if (spec.options().deadlineMillis() != 0) {
                 throw badInput("Only the job as a whole can have a deadline.");
             }
+            checkUnpriced(spec);
             checkWork(spec);
             if (new Sweep(spec).size() == 0) {
                 throw badInput("It has no tasks.");
@@ -61,6 +69,12 @@ public final class Submissions {
                             + (spec.step() == null
                                     ? position + 1
                                     : "'" + spec.step().name() + "'") + ": " + e.getMessage());
+        }
+    }
+
+    public static void checkUnpriced(JobSpec step) {
+        if (step.options().budget() != null || step.options().least() != null) {
+            throw badInput("Only the job as a whole can have a budget, or be awarded.");
         }
     }
 

@@ -36,6 +36,7 @@ public final class Purge {
             new Part("changes", "job, sequence", "packed", true),
             new Part("output_files", "task, hash, agent", "hash", false),
             new Part("steps", "first_task", "packed", false),
+            new Part("awards", "job", "packed", false),
             new Part("waiters", "waiter", "CAST(waiter AS TEXT)", false));
 
     private static final int STEP_BYTES = 4 << 20;

@@ -1,5 +1,6 @@
 package dev.dunlin.store;
 
+import dev.dunlin.api.Prices;
 import dev.dunlin.api.Retention;
 import dev.dunlin.api.Scheduling;
 import dev.dunlin.core.supply.Supply;
@@ -39,6 +40,14 @@ public final class Settings {
 
     public Gates gates() {
         return read("gates", Gates.class).orElse(Gates.OPEN);
+    }
+
+    public void savePrices(Prices prices) {
+        save("prices", prices);
+    }
+
+    public Prices prices() {
+        return read("prices", Prices.class).orElse(Prices.FREE);
     }
 
     public void saveRetention(Retention retention) {

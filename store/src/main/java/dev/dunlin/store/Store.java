@@ -92,6 +92,10 @@ public final class Store implements AutoCloseable {
         return new Purge(this, sql, database);
     }
 
+    public LedgerStore ledger() {
+        return new LedgerStore(this, sql);
+    }
+
     public WebhookStore webhooks() {
         return new WebhookStore(this, sql);
     }

@@ -126,6 +126,37 @@ CREATE TABLE usage (
     as_of BIGINT NOT NULL
 );
 
+-- What pools have run for each other, in millionths of a credit. It outlives jobs. The job and the owner are the home's.
+CREATE TABLE ledger (
+    side          TEXT NOT NULL,
+    job           BIGINT NOT NULL,
+    pool          TEXT NOT NULL,
+    part          BIGINT NOT NULL,
+    owner         TEXT NOT NULL,
+    hour_price    BIGINT NOT NULL,
+    attempt_price BIGINT NOT NULL,
+    attempts      BIGINT NOT NULL,
+    micros        BIGINT NOT NULL,
+    charge        BIGINT NOT NULL,
+    waived        BIGINT NOT NULL,
+    changed_at    BIGINT NOT NULL,
+    PRIMARY KEY (side, job, pool, part)
+) WITHOUT ROWID;
+
+-- The lots of the jobs that were awarded.
+CREATE TABLE awards (
+    job    INTEGER PRIMARY KEY,
+    packed BLOB NOT NULL
+);
+
+-- How each lender has kept the deadlines that it promised.
+CREATE TABLE trust (
+    pool   TEXT PRIMARY KEY,
+    score  DOUBLE PRECISION NOT NULL,
+    kept   BIGINT NOT NULL,
+    broken BIGINT NOT NULL
+);
+
 -- The password is a salted, slow hash.
 CREATE TABLE users (
     name     TEXT PRIMARY KEY,

@@ -7,10 +7,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.dunlin.api.AgentAction;
 import dev.dunlin.api.Attempt;
 import dev.dunlin.api.AuditEntry;
+import dev.dunlin.api.Balance;
 import dev.dunlin.api.Cause;
 import dev.dunlin.api.Channel;
 import dev.dunlin.api.Counts;
 import dev.dunlin.api.Credential;
+import dev.dunlin.api.Credits;
 import dev.dunlin.api.DunlinException;
 import dev.dunlin.api.EventFilter;
 import dev.dunlin.api.EventKind;
@@ -19,14 +21,18 @@ import dev.dunlin.api.JavaCode;
 import dev.dunlin.api.JobQuery;
 import dev.dunlin.api.JobSpec;
 import dev.dunlin.api.JobState;
+import dev.dunlin.api.LedgerEntry;
 import dev.dunlin.api.Limits;
+import dev.dunlin.api.Loan;
 import dev.dunlin.api.Options;
 import dev.dunlin.api.Output;
 import dev.dunlin.api.PoolEvent;
+import dev.dunlin.api.Reputation;
 import dev.dunlin.api.Retention;
 import dev.dunlin.api.Role;
 import dev.dunlin.api.Rule;
 import dev.dunlin.api.Scheduling;
+import dev.dunlin.api.Tariff;
 import dev.dunlin.api.TaskState;
 import dev.dunlin.api.User;
 import dev.dunlin.api.Webhook;
@@ -36,6 +42,7 @@ import dev.dunlin.core.Decisions;
 import dev.dunlin.core.Event;
 import dev.dunlin.core.Pool;
 import dev.dunlin.core.PoolSetup;
+import dev.dunlin.core.contracts.Award;
 import dev.dunlin.core.fleet.Order;
 import dev.dunlin.core.fleet.Registration;
 import dev.dunlin.core.job.Change;
@@ -103,6 +110,45 @@ abstract class StoreContract {
     @BeforeEach
     void createDatabase() {
         database = newDatabase();
+    }
+
+    @Test
+    void theLedgerAddsUpExactlyAndOutlivesItsJobs() {
+        Tariff tariff = new Tariff(Credits.parse("3600"), Credits.ZERO);
+        Credits much = Credits.parse("999999999999.000001");
+        try (Store store = open()) {
+            long job = store.addJob(null, "a", SPEC, List.of(), 0);
+            store.ledger().saveAward(job, new Award(List.of(), List.of(), 0, "why"));
+            for (String user : List.of("ann", "bob")) {
+                Loan loan = new Loan("1", "home", "lab", job, user.charAt(0), user);
+                LedgerEntry blank = LedgerEntry.blank(LedgerEntry.Side.BORROWED, loan, tariff, 1);
+                store.ledger().save(blank);
+                store.ledger().save(blank.plus(2, 5_000_000, user.equals("ann") ? much : Credits.parse("4"), 2));
+                store.ledger().save(LedgerEntry.blank(LedgerEntry.Side.LENT, loan, tariff, 1));
+            }
+            store.ledger().judge("lab", false);
+            store.write("UPDATE jobs SET finished_at = 1, wanted_at = 1");
+            assertThat(store.ledger().award(job).map(Award::lapse)).contains("why");
+            assertThat(store.purge().remove(job, 1)).isTrue();
+            assertThat(store.purge().erase()).isTrue();
+            store.commit();
+        }
+        try (Store store = open()) {
+            assertThat(store.ledger().award(1)).isEmpty();
+            assertThat(store.ledger().balances(null))
+                    .containsExactly(new Balance(
+                            LedgerEntry.Side.BORROWED,
+                            "lab",
+                            1,
+                            4,
+                            10_000_000,
+                            much.plus(Credits.parse("4")),
+                            Credits.parse("1"),
+                            Reputation.STRANGER.after(false)));
+            assertThat(store.ledger().entries("bob", "lab", 0, 10))
+                    .map(LedgerEntry::charge)
+                    .containsExactly(Credits.parse("4"));
+        }
     }
 
     Store open() {

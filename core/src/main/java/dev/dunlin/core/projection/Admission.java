@@ -59,6 +59,22 @@ final class Admission {
                 deadlineMillis == 0 ? never : refusal(deadlineMillis).orElse(null));
     }
 
+    /** Null unless the pool as it is could not run the job at all. */
+    @Nullable
+    String hindrance() {
+        return table(null).hindrance(parts);
+    }
+
+    boolean admits(long deadlineMillis) {
+        return promises.claims().size() < Limits.PROMISES && deadlineMillis > now && obstacle(deadlineMillis) == null;
+    }
+
+    /** After a quote that has no earliest deadline. */
+    @Nullable
+    String whyNever() {
+        return never;
+    }
+
     /** The order may go by deadlines. */
     private Timetable table(@Nullable Claim claim) {
         parts.forEach(part -> part.setClaim(claim));

@@ -1,7 +1,10 @@
 package dev.dunlin.core.projection;
 
+import dev.dunlin.api.Options;
 import dev.dunlin.api.Projection;
 import dev.dunlin.api.Quote;
+import dev.dunlin.api.Tariff;
+import dev.dunlin.core.contracts.Offer;
 import dev.dunlin.core.job.Claim;
 import dev.dunlin.core.job.Job;
 import java.util.Collection;
@@ -60,6 +63,14 @@ public final class Projector {
                 .supposing(
                         proposal.descriptions,
                         () -> new Admission(scene, promises, proposal, now).quote(deadlineMillis));
+    }
+
+    /** What the pool would do for all or part of a job with these options. */
+    public Offer offer(Proposal proposal, Options options, Tariff tariff, long now) {
+        return scene.predictions()
+                .supposing(
+                        proposal.descriptions,
+                        () -> new Bidding(scene, promises, proposal, now).offer(options, tariff));
     }
 
     /** Why the deadline cannot be promised, with the earliest that can. */

@@ -1,5 +1,7 @@
 package dev.dunlin.core.projection;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.dunlin.api.IndexRanges;
 import dev.dunlin.core.job.Change;
 import dev.dunlin.core.job.Job;
@@ -12,6 +14,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.IntFunction;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -39,5 +42,33 @@ public final class Proposal {
     /** Lets predictions go by the values of a part's tasks. */
     public void describe(long id, IntFunction<Description> tasks) {
         descriptions.put(id, tasks);
+    }
+
+    public long tasks() {
+        return parts.values().stream().mapToLong(part -> part.counts(0).total()).sum();
+    }
+
+    /** Whether it is one sweep that waits for nothing, so that several pools can each promise a part of it. */
+    public boolean divisible() {
+        return parts.size() == 1 && !parts.values().iterator().next().linked();
+    }
+
+    /** A few of its tasks, from all over it. It must be {@link #divisible}. */
+    public List<Description> sample(int most) {
+        return IntStream.of(requireNonNull(parts.get(ID)).someToRun(most))
+                .mapToObj(requireNonNull(descriptions.get(ID)))
+                .toList();
+    }
+
+    /** Only so many of its tasks. For fewer than all, it must be {@link #divisible}. */
+    Proposal first(long tasks, long now) {
+        if (tasks == tasks()) {
+            return this;
+        }
+        Job whole = requireNonNull(parts.get(ID));
+        Change added = new Change.Added(whole.terms(), whole.tasks().all().limit((int) tasks), whole.inputBytes(), now);
+        Proposal part = new Proposal();
+        part.parts.put(ID, Job.replay(ID, List.of(added)));
+        return part;
     }
 }

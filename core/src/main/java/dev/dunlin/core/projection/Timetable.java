@@ -79,6 +79,15 @@ final class Timetable {
         return survey.now + Math.round(Math.min(time, 1e15));
     }
 
+    @Nullable
+    String hindrance(Collection<Job> parts) {
+        return batches(parts)
+                .map(batch -> batch.hindrance)
+                .filter(Objects::nonNull)
+                .findFirst()
+                .orElse(null);
+    }
+
     String whyUnknown(Collection<Job> parts) {
         return batches(parts)
                 .map(batch -> batch.hindrance != null

@@ -42,6 +42,22 @@ public interface LoanPolicy {
     }
 
     /**
+     * At the lender, once no policy has refused the loan: what to tell the home's policies, such as a price. At most one
+     * policy has anything.
+     */
+    default @Nullable String granted(Round round, Loan loan, JobSpec definition, @Nullable String terms) {
+        return null;
+    }
+
+    /** At home, with what {@link #granted} gave. The {@link #allowance} is asked again before the lender gets any task. */
+    default void opened(Round round, Loan loan, @Nullable String answer) {}
+
+    /** At home: how many tasks the lender is to hold at once, within its allowance, even if it has fewer slots. */
+    default long queued(Round round, Loan loan) {
+        return 0;
+    }
+
+    /**
      * At home: these attempts have ended at the lender, and count. Each is told once.
      *
      * @return the charge for them, which the lender learns through {@link #settled}
