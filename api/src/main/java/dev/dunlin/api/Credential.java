@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  * What is known of a secret that a server accepts. The secret itself is not stored.
  *
  * @param user for whom it acts, or who owns the agent
- * @param label what a token is for, an agent's name, or a server's address
+ * @param label what a token is for, an agent's or a pool's name, or a server's address
  * @param group of the agent, or of those that the invitation brings
  * @param expiresAtMillis set for an invitation, a ticket and a browser's login
  * @param usesLeft set for an invitation
@@ -38,6 +38,10 @@ public record Credential(
         /** Can only be traded, once, for a login in a browser. */
         TICKET,
         AGENT,
+        /** Can only be traded for a pool's credential. */
+        POOL_INVITATION,
+        /** Of a child pool. It can only open that pool's link. */
+        POOL,
         /** Of one attempt in an open job. It is never stored. */
         TASK;
 

@@ -195,6 +195,14 @@ public final class Limits {
     /** Calls and streams that one end may open over a link between pools in a second. */
     public static final int PIPES_PER_SECOND = 10_000;
 
+    /** On its way at once, over a link between pools and in each stream. */
+    public static final int WINDOW_BYTES = 1 << 20;
+
+    /** Waiting to be sent, on a link between pools or in a stream. Beyond it, that link or stream is broken off. */
+    public static final int UNSENT_BYTES = 256 << 20;
+
+    public static final int POOL_SILENCE_SECONDS = 15;
+
     private Limits() {}
 
     public static void checkBytes(String what, long bytes, long limit) {

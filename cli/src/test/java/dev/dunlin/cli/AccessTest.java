@@ -23,6 +23,7 @@ import dev.dunlin.api.User;
 import dev.dunlin.client.Dunlin;
 import dev.dunlin.client.http.AccountsApi;
 import dev.dunlin.protocol.AgentProfile;
+import dev.dunlin.protocol.FederationRequests;
 import dev.dunlin.protocol.FromAgent;
 import dev.dunlin.protocol.FromClient;
 import dev.dunlin.protocol.Provisions;
@@ -90,6 +91,7 @@ class AccessTest {
             "POST /api/agents/shutdown",
             "POST /api/agents/remove",
             "GET /api/pool",
+            "GET /api/federation",
             "GET /api/activity",
             "GET /api/providers",
             "GET /api/providers/{name}",
@@ -184,6 +186,14 @@ class AccessTest {
         pool.agent(ann, "anns", null);
         String agent = pool.agent(pool.ownerToken(), "owners", null);
         String invitation = pool.invitation(pool.ownerToken(), null);
+        pool.owner().links().name("here");
+        String poolInvitation = pool.owner()
+                .links()
+                .invite("child", Duration.ofHours(1))
+                .token()
+                .secret();
+        String child = Secrets.fresh();
+        pool.call(poolInvitation, "POST", FederationRequests.Join.PATH, "{\"secret\": \"" + child + "\"}");
         int audited = pool.owner().accounts().audit(Long.MAX_VALUE, 100).size();
         assertThat(pool.server.routes())
                 .map(AccessTest::name)
@@ -220,6 +230,14 @@ class AccessTest {
                                     : name.equals("GET /api/blobs/{hash}")
                                             ? 404
                                             : path.equals(Provisions.Request.PATH) ? 400 : 403);
+            assertThat(pool.status(child, route.method(), path))
+                    .as("child pool: " + name)
+                    .isEqualTo(path.equals(Link.POOL_PATH) ? 101 : 403);
+            if (!path.equals(FederationRequests.Join.PATH)) {
+                assertThat(pool.status(poolInvitation, route.method(), path))
+                        .as("a pool's invitation: " + name)
+                        .isEqualTo(403);
+            }
             if (!name.equals("POST /api/join")) {
                 assertThat(pool.status(invitation, route.method(), path))
                         .as("invitation: " + name)

@@ -24,6 +24,7 @@ import dev.dunlin.api.UserShare;
 import dev.dunlin.api.task.TaskType;
 import dev.dunlin.client.http.AccountsApi;
 import dev.dunlin.client.http.Api;
+import dev.dunlin.client.http.LinksApi;
 import dev.dunlin.client.http.ProvidersApi;
 import dev.dunlin.client.http.SchedulingApi;
 import java.nio.file.Path;
@@ -41,6 +42,11 @@ public final class Administration {
         this.pool = pool;
         api = pool.scheduling();
         accounts = pool.accounts();
+    }
+
+    /** The pool's links to other pools, and its terms with them. */
+    public LinksApi links() {
+        return pool.links();
     }
 
     public PoolState state() {

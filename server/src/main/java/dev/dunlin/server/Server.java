@@ -1,6 +1,7 @@
 package dev.dunlin.server;
 
 import static dev.dunlin.api.DunlinException.badInput;
+import static java.util.Objects.requireNonNull;
 
 import dev.dunlin.api.DunlinException;
 import dev.dunlin.api.Invitation;
@@ -19,6 +20,7 @@ import dev.dunlin.server.access.Audit;
 import dev.dunlin.server.access.Caller;
 import dev.dunlin.server.access.Callers;
 import dev.dunlin.server.access.Invitations;
+import dev.dunlin.server.access.PoolInvitations;
 import dev.dunlin.server.access.TaskTokens;
 import dev.dunlin.server.access.Uploads;
 import dev.dunlin.server.access.UserControl;
@@ -29,6 +31,9 @@ import dev.dunlin.server.engine.Seat;
 import dev.dunlin.server.engine.SteadyClock;
 import dev.dunlin.server.events.Events;
 import dev.dunlin.server.events.Webhooks;
+import dev.dunlin.server.federation.Federation;
+import dev.dunlin.server.federation.LinkControl;
+import dev.dunlin.server.federation.Mesh;
 import dev.dunlin.server.files.JobFiles;
 import dev.dunlin.server.http.Access;
 import dev.dunlin.server.http.AccountRoutes;
@@ -39,6 +44,7 @@ import dev.dunlin.server.http.FileRoutes;
 import dev.dunlin.server.http.Gate;
 import dev.dunlin.server.http.HealthRoutes;
 import dev.dunlin.server.http.JobRoutes;
+import dev.dunlin.server.http.LinkRoutes;
 import dev.dunlin.server.http.MetricRoutes;
 import dev.dunlin.server.http.OutputRoutes;
 import dev.dunlin.server.http.PoolRoutes;
@@ -67,6 +73,7 @@ import dev.dunlin.server.jobs.Yields;
 import dev.dunlin.server.links.AgentLinks;
 import dev.dunlin.server.links.ClientLinks;
 import dev.dunlin.server.links.Peers;
+import dev.dunlin.server.links.PoolLinks;
 import dev.dunlin.server.metrics.Monitor;
 import dev.dunlin.server.providers.Keepers;
 import dev.dunlin.server.providers.ProviderControl;
@@ -86,6 +93,7 @@ import java.net.InetSocketAddress;
 import java.net.URI;
 import java.nio.channels.ServerSocketChannel;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
@@ -112,6 +120,7 @@ public final class Server implements AutoCloseable {
     private final boolean holdsHome;
     private final Peers peers = new Peers(this::servers, Limits.LINKS, Limits.LINKS_PER_USER);
     private final @Nullable SharedSeat sharedSeat;
+    private @Nullable Mesh mesh;
     private final CompletableFuture<Boolean> shutdown = new CompletableFuture<>();
 
     /** Empty if another server has the home's store. */
@@ -192,8 +201,7 @@ public final class Server implements AutoCloseable {
             callers.shareHomeToken();
         }
         UserControl users = new UserControl(engine, callers, keyring);
-        Invitations invitations = new Invitations(
-                users, keyring, () -> endpoint.at(endpoint.address(), servers()).addresses());
+        Invitations invitations = new Invitations(users, keyring, this::addresses);
         Audit audit = new Audit(engine);
         Catalogue catalogue = new Catalogue(engine, blobs);
         JobControl control = new JobControl(engine, blobs, uploads, catalogue);
@@ -216,6 +224,17 @@ public final class Server implements AutoCloseable {
         JobFiles files = new JobFiles(engine, new Yields(history));
         OutputRoutes output = new OutputRoutes(queries, history);
         ResultRoutes results = new ResultRoutes(queries, new Provisioner(engine, history, taskTokens));
+        List<WebServer.Routes> federated = new ArrayList<>();
+        if (!settings.embedded()) {
+            Federation federation = own(new Federation(engine));
+            engine.listen(federation);
+            mesh = federation.mesh();
+            LinkControl links =
+                    new LinkControl(engine, federation, new PoolInvitations(users, callers, this::addresses));
+            federated.add(new LinkRoutes(links));
+            federated.add(routes -> routes.ws(
+                    Link.POOL_PATH, sockets -> PoolLinks.serve(sockets, gate, peers, federation::accept), Access.POOL));
+        }
         WebServer.Routes lasting = settings.embedded()
                 ? _ -> {}
                 : lastingParts(
@@ -264,6 +283,7 @@ public final class Server implements AutoCloseable {
                         new TypeRoutes(catalogue),
                         new PoolRoutes(pool),
                         lasting,
+                        routes -> federated.forEach(group -> group.addTo(routes)),
                         new AgentRoutes(agentControl),
                         new SchedulingRoutes(scheduling),
                         routes -> routes.ws(Link.AGENT_PATH, sockets -> agents.serve(sockets, gate), Access.AGENT)
@@ -275,12 +295,7 @@ public final class Server implements AutoCloseable {
     private WebServer.Routes lastingParts(Engine engine, Callers callers, Function<Monitor, Services> console) {
         Monitor monitor = own(new Monitor(engine));
         monitor.start(endpoint.address());
-        own(new Keepers(
-                        engine,
-                        new Admissions(callers),
-                        home,
-                        () -> Endpoint.format(
-                                endpoint.at(endpoint.address(), servers()).addresses())))
+        own(new Keepers(engine, new Admissions(callers), home, () -> Endpoint.format(addresses())))
                 .start();
         Services services = console.apply(monitor);
         return routes -> {
@@ -307,6 +322,10 @@ public final class Server implements AutoCloseable {
     /** Runs the action once an administrator has shut the pool down. It is for the caller to close the server. */
     public void onShutdown(Runnable action) {
         var _ = shutdown.thenRun(action);
+    }
+
+    private List<URI> addresses() {
+        return endpoint.at(endpoint.address(), servers()).addresses();
     }
 
     private List<URI> servers() {
@@ -358,6 +377,11 @@ public final class Server implements AutoCloseable {
     /** An invitation from its owner. It works even while this server stands by. */
     public Invitation invite(int uses) {
         return serving.invitations().inviteAtStart(serving.owner(), uses);
+    }
+
+    /** The other pools. An embedded server has none. */
+    public Mesh mesh() {
+        return requireNonNull(mesh);
     }
 
     public Endpoint endpoint() {

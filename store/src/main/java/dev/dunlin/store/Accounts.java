@@ -126,6 +126,12 @@ public final class Accounts {
                 kind.name());
     }
 
+    /** Of all users, oldest first. */
+    public List<Credential> credentials(Credential.Kind kind) {
+        return sql.list(
+                CREDENTIAL_COLUMNS + " WHERE kind = ? ORDER BY created_at, id", Accounts::credential, kind.name());
+    }
+
     private static Credential credential(ResultSet row) throws SQLException {
         return new Credential(
                 row.getString(1),

@@ -34,6 +34,14 @@ public final class Settings {
         return read("scheduling", Scheduling.class).orElse(Scheduling.DEFAULT);
     }
 
+    public void saveAffiliation(Affiliation affiliation) {
+        save("federation", affiliation);
+    }
+
+    public Affiliation affiliation() {
+        return read("federation", Affiliation.class).orElse(Affiliation.NONE);
+    }
+
     public void saveGates(Gates gates) {
         save("gates", gates);
     }

@@ -161,6 +161,10 @@ public final class Api {
         return calls.send("POST", "/api/pool/" + action, null, PoolState.class);
     }
 
+    public LinksApi links() {
+        return new LinksApi(calls);
+    }
+
     public ProvidersApi providers() {
         return new ProvidersApi(calls);
     }

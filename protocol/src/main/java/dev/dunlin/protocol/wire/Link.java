@@ -26,6 +26,7 @@ import org.jspecify.annotations.Nullable;
 /** A WebSocket to the server that is opened again whenever it breaks, until it is closed. */
 public final class Link implements AutoCloseable {
     public static final String AGENT_PATH = "/api/links/agent";
+    public static final String POOL_PATH = "/api/links/pool";
     public static final String CLIENT_PATH = "/api/links/client";
 
     /** Room for a definition or an input of the largest size, along with a usual batch. */

@@ -108,7 +108,7 @@ public final class Callers implements Engine.Listener {
             beforeAsking.run();
             Optional<Caller> stored = stored(hash);
             // An invitation changes with use and with time, and is rare.
-            stored.filter(found -> !found.is(Credential.Kind.INVITATION)).ifPresent(found -> cache.put(hash, found));
+            stored.filter(found -> found.credential().usesLeft() == null).ifPresent(found -> cache.put(hash, found));
             return stored;
         }
         return Optional.of(caller).filter(found -> !found.credential().expired(System.currentTimeMillis()));

@@ -44,10 +44,7 @@ public final class Invitations {
         if (group != null) {
             Options.checkGroup(group);
         }
-        if (lifeMillis < 1
-                || lifeMillis > Duration.ofDays(Limits.INVITATION_DAYS).toMillis()) {
-            throw badInput("An invitation must expire within " + Limits.INVITATION_DAYS + " days, and not at once.");
-        }
+        checkLife(lifeMillis);
         if (uses < 1 || uses > Limits.INVITATION_USES) {
             throw badInput(
                     "An invitation's uses must be between 1 and " + Limits.INVITATION_USES + ", not " + uses + ".");
@@ -60,6 +57,12 @@ public final class Invitations {
             UserControl.checkRoom(accounts, caller.user(), Credential.Kind.INVITATION);
             return issue(accounts, caller.user(), group, lifeMillis, uses);
         });
+    }
+
+    static void checkLife(long millis) {
+        if (millis < 1 || millis > Duration.ofDays(Limits.INVITATION_DAYS).toMillis()) {
+            throw badInput("An invitation must expire within " + Limits.INVITATION_DAYS + " days, and not at once.");
+        }
     }
 
     private static boolean allows(Scheduling settings, String group, String user) {

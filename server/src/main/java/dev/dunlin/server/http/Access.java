@@ -31,7 +31,11 @@ public enum Access implements RouteRole {
     /** An agent's credential, or the token in a server's home. */
     AGENT,
     /** The holder of an invitation. Audited. */
-    INVITED;
+    INVITED,
+    /** The holder of an invitation for a pool. Audited. */
+    INVITED_POOL,
+    /** A child pool's credential. */
+    POOL;
 
     /** Null unless there is exactly one. */
     static @Nullable Access among(Set<RouteRole> roles) {
@@ -47,6 +51,8 @@ public enum Access implements RouteRole {
             case USER_OR_AGENT -> caller.person() || caller.is(Credential.Kind.AGENT);
             case AGENT -> caller.is(Credential.Kind.AGENT) || caller.is(Credential.Kind.HOME);
             case SERVER_OWNER -> caller.is(Credential.Kind.HOME);
+            case INVITED_POOL -> caller.is(Credential.Kind.POOL_INVITATION);
+            case POOL -> caller.is(Credential.Kind.POOL);
             case INVITED -> caller.is(Credential.Kind.INVITATION);
         };
     }

@@ -155,12 +155,12 @@ public final class Gate {
 
     private boolean audited(Access access, Caller caller, Context context) {
         return switch (access) {
-            case ADMIN, SERVER_OWNER, USER_AUDITED, INVITED -> true;
+            case ADMIN, SERVER_OWNER, USER_AUDITED, INVITED, INVITED_POOL -> true;
             case JOB_OWNER, JOB_OWNER_OR_TASK ->
                 caller.admin()
                         && !context.method().equals(HandlerType.GET)
                         && !caller.user().equals(jobOwners.apply(Requests.jobId(context)));
-            case ANYONE, USER, MONITOR, ADMIN_LIST, USER_OR_AGENT, AGENT -> false;
+            case ANYONE, USER, MONITOR, ADMIN_LIST, USER_OR_AGENT, AGENT, POOL -> false;
         };
     }
 
