@@ -35,7 +35,7 @@ final class Backfill {
         this.waitlist = waitlist;
         learns = waitlist.lines().timing() == Timing.PREDICTIONS;
         band = holder.rank().band();
-        long patienceMillis = waitlist.lines().patienceMillis();
+        long patienceMillis = waitlist.lines().patienceMillis(holder.shape());
         Drain drain = learns && holder.waitedMillis(now) > patienceMillis ? holder.drain(now) : null;
         double patiences = drain == null ? 0 : (double) (now - drain.sinceMillis()) / (double) patienceMillis;
         stake = drain == null ? 1 : FIRST_STAKE * Math.pow(10, DECADES_PER_PATIENCE * patiences);

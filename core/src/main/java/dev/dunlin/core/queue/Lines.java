@@ -71,7 +71,7 @@ public final class Lines {
         this.fleet = fleet;
         ledger = shares.ledger();
         expectations = shares.expectations();
-        patience = new Patience(fleet, expectations);
+        patience = new Patience(fleet, matchmaker, expectations);
         machineTimes = new MachineTimes(expectations, fleet);
         this.order = order;
         fair = order.sharesFairly();
@@ -168,8 +168,8 @@ public final class Lines {
     }
 
     /** The longest that shorter work may go ahead of a job. */
-    public long patienceMillis() {
-        return patience.mostMillis();
+    public long patienceMillis(Shape shape) {
+        return patience.mostMillis(shape);
     }
 
     public boolean isEmpty() {

@@ -1,5 +1,6 @@
 package dev.dunlin.core.queue;
 
+import dev.dunlin.core.matching.Matchmaker;
 import dev.dunlin.core.fleet.Agent;
 import dev.dunlin.core.fleet.Fleet;
 import dev.dunlin.core.matching.Shape;
@@ -20,10 +21,16 @@ final class Patience {
     /** As a multiple of the most patience. */
     private static final double LONG_OVERDUE = 1.5;
 
+    /** What a task that needs the whole pool loses of that. The power leaves one that needs half of it nearly all. */
+    private static final double WIDE_DISCOUNT = 0.6;
+
+    private static final double DISCOUNT_POWER = 6;
+
     /** How many times over it waits for the tasks that are in its way. */
     private static final int TURNS = 8;
 
     private final Fleet fleet;
+    private final Matchmaker matchmaker;
     private final Expectations expectations;
 
     /** By class: the longest that a task on any of its agents is expected to run. */
@@ -34,7 +41,8 @@ final class Patience {
 
     private boolean outdated = true;
 
-    Patience(Fleet fleet, Expectations expectations) {
+    Patience(Fleet fleet, Matchmaker matchmaker, Expectations expectations) {
+        this.matchmaker = matchmaker;
         this.fleet = fleet;
         this.expectations = expectations;
     }
@@ -44,15 +52,24 @@ final class Patience {
         outdated = true;
     }
 
-    long mostMillis() {
+    private long mostMillis() {
         return Math.clamp(expectations.longestMillis(), HOUR_MILLIS, MOST_MILLIS);
     }
 
+    /** A wide task has less, because gathering its room will take about as long again. */
+    long mostMillis(Shape shape) {
+        double width = Math.min(1, shape.needs().cpus() * shape.task().nodes() / Math.max(1, matchmaker.cpus()));
+        return (long) ((double) mostMillis() * (1 - WIDE_DISCOUNT * Math.pow(width, DISCOUNT_POWER)));
+    }
+
     Rank.Wait judge(Shape shape, long waitedMillis) {
-        if (waitedMillis > DAY_MILLIS && (double) waitedMillis > LONG_OVERDUE * (double) mostMillis()) {
+        if (waitedMillis < LEAST_MILLIS) {
+            return Rank.Wait.USUAL;
+        }
+        if (waitedMillis > DAY_MILLIS && (double) waitedMillis > LONG_OVERDUE * (double) mostMillis(shape)) {
             return Rank.Wait.LONG_OVERDUE;
         }
-        return waitedMillis >= LEAST_MILLIS && waitedMillis > Math.min(mostMillis(), TURNS * inTheWayMillis(shape))
+        return waitedMillis > Math.min(mostMillis(shape), TURNS * inTheWayMillis(shape))
                 ? Rank.Wait.OVERDUE
                 : Rank.Wait.USUAL;
     }
