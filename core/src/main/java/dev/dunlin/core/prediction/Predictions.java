@@ -147,7 +147,7 @@ public final class Predictions {
         Host host = null;
         for (Attempt attempt : attempts) {
             if (attempt.cause() == null
-                    && (attempt.durationMicros() >= Rationing.LONG_MICROS || quick-- > 0)
+                    && (attempt.durationMicros() >= Rationing.LONG_MICROS ? rationing.allowsLong(now) : quick-- > 0)
                     && (attempt.attempt() == 1 || !records.resumes(job.id()))) {
                 rationing.learnt(job.terms(), attempt.durationMicros(), now);
                 host = host == null ? Host.of(agent).brief() : host;

@@ -4,7 +4,7 @@ import dev.dunlin.core.job.JobTerms;
 import java.util.HashMap;
 import java.util.Map;
 
-/** Chooses which tasks to learn from: all that took a second, and so few of the others that it costs next to nothing. */
+/** Chooses which tasks to learn from, so that it costs next to nothing: in all but huge pools each that took a second, and a few others. */
 final class Rationing {
     static final long LONG_MICROS = 1_000_000;
 
@@ -12,6 +12,8 @@ final class Rationing {
     private static final int KIND_PER_SECOND = 5;
     private static final int POOL_BURST = 256;
     private static final int POOL_PER_SECOND = 50;
+    private static final int LONG_BURST = 4096;
+    private static final int LONG_PER_SECOND = 200;
     private static final int KINDS_REMEMBERED = 1024;
 
     /** Each long task pays for some quick ones, or a few long tasks would seem typical of a flood of quick ones. */
@@ -36,6 +38,7 @@ final class Rationing {
     }
 
     private final Ration pool = new Ration(POOL_BURST, POOL_PER_SECOND);
+    private final Ration ofLong = new Ration(LONG_BURST, LONG_PER_SECOND);
     private final Map<Kind, Ration> kinds = new HashMap<>();
 
     /** How many quick tasks of such a job may be learnt now. */
@@ -46,7 +49,14 @@ final class Rationing {
         return (int) Math.min(own.left, pool.left);
     }
 
+    /** Whether a task that took a second or more may be. */
+    boolean allowsLong(long now) {
+        ofLong.add(0, now);
+        return ofLong.left >= 1;
+    }
+
     void learnt(JobTerms terms, long durationMicros, long now) {
+        ofLong.add(durationMicros >= LONG_MICROS ? -1 : 0, now);
         int change = durationMicros >= LONG_MICROS ? PAID_BY_LONG : -1;
         of(terms).add(change, now);
         pool.add(change, now);

@@ -1,8 +1,8 @@
 package dev.dunlin.core.queue;
 
-import dev.dunlin.core.matching.Matchmaker;
 import dev.dunlin.core.fleet.Agent;
 import dev.dunlin.core.fleet.Fleet;
+import dev.dunlin.core.matching.Matchmaker;
 import dev.dunlin.core.matching.Shape;
 import dev.dunlin.core.prediction.Expectations;
 import java.util.Arrays;
