@@ -28,6 +28,9 @@ public final class Dispatcher {
     /** How often levels follow time, and every line gets a look at every agent. */
     private static final long REFRESH_MILLIS = 2500;
 
+    /** More lines are looked at less often, so that their number does not set the cost of a second. */
+    private static final int LINES_PER_REFRESH = 4096;
+
     private static final int MOST_PASSES = 4;
 
     private final Jobs jobs;
@@ -179,7 +182,7 @@ public final class Dispatcher {
         reservations.correct(now);
         if (now >= refreshAtMillis) {
             learnt = false;
-            refreshAtMillis = now + REFRESH_MILLIS;
+            refreshAtMillis = now + REFRESH_MILLIS * (1 + lines.count() / LINES_PER_REFRESH);
             matchmaker.tidy();
             fleet.reclassify();
             lines.refresh(now);

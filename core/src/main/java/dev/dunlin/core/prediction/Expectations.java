@@ -3,9 +3,7 @@ package dev.dunlin.core.prediction;
 import dev.dunlin.api.Attempt;
 import dev.dunlin.api.policy.Timing;
 import dev.dunlin.core.job.Job;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 
 /** The run times that dispatch plans with, under the policy's {@link Timing}. */
 public final class Expectations {
@@ -18,14 +16,15 @@ public final class Expectations {
     /** Dispatch is not worth a round for less. */
     private static final long SOONEST_CORRECTION_MILLIS = 1000;
 
-    private static final class Past {
-        long endings;
-        long lastMicros;
-        long beforeLastMicros;
-    }
+    /** Kinds that share a counter only cause each other a needless prediction. */
+    private static final int COUNTERS = 1 << 14;
+
+    /** Only quick tasks are reported in greater numbers. */
+    private static final int ATTEMPTS_READ = 64;
 
     final Predictions predictions;
-    private final Map<String, Past> users = new HashMap<>();
+    private final LastTwo lastTwo = new LastTwo();
+    private final int[] endings = new int[COUNTERS];
     private Timing timing = Timing.PREDICTIONS;
     private long longestMillis;
 
@@ -42,19 +41,21 @@ public final class Expectations {
     }
 
     public void ended(Job job, List<Attempt> attempts) {
-        Past past = past(job);
-        for (Attempt attempt : attempts) {
+        endings[counter(job)]++;
+        for (Attempt attempt : attempts.subList(Math.max(0, attempts.size() - ATTEMPTS_READ), attempts.size())) {
             if (attempt.cause() == null) {
-                past.endings++;
-                past.beforeLastMicros = past.endings == 1 ? attempt.durationMicros() : past.lastMicros;
-                past.lastMicros = attempt.durationMicros();
                 longestMillis = Math.max(longestMillis, attempt.durationMicros() / 1000);
+                if (timing == Timing.LAST_TWO) {
+                    lastTwo.learn(job, attempt);
+                }
             }
         }
     }
 
-    private Past past(Job job) {
-        return users.computeIfAbsent(job.terms().task().user(), _ -> new Past());
+    /** What to ask {@link #version} with, for all jobs of this user and kind. */
+    public static int counter(Job job) {
+        return Math.floorMod(
+                31 * job.terms().task().user().hashCode() + job.terms().kind().hashCode(), COUNTERS);
     }
 
     /** The longest run that this core has seen. */
@@ -63,30 +64,19 @@ public final class Expectations {
     }
 
     /** Changes whenever {@link #of} may have. */
-    public long version(Job job) {
-        return timing == Timing.PREDICTIONS ? past(job).endings : 0;
+    public int version(int counter) {
+        return timing == Timing.PREDICTIONS ? endings[counter] : 0;
     }
 
     /** The first answer for a job stays with it, as what was foreseen on its arrival. */
     public Prediction of(Job job) {
         Prediction prediction = switch (timing) {
             case ESTIMATES -> Prediction.declared(job.terms().expectedMillis());
-            case LAST_TWO -> lastTwo(job);
+            case LAST_TWO -> lastTwo.of(job);
             case PREDICTIONS -> predictions.of(job);
         };
         job.foresee(prediction.medianMillis(), prediction.upperMillis());
         return prediction;
-    }
-
-    private Prediction lastTwo(Job job) {
-        long declared = job.terms().expectedMillis();
-        Past past = past(job);
-        if (past.endings == 0 && job.foreseenMillis() == 0) {
-            return Prediction.declared(declared);
-        }
-        long mean = Math.max(1, (past.lastMicros + past.beforeLastMicros) / 2000);
-        long millis = job.foreseenMillis() > 0 ? job.foreseenMillis() : declared > 0 ? Math.min(mean, declared) : mean;
-        return new Prediction(millis, Math.max(millis, declared), "last two", Spread.exactly((double) millis));
     }
 
     /** How long after its start a task is expected to end; 0 if that is unknown. */

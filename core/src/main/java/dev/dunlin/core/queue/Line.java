@@ -36,6 +36,10 @@ public final class Line {
     private static final int JOBS_FOR_A_TRIAL = 10;
 
     final Key key;
+
+    /** See {@link dev.dunlin.core.prediction.Expectations#counter}. */
+    final int counter;
+
     private final Account account;
     private final SequencedSet<Agent> reserved = new LinkedHashSet<>();
     final NavigableSet<Place> places = new TreeSet<>();
@@ -52,7 +56,8 @@ public final class Line {
     private long startedAtMillis = Long.MIN_VALUE;
     private long versionAtStart;
 
-    Line(Key key, Account account) {
+    Line(Key key, int counter, Account account) {
+        this.counter = counter;
         this.key = key;
         this.account = account;
     }

@@ -110,9 +110,12 @@ public final class Lines {
         Prediction prediction = expectations.of(job);
         line = lines.computeIfAbsent(
                 key(job, shape, prediction),
-                key -> new Line(key, ledger.account(shape.keep().task().user())));
+                key -> new Line(
+                        key,
+                        Expectations.counter(job),
+                        ledger.account(shape.keep().task().user())));
         if (line.places.isEmpty()) {
-            expect(line, job, prediction, now);
+            expect(line, prediction, now);
         }
         return join(line, job, prediction, now);
     }
@@ -146,9 +149,9 @@ public final class Lines {
         };
     }
 
-    private void expect(Line line, Job head, Prediction prediction, long now) {
+    private void expect(Line line, Prediction prediction, long now) {
         line.prediction = prediction;
-        line.predictionVersion = expectations.version(head);
+        line.predictionVersion = expectations.version(line.counter);
         // A prediction that no opening is long enough for may be wrong, and only a run can show that.
         line.expectedMillis = line.declaredMillis() == 0
                         && fleet.nextTurnMillis() != Hours.NEVER
@@ -170,6 +173,10 @@ public final class Lines {
     /** The longest that shorter work may go ahead of a job. */
     public long patienceMillis(Shape shape) {
         return patience.mostMillis(shape);
+    }
+
+    public int count() {
+        return lines.size();
     }
 
     public boolean isEmpty() {
@@ -237,9 +244,8 @@ public final class Lines {
         ageing.refresh(matchmaker.shapes(), lines.values(), now);
         for (Sorted sorted : byUser.values()) {
             for (Line line : sorted.lines) {
-                Job head = line.head();
-                boolean current = line.predictionVersion == expectations.version(head);
-                expect(line, head, current ? line.prediction : expectations.of(head), now);
+                boolean current = line.predictionVersion == expectations.version(line.counter);
+                expect(line, current ? line.prediction : expectations.of(line.head()), now);
                 line.rank = currentRank(line, now);
                 freshen(line);
             }
