@@ -8,14 +8,9 @@ import static dev.dunlin.core.TestPool.task;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.dunlin.api.EventKind;
-import dev.dunlin.api.IndexRanges;
-import dev.dunlin.api.JobSpec;
 import dev.dunlin.api.Options;
 import dev.dunlin.api.Projection;
-import dev.dunlin.api.Quote;
-import dev.dunlin.core.job.JobTerms;
 import dev.dunlin.core.job.Links;
-import dev.dunlin.core.projection.Proposal;
 import dev.dunlin.protocol.Hours;
 import java.time.Duration;
 import java.time.ZoneOffset;
@@ -35,22 +30,9 @@ class DeadlineTest {
         return task().estimate(Duration.ofMillis(millis));
     }
 
-    private Quote quote(int tasks, Options.Builder options, long deadlineMillis) {
-        Proposal proposal = new Proposal();
-        Options built = options.build();
-        proposal.add(
-                Proposal.ID,
-                JobTerms.of(JobSpec.command("work").options(built)),
-                IndexRanges.parse("1-" + tasks),
-                0,
-                built.after().isEmpty() ? null : Links.toJobs(built.after()),
-                pool.now());
-        return pool.core().projector().quote(proposal, deadlineMillis, pool.now());
-    }
-
     private String refusal(int tasks, Options.Builder options, long withinMillis) {
         pool.settle();
-        return quote(tasks, options, pool.now() + withinMillis).refusal();
+        return pool.quote(tasks, options, pool.now() + withinMillis).refusal();
     }
 
     private long promise(int tasks, long millis, Options.Builder options, long withinMillis) {
@@ -84,7 +66,7 @@ class DeadlineTest {
         assertThat(refusal(1, lasting(MINUTE), -SECOND)).contains("has passed", "The earliest");
         assertThat(refusal(20, lasting(MINUTE), 9 * MINUTE)).contains("may take longer", "The earliest");
 
-        long earliest = quote(20, lasting(MINUTE), 0).earliestDeadlineMillis();
+        long earliest = pool.quote(20, lasting(MINUTE), 0).earliestDeadlineMillis();
         assertThat(earliest - pool.now()).isBetween(10 * MINUTE, 12 * MINUTE);
         pool.run(10 * SECOND);
         assertKept(promise(20, MINUTE, lasting(MINUTE), earliest - pool.now()));
@@ -110,7 +92,7 @@ class DeadlineTest {
         pool.run(SECOND);
         assertThat(refusal(5, urgent, 8 * MINUTE)).contains("promised to an earlier job");
 
-        long second = promise(5, MINUTE, urgent, quote(5, urgent, 0).earliestDeadlineMillis() - pool.now());
+        long second = promise(5, MINUTE, urgent, pool.quote(5, urgent, 0).earliestDeadlineMillis() - pool.now());
         assertKept(first);
         assertKept(second);
     }
@@ -202,6 +184,40 @@ class DeadlineTest {
     }
 
     @Test
+    void farMoreWorkThanWasAdmittedWaitsAtItsOwnPlace() {
+        pool.agent("a", 1);
+        long liar = promise(100_000, MINUTE, lasting(1), 100 * HOUR);
+        pool.run(SECOND);
+        long urgent = pool.submit(30, MINUTE, lasting(MINUTE).priority(9).user("bob"));
+        pool.run(10 * MINUTE);
+        pool.restart();
+        pool.finish(urgent, 25 * MINUTE);
+        assertThat(pool.runs(liar)).isNotEmpty();
+        assertThat(warnings()).containsExactly(EventKind.DEADLINE_ENDANGERED);
+    }
+
+    @Test
+    void pausingOneTaskDoesNotSendTheOthersAhead() {
+        pool.agent("a", 1);
+        long job = promise(20, MINUTE, lasting(MINUTE), 2 * HOUR);
+        pool.handle(new Event.TasksPaused(job, 20));
+        pool.submit(1000, MINUTE, lasting(MINUTE).priority(9).user("bob"));
+        pool.run(30 * MINUTE);
+        assertThat(pool.runs(job)).isEmpty();
+
+        pool.handle(new Event.TasksResumed(job, null));
+        assertKept(job);
+    }
+
+    @Test
+    void aPausedPromiseKeepsNoRoomIdle() {
+        pool.agent("a", 1);
+        long job = promise(20, MINUTE, lasting(MINUTE), 2 * HOUR);
+        pool.handle(new Event.TasksPaused(job, null));
+        pool.finish(pool.submit(1, MINUTE, task().user("bob")), 2 * MINUTE);
+    }
+
+    @Test
     void earliestDeadlineOrdersByDeadline() {
         pool.policy("earliest-deadline");
         pool.agent("a", 1);
@@ -229,7 +245,7 @@ class DeadlineTest {
                     .cpus(1 + random.nextInt(3) / 2)
                     .priority(random.nextInt(3));
             pool.settle();
-            Long earliest = quote(tasks, options, 0).earliestDeadlineMillis();
+            Long earliest = pool.quote(tasks, options, 0).earliestDeadlineMillis();
             if (random.nextBoolean()) {
                 pool.submit(tasks, millis, options);
             } else {

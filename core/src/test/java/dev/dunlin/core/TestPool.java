@@ -13,10 +13,13 @@ import dev.dunlin.api.IndexRanges;
 import dev.dunlin.api.JobSpec;
 import dev.dunlin.api.Options;
 import dev.dunlin.api.Policy;
+import dev.dunlin.api.Quote;
 import dev.dunlin.api.Scheduling;
 import dev.dunlin.core.job.JobDelta;
 import dev.dunlin.core.job.JobTerms;
+import dev.dunlin.core.job.Links;
 import dev.dunlin.core.policy.Policies;
+import dev.dunlin.core.projection.Proposal;
 import dev.dunlin.protocol.AgentProfile;
 import dev.dunlin.protocol.Hours;
 import dev.dunlin.protocol.Resources;
@@ -186,6 +189,19 @@ final class TestPool {
     private JobTerms define(long job, Options.Builder options) {
         terms.put(job, JobTerms.of(JobSpec.command("work").options(options.build())));
         return terms(job);
+    }
+
+    Quote quote(int tasks, Options.Builder options, long deadlineMillis) {
+        Proposal proposal = new Proposal();
+        Options built = options.build();
+        proposal.add(
+                Proposal.ID,
+                JobTerms.of(JobSpec.command("work").options(built)),
+                IndexRanges.parse("1-" + tasks),
+                0,
+                built.after().isEmpty() ? null : Links.toJobs(built.after()),
+                now);
+        return core.projector().quote(proposal, deadlineMillis, now);
     }
 
     void cancel(long job) {

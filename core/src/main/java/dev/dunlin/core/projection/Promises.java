@@ -1,6 +1,7 @@
 package dev.dunlin.core.projection;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElseGet;
 
 import dev.dunlin.api.EventKind;
 import dev.dunlin.api.Moments;
@@ -61,7 +62,9 @@ public final class Promises implements Safeguard {
     /** For a job that was just added, with all its steps. */
     public void make(long job, long deadlineMillis, long now) {
         Job first = scene.workflows().parts(job).iterator().next();
-        scene.jobs().record(first, new Change.Promised(new Promise(deadlineMillis, false)));
+        Set<Job> work = new Needs(scene.workflows(), List.of(new Claim(job, deadlineMillis)), null).claimOf.keySet();
+        long cpuMillis = Forfeits.cpuMillis(Survey.of(scene, work, null, now), work);
+        scene.jobs().record(first, new Change.Promised(new Promise(deadlineMillis, cpuMillis, false)));
         adopt(first);
         claim(new Needs(scene.workflows(), open.keySet(), null).claimOf, now);
     }
@@ -139,8 +142,15 @@ public final class Promises implements Safeguard {
     }
 
     private void replan(long now) {
-        open.keySet().forEach(claim -> claim.setHopeless(false));
-        Cover cover = Cover.of(scene, open.keySet(), null, now);
+        Needs all = new Needs(scene.workflows(), open.keySet(), null);
+        Survey survey = Survey.of(scene, all.claimOf.keySet(), null, now);
+        Forfeits forfeits = new Forfeits(survey, all, claim -> promise(claim).cpuMillis());
+        open.keySet().forEach(claim -> claim.setHopeless(forfeits.reasons.containsKey(claim)));
+        if (!forfeits.reasons.isEmpty()) {
+            survey =
+                    Survey.of(scene, forfeits.needs.claimOf.keySet(), null, now).after(survey);
+        }
+        Cover cover = new Cover(survey, forfeits.needs);
         // One that is late only behind another that is lost may yet be saved.
         List<Claim> lost = cover.lost();
         for (int tries = 1; !lost.isEmpty() && tries <= RESCUES; tries++) {
@@ -151,13 +161,16 @@ public final class Promises implements Safeguard {
         claim(cover.needs.claimOf, now);
         Cover.Leeway leeway = cover.leeway();
         ways.clear();
-        for (Rehearsal way : open.isEmpty() ? List.<Rehearsal>of() : leeway.ways()) {
+        for (Rehearsal way : cover.claims.isEmpty() ? List.<Rehearsal>of() : leeway.ways()) {
             ways.add(new Bookings(cover, way));
         }
         stirred = false;
         restedAtMillis = now + Math.max(LEAST_PAUSE_MILLIS, cover.survey.restMillis());
         lift(cover, leeway.slack(), now);
-        warn(cover, now);
+        for (Claim claim : forfeits.reasons.keySet()) {
+            reviewAtMillis = Math.min(reviewAtMillis, Math.max(claim.deadlineMillis() + 1, restedAtMillis));
+        }
+        warn(cover, forfeits.reasons, now);
     }
 
     /** A job's claim decides its line, so it leaves the queue and joins again. */
@@ -196,27 +209,35 @@ public final class Promises implements Safeguard {
         refused = false;
     }
 
-    private void warn(Cover cover, long now) {
+    private void warn(Cover cover, Map<Claim, String> forfeits, long now) {
         boolean returning = now < quietUntilMillis
                 && scene.fleet().all().stream().anyMatch(agent -> agent.member() && !agent.connected());
         atRisk.clear();
         open.forEach((claim, job) -> {
-            if (!returning && cover.atRisk(claim)) {
+            if (!returning && (forfeits.containsKey(claim) || cover.atRisk(claim))) {
                 atRisk.add(claim);
-                if (!requireNonNull(job.promise()).warned()) {
-                    scene.jobs().record(job, new Change.Promised(new Promise(claim.deadlineMillis(), true)));
-                    double finish = cover.finish(claim);
+                if (!promise(claim).warned()) {
+                    scene.jobs().record(job, new Change.Promised(promise(claim).withWarning()));
                     notices.accept(new Notice.OfJob(
                             EventKind.DEADLINE_ENDANGERED,
                             claim.job(),
                             "Its deadline is " + Moments.format(claim.deadlineMillis()) + ", and "
-                                    + (finish == RunTime.NEVER
-                                            ? "its end is no longer known."
-                                            : "it may take until " + Moments.format(now + (long) finish + 999) + "."),
+                                    + requireNonNullElseGet(forfeits.get(claim), () -> lateness(cover, claim, now)),
                             now));
                 }
             }
         });
+    }
+
+    private static String lateness(Cover cover, Claim claim, long now) {
+        double finish = cover.finish(claim);
+        return finish == RunTime.NEVER
+                ? "its end is no longer known."
+                : "it may take until " + Moments.format(Timetable.moment(now, finish + 999)) + ".";
+    }
+
+    private Promise promise(Claim claim) {
+        return requireNonNull(requireNonNull(open.get(claim)).promise());
     }
 
     @Override

@@ -119,6 +119,12 @@ final class Survey {
         return survey;
     }
 
+    /** Counts the work of one that it replaces. */
+    Survey after(Survey earlier) {
+        steps += earlier.steps;
+        return this;
+    }
+
     /** How long to wait before the next, so that surveys take a small part of the engine's time. */
     long restMillis() {
         return steps / STEPS_PER_MILLI_OF_REST;

@@ -76,7 +76,12 @@ final class Timetable {
     }
 
     private long moment(double time) {
-        return survey.now + Math.round(Math.min(time, 1e15));
+        return moment(survey.now, time);
+    }
+
+    /** Millions of long tasks may end later than a clock can tell. */
+    static long moment(long now, double time) {
+        return now + Math.round(Math.min(time, 1e15));
     }
 
     @Nullable
