@@ -25,7 +25,6 @@ public final class MachineTimes {
 
     private static final class Entry {
         final Job job;
-        final Track track;
         final Work work;
         final Shape shape;
         final long runs;
@@ -37,9 +36,8 @@ public final class MachineTimes {
         @Nullable
         Boolean worthComparing;
 
-        Entry(Job job, Track track, Work work, Shape shape, long runs, long atMillis) {
+        Entry(Job job, Work work, Shape shape, long runs, long atMillis) {
             this.job = job;
-            this.track = track;
             this.work = work;
             this.shape = shape;
             this.runs = runs;
@@ -98,11 +96,10 @@ public final class MachineTimes {
         if (entry == null
                 || entry.job != job
                 || entry.shape != shape
-                || entry.track.runs() > entry.runs + entry.runs / GROWTH
+                || predictions.runs(entry.work) > entry.runs + entry.runs / GROWTH
                 || now - entry.atMillis > KEPT_MILLIS) {
             Work work = predictions.typical(job);
-            Track track = predictions.track(work);
-            entry = new Entry(job, track, work, shape, track.runs(), now);
+            entry = new Entry(job, work, shape, predictions.runs(work), now);
             entries.put(job.id(), entry);
         }
         return entry;

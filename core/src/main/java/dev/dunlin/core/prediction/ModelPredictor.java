@@ -76,7 +76,7 @@ final class ModelPredictor implements Predictor {
         Fitted fitted = fitted(work.model());
         double[] terms = terms(fitted.terms(), work, host == null ? fitted.usual() : Hardware.of(host.facts()));
         double millis = terms == null || fitted.fit() == null ? 0 : fitted.fit().predict(terms);
-        return millis > 0 && millis < Scaling.LONGEST_MILLIS ? Spread.around(millis, fitted.deviation()) : null;
+        return millis > 0 && millis < Spread.LONGEST_MILLIS ? Spread.around(millis, fitted.deviation()) : null;
     }
 
     private Fitted fitted(PerformanceModel model) {

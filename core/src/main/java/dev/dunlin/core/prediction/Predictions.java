@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.IntFunction;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +26,7 @@ public final class Predictions {
     private final List<KeptRun> unsaved = new ArrayList<>();
     private Records records = Records.NONE;
     private Tracks tracks = new Tracks(this::load, Integer.MAX_VALUE);
+    private Answers answers = new Answers(tracks);
     private Map<Long, IntFunction<Description>> supposed = Map.of();
     private Set<String> allowed = Set.copyOf(NAMES);
     private @Nullable Oracle oracle;
@@ -67,6 +69,7 @@ public final class Predictions {
     public void consult(Records kept) {
         records = kept;
         tracks = new Tracks(this::load, kept.keepsRuns() ? Tracks.RUNS_KEPT : Integer.MAX_VALUE);
+        answers = new Answers(tracks);
     }
 
     /** For any one of the job's tasks that are still to run, wherever it runs. */
@@ -79,7 +82,7 @@ public final class Predictions {
             return of(common, null);
         }
         Samples.Sample sample = samples.of(job, now);
-        long runs = sample.tasks.stream().mapToLong(work -> track(work).runs()).sum();
+        long runs = sample.tasks.stream().mapToLong(this::runs).sum();
         if (sample.prediction == null || sample.runs != runs) {
             sample.prediction =
                     Mixture.of(sample.tasks.stream().map(work -> of(work, null)).toList());
@@ -96,7 +99,8 @@ public final class Predictions {
 
     /** @param host null for wherever such tasks usually run */
     public Prediction of(Work work, @Nullable Host host) {
-        return calibration.bound(track(work).predict(work, host), work);
+        return calibration.bound(
+                host == null ? answers.predict(work) : track(work).predict(work, host), work);
     }
 
     /** @param work with the fewest CPUs that it can have */
@@ -105,7 +109,7 @@ public final class Predictions {
     }
 
     private boolean heedsTasks(Work common) {
-        return Describer.differsByTask(common.kind()) || track(common).heedsParameters();
+        return Describer.differsByTask(common.kind()) || answers.heedsParameters(Kind.of(common));
     }
 
     /** One task of the job, with its own parameters. */
@@ -133,7 +137,7 @@ public final class Predictions {
 
     /** How many tasks of the kind have been learnt from. */
     public long runs(Work work) {
-        return track(work).runs();
+        return answers.runs(Kind.of(work));
     }
 
     public List<Score> scores(Work work) {
@@ -165,7 +169,8 @@ public final class Predictions {
         long upperMillis = job.counts(0).total() == 1
                 ? job.foreseenUpperMillis()
                 : of(job, attempt.task(), null).upperMillis();
-        if (upperMillis > 0) {
+        // A job does not remember how far beyond 24 days its bound was.
+        if (upperMillis > 0 && upperMillis != Integer.MAX_VALUE) {
             calibration.judge(job.terms().task().user(), upperMillis, attempt.durationMicros() / 1000);
         }
     }
@@ -177,7 +182,9 @@ public final class Predictions {
     private void learn(Run run) {
         Track track = track(run.work());
         unsaved.add(track.learn(run, now));
-        tracks.put(Kind.of(run.work()), track);
+        Kind kind = Kind.of(run.work());
+        tracks.put(kind, track);
+        answers.drop(kind);
     }
 
     public void advance(long atMillis) {
@@ -194,11 +201,13 @@ public final class Predictions {
     public void forget(String user, Set<String> kinds) {
         unsaved.removeIf(kept -> kept.run().work().user().equals(user)
                 && kinds.contains(kept.run().work().kind()));
-        tracks.drop(kind -> kind.user().equals(user) && kinds.contains(kind.name()));
+        Predicate<Kind> forgotten = kind -> kind.user().equals(user) && kinds.contains(kind.name());
+        tracks.drop(forgotten);
+        answers.drop(forgotten);
         samples.clear();
     }
 
-    Track track(Work work) {
+    private Track track(Work work) {
         return tracks.get(Kind.of(work));
     }
 

@@ -81,6 +81,10 @@ final class RecentHistory implements Predictor {
             return run.millis;
         }
         double used = run.millis / (double) run.declaredMillis;
-        return used > SCALES_FROM ? used * (double) declaredMillis : Math.min(run.millis, (double) declaredMillis);
+        if (used <= SCALES_FROM) {
+            return Math.min(run.millis, (double) declaredMillis);
+        }
+        // A user who raises an estimate that was too short has corrected it, and does not expect a longer run.
+        return Math.min(used * (double) declaredMillis, Math.max(run.millis, (double) declaredMillis));
     }
 }

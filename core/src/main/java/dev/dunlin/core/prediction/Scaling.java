@@ -19,8 +19,6 @@ import java.util.stream.Collectors;
  * @param onlyCpus the number that all runs had; 0 if they had several, or there were none
  */
 public record Scaling(DoubleUnaryOperator millis, boolean measured, double onlyCpus) {
-    /** Far longer than any task, and short enough to compute with. */
-    static final double LONGEST_MILLIS = 1e13;
 
     /** With nothing to weigh a wait against, a task is taken to be too short for any. */
     private static final double UNKNOWN_MILLIS = 100;
@@ -45,7 +43,7 @@ public record Scaling(DoubleUnaryOperator millis, boolean measured, double onlyC
             return new Scaling(
                     cpus -> {
                         Spread spread = models.predict(work.withCpus(cpus), null);
-                        return spread == null ? LONGEST_MILLIS : spread.median();
+                        return spread == null ? Spread.LONGEST_MILLIS : spread.median();
                     },
                     true,
                     0);

@@ -4,6 +4,9 @@ import java.util.Arrays;
 
 /** The run times that a task may have, each with its likelihood. */
 public final class Spread {
+    /** Far longer than any task, and short enough to add to a clock. No time is longer, whatever a predictor makes of its runs. */
+    static final double LONGEST_MILLIS = 1e13;
+
     /** Points of the standard normal distribution, one in the middle of each ninth of it. */
     private static final double[] NINTHS = {-1.59, -0.97, -0.59, -0.28, 0, 0.28, 0.59, 0.97, 1.59};
 
@@ -13,6 +16,9 @@ public final class Spread {
     private final double[] weights;
 
     private Spread(double[] millis, double[] weights) {
+        for (int i = 0; i < millis.length; i++) {
+            millis[i] = millis[i] < LONGEST_MILLIS ? millis[i] : LONGEST_MILLIS;
+        }
         this.millis = millis;
         this.weights = weights;
     }

@@ -26,6 +26,7 @@ final class Tracks {
 
     private final int mostRuns;
     private int runs;
+    private boolean overflowed;
 
     Tracks(Function<Kind, Track> load, int mostRuns) {
         this.load = load;
@@ -48,6 +49,7 @@ final class Tracks {
             empty.put(kind, track);
             if (empty.size() > EMPTY_KEPT) {
                 empty.pollFirstEntry();
+                overflowed = true;
             }
             return;
         }
@@ -57,7 +59,13 @@ final class Tracks {
         runs += entry.runs - (old == null ? 0 : old.runs);
         while (taught.size() > KEPT || runs > mostRuns) {
             runs -= requireNonNull(taught.pollFirstEntry()).getValue().runs;
+            overflowed = true;
         }
+    }
+
+    /** Whether a track has ever had to make room, and can be read back. */
+    boolean crowded() {
+        return overflowed && mostRuns < Integer.MAX_VALUE;
     }
 
     void drop(Predicate<Kind> which) {

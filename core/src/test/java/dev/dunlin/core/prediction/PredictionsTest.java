@@ -90,6 +90,71 @@ class PredictionsTest {
     }
 
     @Test
+    void aCorrectedEstimateDoesNotLengthenThePrediction() {
+        Predictions predictions = start();
+        for (int run = 0; run < 30; run++) {
+            predictions.learn(new Work("ann", "solve", 1, 1, 1000, 0, Map.of()), HOST, 60_000);
+        }
+
+        assertThat(predictions.of(new Work("ann", "solve", 1, 1, 60_000, 0, Map.of()), null))
+                .returns(60_000L, Prediction::medianMillis)
+                .returns(60_000L, Prediction::upperMillis);
+    }
+
+    @Test
+    void wildRunsGiveTimesThatCanBeAddedToAClock() {
+        double[] numbers = {0, 1, 2, -1, 1e-300, 1e9, 1e308, -1e308};
+        double[] times = {0, 0.001, 5, 300, 1e4, 1e10};
+        for (int seed = 0; seed < Integer.getInteger("stories", 20); seed++) {
+            Random random = new Random(seed);
+            Predictions predictions = new Predictions();
+            for (int run = 0; run < 40; run++) {
+                double number = numbers[random.nextInt(numbers.length)];
+                Work work = new Work(
+                        "ann",
+                        "solve",
+                        Math.pow(1000, random.nextInt(4) - 1),
+                        1,
+                        (long) times[random.nextInt(times.length)],
+                        0,
+                        Map.of("size", number, "run", (double) run));
+                Host host = new Host("h" + random.nextInt(3), Map.of("speed", numbers[(seed + run) % 8]), 1);
+                Prediction prediction = predictions.of(work, random.nextBoolean() ? host : null);
+                assertThat(prediction.upperMillis()).isBetween(prediction.medianMillis(), 100_000_000_000_000L);
+                assertThat(prediction.spread().mean()).isFinite();
+                assertThat(predictions.scaling(work).millis().applyAsDouble(4)).isNotNaN();
+                predictions.learn(work, host, times[seed % 2 == 0 ? random.nextInt(times.length) : run / 7]);
+            }
+        }
+    }
+
+    @Test
+    void askingAboutMoreKindsThanFitInMemoryReadsEachOnlyOnceOrTwice() {
+        Predictions predictions = new Predictions();
+        predictions.consult(new Records() {
+            @Override
+            public boolean keepsRuns() {
+                return true;
+            }
+
+            @Override
+            public List<KeptRun> runs(String user, String kind) {
+                reads++;
+                return List.of(new KeptRun(0, 256, 0, new Run(work(kind, 1), HOST, 700, 0), Map.of()));
+            }
+        });
+        int kinds = 2 * Tracks.RUNS_KEPT / Track.RUNS_KEPT;
+        for (int question = 0; question < 10 * kinds; question++) {
+            Work work = work("kind " + question % kinds, 1);
+            assertThat(predictions.of(work, null).medianMillis()).isEqualTo(700);
+        }
+        assertThat(reads).isLessThanOrEqualTo(2 * kinds);
+
+        predictions.learn(work("kind 0", 1), HOST, 9000);
+        assertThat(predictions.of(work("kind 0", 1), null).medianMillis()).isEqualTo(9000);
+    }
+
+    @Test
     void peakMemoryFollowsParametersToo() {
         List<KeptRun> runs = IntStream.rangeClosed(1, 12)
                 .mapToObj(size -> new Run(work("solve", size), HOST, 1000, size == 5 ? 0 : (30L + 10L * size) << 20))
