@@ -7,7 +7,9 @@ import dev.dunlin.api.EventFilter;
 import dev.dunlin.api.EventKind;
 import dev.dunlin.api.JobSpec;
 import dev.dunlin.api.PoolEvent;
+import dev.dunlin.api.Predicted;
 import dev.dunlin.api.Role;
+import dev.dunlin.api.Variation;
 import dev.dunlin.client.Dunlin;
 import dev.dunlin.client.Job;
 import dev.dunlin.protocol.wire.Endpoint;
@@ -87,6 +89,9 @@ class FailoverTest {
         checkStandby(new Home(sandbox.work().resolve("second")).server());
         Path ran = sandbox.write("ran", "");
         try (Dunlin dunlin = sandbox.connect()) {
+            JobSpec nap = JobSpec.command("sleep", "0.05");
+            dunlin.submit(nap).completion().get();
+            var learnt = dunlin.predict(nap, Variation.NONE).rows().getFirst();
             Job job = dunlin.submit(JobSpec.shell(
                     "echo once >> " + ran + "; seq 50000; until [ -e " + ran + ".go ]; do sleep 0.05; done"));
             List<PoolEvent> heard = new CopyOnWriteArrayList<>();
@@ -105,6 +110,9 @@ class FailoverTest {
             assertThat(job.attempts(1)).hasSize(1);
             assertThat(new String(job.stdout(1), UTF_8).lines()).hasSize(50_000);
             assertThat(ran).hasContent("once");
+            assertThat(dunlin.predict(nap, Variation.NONE).rows().getFirst())
+                    .returns("history", Predicted.Row::basis)
+                    .returns(learnt.medianMillis(), Predicted.Row::medianMillis);
             assertThat(agent.process().isAlive()).isTrue();
             Sandbox.await(() -> heard.stream().anyMatch(event -> event.kind() == EventKind.JOB_FINISHED));
             assertThat(heard)
