@@ -103,6 +103,16 @@ class OutputTest {
         assertThat(all.succeeded().out()).isEqualTo("early1 late early2 late ");
     }
 
+    /** Its peak is below the agent's own, so the kernel's figure is of no use. */
+    @Test
+    void aSmallPeakOfAShellsChildIsSeen() {
+        String holder = "dd if=/dev/zero bs=20M count=1 | sleep 0.4; true";
+        sandbox.run("run", "--array", "1-4", "--shell", holder).succeeded();
+
+        assertThat(sandbox.json("tasks", "1"))
+                .allMatch(task -> task.get("peakMemoryBytes").asLong() > 10 << 20);
+    }
+
     @Test
     void attemptRecordsItsExitTimesAndMemory() {
         long before = System.currentTimeMillis();

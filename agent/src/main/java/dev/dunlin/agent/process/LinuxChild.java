@@ -6,7 +6,9 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** One thread waits in {@code poll} for both output pipes and the exit, so a task costs no thread switch of ours. */
@@ -187,8 +189,11 @@ final class LinuxChild implements Child {
         }
         peakBytes = Math.max(peakBytes, ProcessTable.peakResidentBytes(family.leader()));
         if (descendantsToo) {
-            for (ProcessTable.Entry descendant : family.recentDescendants()) {
-                peakBytes = Math.max(peakBytes, ProcessTable.peakResidentBytes(descendant.pid()));
+            // The table may be older than the task, but only it has the children of other threads.
+            Set<Integer> descendants = new HashSet<>(ProcessTable.currentDescendants(family.leader()));
+            family.recentDescendants().forEach(descendant -> descendants.add(descendant.pid()));
+            for (int descendant : descendants) {
+                peakBytes = Math.max(peakBytes, ProcessTable.peakResidentBytes(descendant));
             }
         }
     }

@@ -88,6 +88,17 @@ final class ProcessTable {
         return found;
     }
 
+    /** Those that the first threads have started. It takes no look at all processes, so it is cheap enough to be current. */
+    static List<Integer> currentDescendants(int pid) {
+        List<Integer> found = new ArrayList<>(List.of(pid));
+        for (int i = 0; i < found.size(); i++) {
+            Stream.of(read(found.get(i) + "/task/" + found.get(i) + "/children").split(" "))
+                    .filter(child -> !child.isEmpty())
+                    .forEach(child -> found.add(Integer.valueOf(child)));
+        }
+        return found.subList(1, found.size());
+    }
+
     /** Suspends the processes, and looks again until none has forked meanwhile. Returns all that it found. */
     static Collection<Entry> freeze(Supplier<List<Entry>> processes) {
         Map<Integer, Entry> frozen = new LinkedHashMap<>();

@@ -159,7 +159,7 @@ final class CommandRunner implements Runner {
             long elapsedMicros = recording.elapsedMicros();
             if (elapsedMicros >= sampleAtMicros) {
                 child.sample(elapsedMicros >= DESCENDANTS_FROM_MICROS);
-                sampleAtMicros = elapsedMicros + Math.min(elapsedMicros, LONGEST_SAMPLE_GAP_MICROS);
+                sampleAtMicros = elapsedMicros + Math.min(elapsedMicros / 2, LONGEST_SAMPLE_GAP_MICROS);
             }
             int pause = job.lease().held() && !paused
                     ? Math.clamp((sampleAtMicros - elapsedMicros) / 1000, 1, PAUSE_MILLIS)
