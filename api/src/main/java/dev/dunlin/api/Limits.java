@@ -231,4 +231,10 @@ public final class Limits {
                             FILES));
         }
     }
+
+    /** Tasks that one loan runs at once. */
+    public static final int LOAN_SLOTS = 100_000;
+
+    /** Loans that a pool has open, as a home and again as a lender. */
+    public static final int LOANS = 256;
 }

@@ -81,6 +81,7 @@ public record Options(
         @Nullable Goal least) {
     private static final Pattern RESOURCE_NAME = Pattern.compile("[a-z][a-z0-9_./-]{0,63}");
     private static final Pattern USER_NAME = Pattern.compile("\\w[\\w.@-]{0,63}");
+    private static final Pattern USER_OR_GUEST = Pattern.compile(USER_NAME + "(~[a-z][a-z0-9-]{0,23})?");
     private static final long MAX_MILLIS = Duration.ofDays(3650).toMillis();
     private static final long LAST_DEADLINE_MILLIS = Duration.ofDays(230 * 365).toMillis();
 
@@ -168,8 +169,17 @@ public record Options(
         });
     }
 
+    /** A user of this pool, or a guest from another: {@code NAME~POOL}. */
     public static void checkUser(String user) {
-        if (!USER_NAME.matcher(user).matches()) {
+        checkUser(user, USER_OR_GUEST);
+    }
+
+    public static void checkLocalUser(String user) {
+        checkUser(user, USER_NAME);
+    }
+
+    private static void checkUser(String user, Pattern names) {
+        if (!names.matcher(user).matches()) {
             throw badInput("'" + user + "' is not a user's name. Use up to 64 letters, digits and _.@-");
         }
     }

@@ -108,7 +108,10 @@ final class BlackHoles {
                     .findFirst()
                     .ifPresent(trial -> judge(suspect, trial, now));
         }
-        if (job.terms().neverRerun() || known.jobAtFault || known.sound.contains(agent)) {
+        if (job.terms().neverRerun()
+                || known.jobAtFault
+                || known.sound.contains(agent)
+                || job.terms().guest()) {
             return attempts;
         }
         Suspect suspect = known.suspects.get(agent);

@@ -31,7 +31,7 @@ public record Census(long jobs, Counts tasks, long longestWaitMillis, int agents
         Resources offered = Resources.NONE;
         Resources free = Resources.NONE;
         for (Agent agent : fleet) {
-            if (agent.connected()) {
+            if (agent.connected() && !agent.loan()) {
                 agents++;
                 offered = offered.plus(agent.profile().resources(), 1);
                 free = free.plus(agent.free(), 1);

@@ -1,6 +1,7 @@
 package dev.dunlin.core;
 
 import dev.dunlin.api.AgentAction;
+import dev.dunlin.api.Allowance;
 import dev.dunlin.api.IndexRanges;
 import dev.dunlin.api.Scheduling;
 import dev.dunlin.core.fleet.Registration;
@@ -12,6 +13,7 @@ import dev.dunlin.core.supply.Supply;
 import dev.dunlin.protocol.FromAgent;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
 
 /** Something that happened. Events about a job require it to be in memory, and a workflow with all its steps; see {@link Restored}. */
 public sealed interface Event {
@@ -95,6 +97,33 @@ public sealed interface Event {
 
     /** The time has jumped forwards by this much more than has passed. */
     record ClockStepped(long millis) implements Event {}
+
+    /** See {@link Forwarded}. */
+    sealed interface OfLoan extends Event {}
+
+    /**
+     * The job or step may have loans. This is not stored, and must be told again whenever the job comes into memory.
+     *
+     * @param home whether this pool's own agents may run it too
+     */
+    record Reaching(long part, boolean home) implements OfLoan {}
+
+    /** The most tasks that the loan may run at once, and may hold, until it is told again. At first it gets none. */
+    record LoanLimited(String agent, int slots, int tasks) implements OfLoan {}
+
+    record GuestAllowed(String user, Allowance allowance) implements OfLoan {}
+
+    /** Tasks that a guest job does not have, or has ended, with the numbers of the attempts that they are to be. */
+    record Lent(long job, int[] tasks, int[] attempts, int inputBytes) implements OfLoan {}
+
+    /** Tasks of a guest job that no agent holds go back home. */
+    record Withdrawn(long job, RoaringBitmap tasks) implements OfLoan {}
+
+    /** Asks agents for their backlogs of a guest job. */
+    record GuestRecalled(long job) implements OfLoan {}
+
+    /** Cancels tasks of a guest job that agents hold. */
+    record GuestStopped(long job, RoaringBitmap tasks) implements OfLoan {}
 
     record AgentDisconnected(String agent) implements Event {}
 

@@ -362,6 +362,7 @@ final class Explainer {
         }
         for (Agent agent : fleet.all()) {
             if (agent.working()
+                    && !agent.loan()
                     && shape.fits(agent.agentClass())
                     && agent.lasts(dispatcher.lines().expectedMillis(job), now)) {
                 Optional<Line> holder = dispatcher.reservation(agent).filter(line -> line != own && line.size() > 0);

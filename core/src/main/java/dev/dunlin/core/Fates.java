@@ -54,7 +54,8 @@ final class Fates {
             (attempt.cause() == null ? succeeded : fates.computeIfAbsent(fate, _ -> new RoaringBitmap()))
                     .add(attempt.task());
             boolean givenUp = (attempt.cause() == Cause.LOST || attempt.cause() == Cause.RESCHEDULED)
-                    && fate.state() == TaskState.FAILED;
+                    && fate.state() == TaskState.FAILED
+                    && !job.terms().guest();
             jobs.report(
                     job,
                     givenUp
@@ -98,6 +99,9 @@ final class Fates {
         }
         if (cause == Cause.CANCELLED || job.tasks().stopping().contains(attempt.task())) {
             return Fate.CANCELLED;
+        }
+        if (job.terms().guest()) { // its home decides what follows
+            return Fate.FAILED;
         }
         if (cause == Cause.PREEMPTED) { // or it might slip back into the room that it has made, and be stopped again
             return new Fate(TaskState.WAITING, false, backoffEnd(FIRST_BACKOFF_MILLIS, now));

@@ -76,9 +76,7 @@ public record JobView(Job job, Collection<Share> shares, long runningCount) {
                             Attempt.unmeasured(
                                     task,
                                     job.tasks().attempt(task),
-                                    job.tasks().gang(task).stream()
-                                            .findFirst()
-                                            .orElse(share.agent().name()),
+                                    job.tasks().gang(task).stream().findFirst().orElse(share.runner(task)),
                                     TaskState.RUNNING,
                                     null,
                                     null,

@@ -59,6 +59,9 @@ final class Lifecycle {
     void started(Share share, FromAgent.Started started) {
         if (share.holds(started.task(), started.attempt())) {
             shares.started(share, started.task(), started.atMillis());
+            if (share.agent().loan() && started.agent() != null) {
+                share.runsOn(started.task(), started.agent());
+            }
             jobs.touch(share.job());
         }
     }
@@ -75,7 +78,7 @@ final class Lifecycle {
                 attempts.add(report);
             }
         }
-        if (!job.terms().gang()) {
+        if (!job.terms().gang() && !share.agent().loan()) {
             predictions.learn(job, share.agent(), attempts, now);
         }
         dispatcher.ended(job, attempts);
@@ -136,6 +139,19 @@ final class Lifecycle {
         jobs.record(share.job(), new Change.Bereft(tasks));
     }
 
+    /** A lender reports as lost the attempts under which its own agents have died. */
+    void bereave(Share loan, List<Attempt> reports) {
+        RoaringBitmap tasks = new RoaringBitmap();
+        for (Attempt report : reports) {
+            if (report.cause() == Cause.LOST && loan.holds(report.task(), report.attempt())) {
+                tasks.add(report.task());
+            }
+        }
+        if (!tasks.isEmpty()) {
+            jobs.record(loan.job(), new Change.Bereft(tasks));
+        }
+    }
+
     /** Any of the tasks may have started, so each spends its attempt number: late reports are then stale. */
     void lost(Share share, RoaringBitmap tasks, String why, long now) {
         List<Attempt> attempts = new ArrayList<>();
@@ -143,7 +159,7 @@ final class Lifecycle {
             attempts.add(Attempt.unmeasured(
                     task,
                     share.job().tasks().attempt(task),
-                    share.agent().name(),
+                    share.runner(task),
                     TaskState.WAITING,
                     Cause.LOST,
                     why,
@@ -157,7 +173,7 @@ final class Lifecycle {
         cancelHeld(job, select(job.tasks().unfinished(), task));
     }
 
-    private void cancelHeld(Job job, RoaringBitmap tasks) {
+    void cancelHeld(Job job, RoaringBitmap tasks) {
         RoaringBitmap fresh = RoaringBitmap.andNot(tasks, job.tasks().stopping());
         if (!fresh.isEmpty()) {
             jobs.record(job, new Change.Stopping(fresh));

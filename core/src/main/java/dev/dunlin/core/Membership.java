@@ -18,6 +18,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 /** Agents that join, come back and leave, and what becomes of the tasks that they hold. */
@@ -121,7 +122,7 @@ final class Membership {
                 leave(agent, true, "The agent " + profile.name() + " was restarted.", now);
             }
             agent = fleet.admit(profile, now);
-            notices.accept(new Notice.OfAgent(EventKind.AGENT_JOINED, profile.name(), null, now));
+            announce(agent, EventKind.AGENT_JOINED, null, now);
         }
         fleet.connect(agent, hello, now);
         Map<Long, FromAgent.Held> reported = new HashMap<>();
@@ -158,13 +159,18 @@ final class Membership {
         }
         agent.shares().forEach(share -> lifecycle.lost(share, share.held(), why, now));
         fleet.remove(agent, new Registration.Departure(lost, why, now));
-        notices.accept(
-                new Notice.OfAgent(lost ? EventKind.AGENT_LOST : EventKind.AGENT_STOPPED, agent.name(), why, now));
+        announce(agent, lost ? EventKind.AGENT_LOST : EventKind.AGENT_STOPPED, why, now);
+    }
+
+    private void announce(Agent agent, EventKind kind, @Nullable String why, long now) {
+        if (!agent.loan()) {
+            notices.accept(new Notice.OfAgent(kind, agent.name(), why, now));
+        }
     }
 
     void expireLeases(long now) {
         for (Agent agent : fleet.overdue(now)) {
-            leave(agent, true, "The agent " + agent.name() + " was silent past its lease.", now);
+            leave(agent, true, agent.title() + " was silent past its lease.", now);
         }
     }
 }

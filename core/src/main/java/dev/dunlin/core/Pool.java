@@ -57,6 +57,7 @@ import java.util.OptionalInt;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
@@ -90,6 +91,7 @@ public final class Pool {
     private final Supplies supplies;
     private final Promises promises;
     private final Projector projector;
+    private @Nullable Forwarded forwarded;
 
     public Pool(PoolSetup setup) {
         this.setup = setup;
@@ -113,7 +115,7 @@ public final class Pool {
     }
 
     public void handle(Event event, long now) {
-        if (!(event instanceof Event.AgentSpoke)) {
+        if (!(event instanceof Event.AgentSpoke || event instanceof Event.OfLoan)) {
             promises.stir();
         }
         switch (event) {
@@ -182,12 +184,17 @@ public final class Pool {
                         .forEach(ended -> hear(fleet.get(name), ended, now));
             case Event.LeasesInherited(long leaseMillis) -> fleet.inheritLeases(now + leaseMillis);
             case Event.ClockStepped(long millis) -> fleet.extendLeases(millis);
+            case Event.OfLoan ofLoan -> forwarded().handle(ofLoan, now);
             case Event.AgentDisconnected(String name) ->
                 Optional.ofNullable(fleet.find(name)).ifPresent(fleet::disconnect);
             case Event.AgentDied(String name) ->
                 Optional.ofNullable(fleet.find(name))
                         .filter(Agent::member)
-                        .ifPresent(agent -> membership.leave(agent, true, "The agent " + name + " was killed.", now));
+                        .ifPresent(agent -> membership.leave(
+                                agent,
+                                true,
+                                agent.title() + (agent.loan() ? " has lost the loan." : " was killed."),
+                                now));
         }
     }
 
@@ -224,6 +231,9 @@ public final class Pool {
                 withShare(agent, started.job(), share -> lifecycle.started(share, started));
             case FromAgent.Ended(long job, List<Attempt> attempts) ->
                 withShare(agent, job, share -> {
+                    if (agent.loan()) {
+                        lifecycle.bereave(share, attempts);
+                    }
                     lifecycle.ended(share, attempts, now);
                     // A broken agent's failures would make the job seem quick, and bury its trial in backlogs.
                     if (setup.backlogs() && !blackHoles.doubts(share)) {
@@ -285,6 +295,7 @@ public final class Pool {
         dependencies.forget(job);
         dispatcher.forget(job.id());
         blackHoles.forget(job.id());
+        matchmaker.forget(job.id());
     }
 
     public long nextAlarm() {
@@ -348,7 +359,10 @@ public final class Pool {
     }
 
     public List<AgentStatus> agentStatuses(long now) {
-        return fleet.all().stream().map(agent -> status(agent, now)).toList();
+        return fleet.all().stream()
+                .filter(agent -> !agent.loan())
+                .map(agent -> status(agent, now))
+                .toList();
     }
 
     public AgentStatus status(Agent agent, long now) {
@@ -405,6 +419,14 @@ public final class Pool {
     /** For questions. */
     public Projector projector() {
         return projector;
+    }
+
+    /** For questions. */
+    public Forwarded forwarded() {
+        if (forwarded == null) {
+            forwarded = new Forwarded(jobs, fleet, shares, matchmaker, dispatcher, lifecycle, blackHoles);
+        }
+        return forwarded;
     }
 
     public Policies policies() {

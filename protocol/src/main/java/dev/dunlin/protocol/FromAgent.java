@@ -76,8 +76,21 @@ public sealed interface FromAgent {
      */
     record Held(long job, int slots, Map<Integer, Integer> active, Map<Integer, Integer> ended) {}
 
-    /** Sent only for attempts that outlast the agent's next report. */
-    record Started(long job, int task, int attempt, long atMillis) implements FromAgent {}
+    /**
+     * Sent only for attempts that outlast the agent's next report.
+     *
+     * @param agent from a lender, which of its agents runs it
+     */
+    record Started(
+            long job,
+            int task,
+            int attempt,
+            long atMillis,
+            @Nullable String agent) implements FromAgent {
+        public Started(long job, int task, int attempt, long atMillis) {
+            this(job, task, attempt, atMillis, null);
+        }
+    }
 
     record Ended(long job, List<Attempt> attempts) implements FromAgent {}
 

@@ -10,4 +10,13 @@ public final class Users {
                 System.getProperty("user.name", "").replaceAll("[^\\w.@-]", "_").replaceFirst("^[.@-]+", "");
         return name.isEmpty() ? "owner" : name.substring(0, Math.min(name.length(), 64));
     }
+
+    /** What another pool's user is called here. No user of this pool can have such a name. */
+    public static String guest(String user, String pool) {
+        return user + "~" + pool;
+    }
+
+    public static boolean isGuest(String user) {
+        return user.indexOf('~') >= 0;
+    }
 }

@@ -77,15 +77,32 @@ public final class Purge {
                 job,
                 wantedByMillis);
         classPath.ifPresent(digest -> {
-            store.markNumbers();
             store.write(
                     "INSERT INTO marks (name, number) VALUES ('purged', ?) ON CONFLICT (name) DO UPDATE SET number = excluded.number",
                     Math.max(EventLog.purged(sql), sql.number("SELECT MAX(sequence) FROM history WHERE job = ?", job)));
-            store.write("DELETE FROM jobs WHERE id = ?", job);
-            store.write("INSERT INTO purging (job) VALUES (?)", job);
-            ClassPaths.dropIfUnused(store, digest);
+            drop(job, digest);
         });
         return classPath.isPresent();
+    }
+
+    /**
+     * Removes a guest job, of which its home is the record. Unlike a purge, this leaves other jobs' events readable.
+     * Returns false, and leaves it, if it is unfinished.
+     */
+    public boolean discard(long job) {
+        Optional<String> classPath = sql.first(
+                "SELECT COALESCE(class_path, '') FROM jobs WHERE id = ? AND finished_at IS NOT NULL",
+                row -> row.getString(1),
+                job);
+        classPath.ifPresent(digest -> drop(job, digest));
+        return classPath.isPresent();
+    }
+
+    private void drop(long job, String classPath) {
+        store.markNumbers();
+        store.write("DELETE FROM jobs WHERE id = ?", job);
+        store.write("INSERT INTO purging (job) VALUES (?)", job);
+        ClassPaths.dropIfUnused(store, classPath);
     }
 
     /** Erases some of what removed jobs have left. Returns false if there was nothing. */

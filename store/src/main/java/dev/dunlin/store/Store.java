@@ -163,6 +163,10 @@ public final class Store implements AutoCloseable {
         return new OutputFiles(this, sql);
     }
 
+    public LoanStore loans() {
+        return new LoanStore(this, sql);
+    }
+
     public TypeStore types() {
         return new TypeStore(this, sql);
     }

@@ -267,6 +267,12 @@ CREATE TABLE output_files (
 ) WITHOUT ROWID;
 CREATE INDEX output_files_by_hash ON output_files (hash, job, agent);
 
+-- The loans from and to other pools. A row goes when both sides have the loan's final tally.
+CREATE TABLE loans (
+    id     TEXT PRIMARY KEY,
+    packed BLOB NOT NULL
+);
+
 -- The uploaded task types. The label is NAME@VERSION.
 CREATE TABLE types (
     label  TEXT PRIMARY KEY,

@@ -1,6 +1,7 @@
 package dev.dunlin.agent.run;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.dunlin.agent.process.Child;
 import dev.dunlin.agent.process.Confinement;
@@ -12,6 +13,7 @@ import dev.dunlin.api.Attempt;
 import dev.dunlin.api.Cause;
 import dev.dunlin.protocol.StepIds;
 import dev.dunlin.protocol.ToAgent;
+import dev.dunlin.protocol.Users;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
@@ -51,7 +53,9 @@ final class CommandRunner implements Runner {
     @Override
     public void run(Slot slot, Map<String, String> shared) {
         Map<String, String> environment = new HashMap<>(shared);
-        environment.put("DUNLIN_JOB", Long.toString(StepIds.job(job.id())));
+        if (!Users.isGuest(requireNonNullElse(job.options().user(), ""))) { // or else it has its home's id for the job
+            environment.put("DUNLIN_JOB", Long.toString(StepIds.job(job.id())));
+        }
         Optional.ofNullable(job.definition().step()).ifPresent(step -> environment.put("DUNLIN_STEP", step.name()));
         for (List<Ticket> batch = slot.take(1); !batch.isEmpty(); batch = slot.take(1)) {
             Ticket ticket = batch.getFirst();

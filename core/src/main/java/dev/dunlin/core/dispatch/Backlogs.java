@@ -27,6 +27,9 @@ final class Backlogs {
     /** How long free slots are kept for recalled tasks. An agent that is slow to answer must not idle the others. */
     private static final long RECALL_PATIENCE_MILLIS = 1000;
 
+    /** A loan's backlog must fill those of the lender's agents, and hide a second commit and a longer way. */
+    private static final int LOAN_DEPTH = 3;
+
     private final Shares shares;
     private final Lines lines;
     private final Handover handover;
@@ -109,7 +112,10 @@ final class Backlogs {
         if (pace != null) {
             // The last tasks are dealt out in proportion to slots, so that agents finish together.
             long fair = Math.ceilDiv((long) job.readyCount() * share.slots(), shares.slots(job));
-            int more = (int) Math.min(pace.backlog(share.slots(), job.inputBytes()) - share.backlog(), fair);
+            long backlog = (long) pace.backlog(share.slots(), job.inputBytes())
+                    * (share.agent().loan() ? LOAN_DEPTH : 1);
+            int allowed = share.agent().mostTasks() - share.slots();
+            int more = (int) Math.min(Math.min(backlog, allowed) - share.backlog(), fair);
             if (more > 0) {
                 handover.assign(share, more);
             }
@@ -120,6 +126,7 @@ final class Backlogs {
     private boolean overLimit(Share share) {
         int most = share.job().terms().maxRunning();
         return (most > 0 && shares.slots(share.job()) > most)
+                || share.slots() > share.agent().mostSlots()
                 || !shares.ledger().account(share.shape().task().user()).mayRun(0)
                 || share.shape().poolNeeds().keySet().stream()
                         .anyMatch(resource -> shares.ledger().free(resource) < 0);

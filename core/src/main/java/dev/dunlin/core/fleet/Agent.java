@@ -73,6 +73,11 @@ public final class Agent {
 
     final LoadHistory loads;
     Resources free;
+
+    /** Of a loan: the most tasks that it may run, and hold. */
+    int mostSlots;
+
+    int mostTasks;
     Presence presence = Presence.UNREACHABLE;
     long heardAtMillis;
     long turn;
@@ -80,7 +85,9 @@ public final class Agent {
     Agent(AgentProfile profile, long now) {
         this.profile = profile;
         facts = AgentFacts.of(profile, Map.of());
-        free = profile.resources();
+        free = loan() ? Resources.NONE : profile.resources();
+        mostSlots = loan() ? 0 : Integer.MAX_VALUE;
+        mostTasks = mostSlots;
         loads = new LoadHistory(now);
         heardAtMillis = now;
     }
@@ -91,6 +98,25 @@ public final class Agent {
 
     public AgentProfile profile() {
         return profile;
+    }
+
+    /** Whether it stands for another pool. */
+    public boolean loan() {
+        return profile.lender() != null;
+    }
+
+    public int mostSlots() {
+        return mostSlots;
+    }
+
+    public int mostTasks() {
+        return mostTasks;
+    }
+
+    /** For a sentence. */
+    public String title() {
+        AgentProfile.Lender lender = profile.lender();
+        return lender == null ? "The agent " + name() : "The pool " + lender.pool();
     }
 
     public Map<String, Object> facts() {
@@ -118,7 +144,7 @@ public final class Agent {
 
     /** The part of its CPUs that tasks have. */
     public double load() {
-        return 1 - free.cpus() / profile.resources().cpus();
+        return Math.clamp(1 - free.cpus() / profile.resources().cpus(), 0, loan() ? 1 : Double.MAX_VALUE);
     }
 
     /** The mean of that, over so long up to now. */
@@ -199,7 +225,7 @@ public final class Agent {
         Restraint strictest = strictest();
         return strictest != null && strictest.level() == Restraint.Level.LEAVE
                 ? strictest.why()
-                : "The agent " + name() + " was stopped.";
+                : title() + (loan() ? " has ended the loan." : " was stopped.");
     }
 
     private @Nullable Restraint strictest() {

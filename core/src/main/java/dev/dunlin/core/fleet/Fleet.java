@@ -11,6 +11,7 @@ import dev.dunlin.protocol.AgentProfile;
 import dev.dunlin.protocol.FromAgent;
 import dev.dunlin.protocol.Holdings;
 import dev.dunlin.protocol.Hours;
+import dev.dunlin.protocol.Resources;
 import dev.dunlin.protocol.Restraint;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -142,6 +143,24 @@ public final class Fleet {
         classify(agent);
     }
 
+    /** Returns whether that changes anything for the loan. Its free room is what the stricter of the two leaves. */
+    public boolean limit(Agent loan, int slots, int tasks) {
+        AgentProfile.Lender lender = requireNonNull(loan.profile().lender());
+        Share share = loan.share(lender.part());
+        int more = share == null
+                ? Math.min(slots, tasks)
+                : Math.min(slots - share.slots(), tasks - share.held().getCardinality());
+        Resources free = Resources.NONE.plus(lender.needs(), more);
+        if (free.equals(loan.free) && slots == loan.mostSlots && tasks == loan.mostTasks) {
+            return false;
+        }
+        loan.mostSlots = slots;
+        loan.mostTasks = tasks;
+        loan.free = free;
+        changed.add(loan);
+        return true;
+    }
+
     public void order(Agent agent, @Nullable Order order) {
         agent.order = order;
         unsaved.add(agent.name());
@@ -192,7 +211,7 @@ public final class Fleet {
     }
 
     public Stream<Agent> fitting(Shape shape) {
-        return all().stream().filter(agent -> agent.connected() && shape.fits(agent.agentClass()));
+        return all().stream().filter(agent -> agent.connected() && !agent.loan() && shape.fits(agent.agentClass()));
     }
 
     /** Whether too few of the agents that fit will ever be open for that long. */
@@ -263,7 +282,7 @@ public final class Fleet {
         agent.departure = departure;
         boolean done = agent.order != null && agent.order.action() == AgentAction.SHUTDOWN;
         order(agent, done ? null : agent.order);
-        if (agent.profile().embeddedJob() != 0) {
+        if (agent.profile().embeddedJob() != 0 || agent.loan()) {
             forget(agent);
         }
     }
@@ -295,8 +314,15 @@ public final class Fleet {
                 .toList()
                 .forEach(this::forget);
         return agents.values().stream()
-                .filter(agent -> agent.member() && now - agent.heardAtMillis > leaseMillis && !inheritedLeasesRun(now))
+                .filter(agent -> agent.member()
+                        && now - agent.heardAtMillis - graceMillis(agent) > leaseMillis
+                        && !inheritedLeasesRun(now))
                 .toList();
+    }
+
+    private static long graceMillis(Agent agent) {
+        AgentProfile.Lender lender = agent.profile().lender();
+        return lender == null ? 0 : lender.graceMillis();
     }
 
     /** Has the next round look at this agent. */

@@ -23,6 +23,9 @@ public final class Share {
     private final Map<Integer, Long> startedAtMillis = new TreeMap<>();
     private final Set<Integer> preempted = new TreeSet<>();
 
+    /** Of a loan: the lender's agents that run the tasks which have started. */
+    private Map<Integer, String> runners = Map.of();
+
     /** Its slots, by when they were opened. */
     final NavigableMap<Long, Stint> stints = new TreeMap<>();
 
@@ -81,6 +84,16 @@ public final class Share {
         return startedAtMillis;
     }
 
+    public void runsOn(int task, String runner) {
+        runners = runners.isEmpty() ? new TreeMap<>() : runners;
+        runners.put(task, runner);
+    }
+
+    /** The name of the agent that runs the task, be it in another pool. */
+    public String runner(int task) {
+        return runners.getOrDefault(task, agent.name());
+    }
+
     /** The tasks that the agent was told to stop for other work. */
     public Set<Integer> preempted() {
         return preempted;
@@ -95,6 +108,9 @@ public final class Share {
             startedAtMillis.keySet().removeIf(gone::contains);
         }
         preempted.removeIf(gone::contains);
+        if (!runners.isEmpty()) {
+            runners.keySet().retainAll(startedAtMillis.keySet());
+        }
         return before - startedAtMillis.size();
     }
 

@@ -235,6 +235,9 @@ public final class Shares {
     /** After a resource has become the pool's, or has ceased to be. */
     public void recount() {
         for (Agent agent : fleet.all()) {
+            if (agent.loan()) {
+                continue; // its room is set, and work that needs the pool's resources is not lent
+            }
             agent.free = agent.profile().resources();
             agent.releases.clear();
             for (Share share : agent.shares.values()) {

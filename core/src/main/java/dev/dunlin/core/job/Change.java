@@ -5,6 +5,7 @@ import dev.dunlin.api.Attempt;
 import dev.dunlin.api.TaskState;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -13,7 +14,8 @@ import org.roaringbitmap.RoaringBitmap;
  * is the job that was written. These are the legal moves of a task:
  *
  * <pre>
- * (new)   to waiting   Added, Appended
+ * (new)   to waiting   Added, Appended, Lent
+ * waiting to (gone)    Withdrawn
  * waiting to held      Assigned, Gathered
  * held    to parked    Parked
  * waiting to ended     Dropped (cancelled, skipped, expired)
@@ -57,6 +59,26 @@ public sealed interface Change {
             implements First {}
 
     record Appended(int firstTask, int count, int inputBytes) implements Change {}
+
+    /**
+     * Tasks of a guest job, which may have ended here before.
+     *
+     * @param earlierAttempts of those that have had any, here or elsewhere
+     */
+    record Lent(RoaringBitmap tasks, Map<Integer, Integer> earlierAttempts, int inputBytes) implements Change {
+        public static Lent of(int[] tasks, int[] attempts, int inputBytes) {
+            Map<Integer, Integer> earlier = new TreeMap<>();
+            for (int i = 0; i < tasks.length; i++) {
+                if (attempts[i] > 1) {
+                    earlier.put(tasks[i], attempts[i] - 1);
+                }
+            }
+            return new Lent(RoaringBitmap.bitmapOf(tasks), earlier, inputBytes);
+        }
+    }
+
+    /** Waiting tasks of a guest job go back home. */
+    record Withdrawn(RoaringBitmap tasks) implements Change {}
 
     record Assigned(String agent, RoaringBitmap tasks) implements Change {}
 

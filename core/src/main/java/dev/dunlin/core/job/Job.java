@@ -63,6 +63,8 @@ public final class Job {
         changesSinceSnapshot++;
         if (change instanceof Change.Appended appended) {
             inputBytes = Math.max(appended.inputBytes(), inputBytes / 2);
+        } else if (change instanceof Change.Lent lent) {
+            inputBytes = Math.max(lent.inputBytes(), inputBytes / 2);
         } else if (change instanceof Change.Revived revived) {
             queuedAtMillis = revived.atMillis();
         } else if (change instanceof Change.Updated updated) {

@@ -8,6 +8,7 @@ import dev.dunlin.protocol.Describer;
 import dev.dunlin.protocol.Holdings;
 import dev.dunlin.protocol.Resources;
 import dev.dunlin.protocol.TaskFacts;
+import dev.dunlin.protocol.Users;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -107,5 +108,10 @@ public record JobTerms(
     /** How long a task is expected to run at most; 0 if nothing says. */
     public long expectedMillis() {
         return estimateMillis > 0 ? estimateMillis : task().timeLimitMillis();
+    }
+
+    /** Whether it holds the tasks of another pool's job. */
+    public boolean guest() {
+        return Users.isGuest(task().user());
     }
 }

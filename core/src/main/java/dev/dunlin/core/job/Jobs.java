@@ -39,6 +39,7 @@ public final class Jobs {
     private Map<Job, Pending> touched = new LinkedHashMap<>();
     private final NavigableSet<Alarm> alarms =
             new TreeSet<>(Comparator.comparingLong(Alarm::atMillis).thenComparingLong(Alarm::job));
+    private List<Job> arrivals = new ArrayList<>();
     private final Map<Long, Alarm> alarmOfJob = new HashMap<>();
 
     /** Many jobs have the same terms, and then share one copy. */
@@ -73,6 +74,7 @@ public final class Jobs {
         }
         job.shareTerms(terms -> recentTerms.computeIfAbsent(terms, _ -> terms));
         jobs.put(job.id(), job);
+        arrivals.add(job);
         touch(job);
     }
 
@@ -126,6 +128,11 @@ public final class Jobs {
         return touched.computeIfAbsent(job, _ -> new Pending(new ArrayList<>(), new ArrayList<>(), new ArrayList<>()));
     }
 
+    /** Those that have come into memory in this round. A view. */
+    public List<Job> arrivals() {
+        return arrivals;
+    }
+
     public List<Job> touched() {
         return List.copyOf(touched.keySet());
     }
@@ -161,7 +168,11 @@ public final class Jobs {
         List<JobDelta> deltas = new ArrayList<>(touched.size());
         touched.forEach((job, pending) -> {
             job.noteProgress(now);
-            long leavesAt = job.finishedAtMillis() + (job.terms().appendable() ? LINGER_MILLIS : 0);
+            long leavesAt = job.finishedAtMillis()
+                    + (job.finished()
+                                    && (job.terms().appendable() || job.terms().guest())
+                            ? LINGER_MILLIS
+                            : 0);
             // A job that was read back may have finished by the clock of a server that was ahead.
             boolean archived = job.finished() && (now >= leavesAt || now < job.finishedAtMillis());
             if (archived) {
@@ -187,6 +198,7 @@ public final class Jobs {
                     archived));
         });
         undoneSkips.clear();
+        arrivals = arrivals.isEmpty() ? arrivals : new ArrayList<>();
         touched = new LinkedHashMap<>(); // clearing would cost as much as the largest round ever did
         return deltas;
     }

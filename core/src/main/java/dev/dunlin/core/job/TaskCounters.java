@@ -35,6 +35,18 @@ final class TaskCounters {
         }
     }
 
+    /** For a task whose count is 0. */
+    void start(int task, int count) {
+        for (int bit = 0; count >> bit != 0; bit++) {
+            if (bit == bits.size()) {
+                bits.add(new RoaringBitmap());
+            }
+            if ((count >> bit & 1) != 0) {
+                bits.get(bit).add(task);
+            }
+        }
+    }
+
     void clear(RoaringBitmap tasks) {
         bits.forEach(bit -> bit.andNot(tasks));
     }

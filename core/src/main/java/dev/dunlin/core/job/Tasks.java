@@ -112,6 +112,19 @@ public final class Tasks {
             case Change.First first -> throw new IllegalStateException("a job cannot start twice: " + first);
             case Change.Appended appended ->
                 ready.add((long) appended.firstTask(), (long) appended.firstTask() + appended.count());
+            case Change.Lent lent -> {
+                removeFromAll(ended, lent.tasks());
+                attempts.clear(lent.tasks());
+                lent.earlierAttempts().forEach(attempts::start);
+                makeReady(lent.tasks());
+            }
+            case Change.Withdrawn(RoaringBitmap tasks) -> {
+                takeWaiting(tasks);
+                if (marks != null) {
+                    marks.paused().andNot(tasks);
+                    marks.unsteer(tasks);
+                }
+            }
             case Change.Assigned(String agent, RoaringBitmap tasks) -> {
                 takeWaiting(tasks);
                 add(held, agent, tasks);

@@ -1,5 +1,6 @@
 package dev.dunlin.core.matching;
 
+import dev.dunlin.protocol.AgentProfile;
 import dev.dunlin.protocol.Resources;
 import java.util.List;
 import java.util.Map;
@@ -13,7 +14,8 @@ public final class AgentClass {
             @Nullable String accept,
             @Nullable String prefer,
             @Nullable List<String> users,
-            Map<String, Object> facts) {}
+            Map<String, Object> facts,
+            AgentProfile.@Nullable Lender lender) {}
 
     final int number;
     final Key key;

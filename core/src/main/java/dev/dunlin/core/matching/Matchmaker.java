@@ -31,6 +31,10 @@ public final class Matchmaker {
     private final List<AgentClass> numbered = new ArrayList<>();
     private final Set<String> factsInUse = new TreeSet<>();
     private final Set<String> namedAgents = new HashSet<>();
+
+    /** The jobs that may have loans, and whether this pool's own agents may run each. */
+    private final Map<Long, Boolean> apart = new HashMap<>();
+
     private Scheduling settings = Scheduling.DEFAULT;
     private Set<String> placementFacts = Set.of();
     private long membership;
@@ -73,7 +77,29 @@ public final class Matchmaker {
 
     /** The shape that the job would have with another demand. */
     public Shape shape(Job job, Demand demand) {
-        Shape.Key key = new Shape.Key(demand, job.terms().embedded() ? job.publicId() : 0);
+        Boolean home = apart.isEmpty() ? null : apart.get(job.id());
+        return shape(new Shape.Key(
+                demand,
+                job.terms().embedded() ? job.publicId() : 0,
+                home == null ? 0 : job.id(),
+                home == null || home));
+    }
+
+    /** For this pool's own agents, whatever the job. */
+    public Shape shape(Demand demand) {
+        return shape(new Shape.Key(demand, 0, 0, true));
+    }
+
+    /** Gives a job a shape of its own, which its loans fit. */
+    public void setApart(long job, boolean home) {
+        apart.put(job, home);
+    }
+
+    public void forget(long job) {
+        apart.remove(job);
+    }
+
+    private Shape shape(Shape.Key key) {
         Shape shape = shapes.get(key);
         if (shape == null) {
             shape = new Shape(key, this);
@@ -113,7 +139,8 @@ public final class Matchmaker {
                         profile.accept(),
                         profile.prefer(),
                         profile.users(),
-                        read),
+                        read,
+                        profile.lender()),
                 key -> {
                     numbered.add(new AgentClass(numbered.size(), key));
                     return numbered.getLast();
@@ -130,7 +157,9 @@ public final class Matchmaker {
         agents.members += working ? change : 0;
         agents.connected += change;
         members += change;
-        milliCpus += working ? change * agents.resources().milliCpus() : 0;
+        milliCpus += working && agents.key.lender() == null
+                ? change * agents.resources().milliCpus()
+                : 0;
         membership++;
     }
 

@@ -26,7 +26,8 @@ public final class Prospect {
                         profile.accept(),
                         null,
                         profile.users(),
-                        AgentFacts.of(profile, facts)));
+                        AgentFacts.of(profile, facts),
+                        null));
     }
 
     public Resources resources() {

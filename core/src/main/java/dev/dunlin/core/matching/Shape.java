@@ -2,6 +2,7 @@ package dev.dunlin.core.matching;
 
 import dev.dunlin.core.job.Demand;
 import dev.dunlin.expression.Expression;
+import dev.dunlin.protocol.AgentProfile;
 import dev.dunlin.protocol.Resources;
 import dev.dunlin.protocol.TaskFacts;
 import java.util.Arrays;
@@ -14,7 +15,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Tasks that fit the same agents in the same way. */
 public final class Shape {
-    record Key(Demand demand, long embeddedJob) {}
+    /**
+     * @param part the job or step whose loans it fits; 0 if none does
+     * @param home whether this pool's own agents may run it
+     */
+    record Key(Demand demand, long embeddedJob, long part, boolean home) {}
 
     private static final Match REFUSED = new Match(0, 0);
     private static final @Nullable Match[] UNKNOWN = new Match[0];
@@ -95,7 +100,11 @@ public final class Shape {
     }
 
     private Match evaluate(AgentClass agents) {
-        if (!concerns(agents) || agents.resources().roomFor(needs) == 0) {
+        AgentProfile.Lender lender = agents.key.lender();
+        if (lender != null) { // which has held the job to its own agents and rules
+            return lender.part() == key.part() && lender.needs().equals(needs) ? Match.INDIFFERENT : REFUSED;
+        }
+        if (!key.home() || !concerns(agents) || agents.resources().roomFor(needs) == 0) {
             return REFUSED;
         }
         if (conditions == null) {
@@ -109,9 +118,9 @@ public final class Shape {
                 : Match.INDIFFERENT;
     }
 
-    /** The agent of an embedded run and its job are for each other alone. */
+    /** The agent of an embedded run and its job are for each other alone. A loan is no agent. */
     public boolean concerns(AgentClass agents) {
-        return agents.key.embeddedJob() == key.embeddedJob();
+        return agents.key.embeddedJob() == key.embeddedJob() && agents.key.lender() == null;
     }
 
     private double value(@Nullable String preference, AgentClass agents) {

@@ -23,6 +23,7 @@ public final class Ledger {
     /** Of every named resource, so that one which becomes the pool's is counted from the start. */
     private final Map<String, Long> used = new HashMap<>();
 
+    private final Map<String, Allowance> guests = new HashMap<>();
     private final Set<String> unsaved = new LinkedHashSet<>();
     private Scheduling settings = Scheduling.DEFAULT;
     private long savedAtMillis;
@@ -30,8 +31,17 @@ public final class Ledger {
     public void configure(Scheduling scheduling) {
         settings = scheduling;
         scheduling.users().keySet().forEach(this::account);
-        accounts.forEach(
-                (user, account) -> account.allowance = scheduling.users().getOrDefault(user, Allowance.DEFAULT));
+        accounts.forEach((user, account) -> account.allowance = allowance(user));
+    }
+
+    /** As the terms with its pool have it. It holds unless the user has an allowance by name. */
+    public void allowGuest(String user, Allowance allowance) {
+        guests.put(user, allowance);
+        account(user).allowance = allowance(user);
+    }
+
+    private Allowance allowance(String user) {
+        return settings.users().getOrDefault(user, guests.getOrDefault(user, Allowance.DEFAULT));
     }
 
     /** Comes before anything else is known of the user. */

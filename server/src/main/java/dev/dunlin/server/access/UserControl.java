@@ -66,7 +66,7 @@ public final class UserControl {
     }
 
     public User add(String name, Role role, @Nullable String password) {
-        Options.checkUser(name);
+        Options.checkLocalUser(name);
         String hash = password == null ? null : Passwords.hash(password);
         return change((_, accounts) -> {
             if (accounts.user(name).isPresent()) {

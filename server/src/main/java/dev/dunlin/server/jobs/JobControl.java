@@ -12,6 +12,7 @@ import dev.dunlin.api.JobChange;
 import dev.dunlin.api.JobSpec;
 import dev.dunlin.api.JobStatus;
 import dev.dunlin.api.Limits;
+import dev.dunlin.api.Options;
 import dev.dunlin.api.Quote;
 import dev.dunlin.core.Event;
 import dev.dunlin.core.JobView;
@@ -88,6 +89,7 @@ public final class JobControl {
     /** With its user, and its types bound. */
     private JobSpec checked(Caller caller, JobSpec given) {
         String user = requireNonNullElse(given.options().user(), caller.user());
+        Options.checkLocalUser(user);
         caller.checkActsFor(user);
         if (given.embedded() && !caller.is(Credential.Kind.HOME)) {
             throw notAllowed("Only the server's owner may submit an embedded job.");

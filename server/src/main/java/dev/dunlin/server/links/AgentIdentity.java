@@ -44,6 +44,9 @@ final class AgentIdentity implements UnaryOperator<FromAgent.Frame> {
         if (!name.isEmpty()) {
             throw badInput("A link says hello only once.");
         }
+        if (claimed.lender() != null) {
+            throw notAllowed("Only another pool can lend.");
+        }
         name = claimed.name();
         if (caller.is(Credential.Kind.HOME)) {
             return claimed.withOwner(null);
