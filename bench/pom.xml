@@ -27,6 +27,11 @@
       <artifactId>dunlin-simulator</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <dependency>
+      <groupId>dev.dunlin</groupId>
+      <artifactId>dunlin-server</artifactId>
+      <version>${project.version}</version>
+    </dependency>
   </dependencies>
 
   <build>

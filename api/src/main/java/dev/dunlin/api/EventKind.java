@@ -27,6 +27,9 @@ public enum EventKind {
     AGENT_DRAINED,
     AGENT_RESUMED,
     AGENT_REMOVED,
+    /** The link to a parent or a child has come up. */
+    POOL_LINKED,
+    POOL_UNLINKED,
     /** The purge has passed the reader's cursor, so events may be missing. No filter holds this back. */
     EVENTS_PURGED;
 

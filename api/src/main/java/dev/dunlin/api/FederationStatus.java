@@ -17,6 +17,7 @@ public record FederationStatus(@Nullable String name, List<Neighbour> links, Lis
     public record Member(String name, @Nullable String parent, int depth) {}
 
     /**
+     * @param addresses of a parent's servers, with commas between them
      * @param upSinceMillis null while the link is down
      * @param trouble why a link to a parent is down, if it has been tried
      * @param streams calls and streams that are open on it
@@ -24,6 +25,7 @@ public record FederationStatus(@Nullable String name, List<Neighbour> links, Lis
     public record Neighbour(
             String pool,
             Relation relation,
+            @Nullable String addresses,
             @Nullable Long upSinceMillis,
             @Nullable String trouble,
             long sentBytes,
@@ -31,6 +33,11 @@ public record FederationStatus(@Nullable String name, List<Neighbour> links, Lis
             int streams) {
         public boolean up() {
             return upSinceMillis != null;
+        }
+
+        /** A fallback that is not needed is spare. */
+        public String state() {
+            return up() ? "up" : relation == Relation.FALLBACK && trouble == null ? "spare" : "down";
         }
     }
 

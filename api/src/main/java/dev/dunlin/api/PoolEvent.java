@@ -4,7 +4,7 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Something that happened to a task, a job or an agent. What does not apply to its kind is null.
+ * Something that happened to a task, a job, an agent or a link. What does not apply to its kind is null.
  *
  * @param id the same for every reader and each time it is read
  * @param cursor hand it back to go on after this event, also after a restart or a failover
@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param state in which it left the task, or the job
  * @param message why an attempt has failed, a task was skipped, or an agent has left
  * @param counts of a job that has finished
+ * @param pool the neighbour whose link has come or gone
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
 public record PoolEvent(
@@ -31,7 +32,8 @@ public record PoolEvent(
         @Nullable Cause cause,
         @Nullable Integer exitCode,
         @Nullable String message,
-        @Nullable Counts counts) {
+        @Nullable Counts counts,
+        @Nullable String pool) {
     /** As a cursor: from the oldest event that is kept. */
     public static final String START = "start";
 

@@ -67,6 +67,7 @@ final class EventsCommand implements Callable<Integer> {
                         fact("task ", event.task()),
                         fact("attempt ", event.attempt()),
                         fact("agent ", event.agent()),
+                        fact("pool ", event.pool()),
                         fact("", event.state()),
                         fact("cause ", event.cause()),
                         fact("", event.kind() == EventKind.JOB_SUBMITTED ? event.jobName() : event.message()),

@@ -12,7 +12,17 @@ import picocli.CommandLine.Parameters;
 
 @Command(
         name = "pool",
-        header = "Show the state of the whole pool, or act on it.",
+        header = "Show the state of the whole pool, act on it, or link it to others.",
+        subcommands = {
+            LinkCommands.Links.class,
+            LinkCommands.Name.class,
+            LinkCommands.Invite.class,
+            LinkCommands.Join.class,
+            LinkCommands.Unlink.class,
+            LinkCommands.Lend.class,
+            LinkCommands.Borrow.class,
+            LinkCommands.Measure.class
+        },
         footerHeading = "%nActions:%n",
         footer = {
             "  close, open     Refuse new jobs; accept them again.",

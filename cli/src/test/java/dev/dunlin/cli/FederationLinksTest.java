@@ -3,10 +3,27 @@ package dev.dunlin.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.dunlin.api.AuditEntry;
 import dev.dunlin.api.Lending;
+import dev.dunlin.client.http.LinksApi;
+import dev.dunlin.protocol.wire.Home;
+import dev.dunlin.server.Exposure;
+import dev.dunlin.server.Server;
+import dev.dunlin.server.ServerSettings;
+import dev.dunlin.server.federation.Mesh;
+import dev.dunlin.store.Database;
+import dev.dunlin.store.TestPostgres;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Pools that link, move and leave over real sockets. */
 class FederationLinksTest {
@@ -41,11 +58,118 @@ class FederationLinksTest {
 
         leaf.linkTo(root);
         middle.awaitTree("root, leaf<root, middle<root");
+        root.stop();
+        root.start();
+        root.awaitTree("root, leaf<root, middle<root");
         root.links().unlink("middle");
         Sandbox.await(
                 () -> String.valueOf(middle.links().status().links().getFirst().trouble())
                         .contains("revoked"));
         leaf.links().unlink("root");
         root.awaitTree("root");
+        assertThat(root.api().accounts().audit(Long.MAX_VALUE, 100))
+                .map(AuditEntry::action)
+                .contains("POST /api/federation/join", "DELETE /api/federation/links/middle");
+        Sandbox.await(() -> root.sandbox
+                .run("events", "--after", "start")
+                .succeeded()
+                .out()
+                .matches("(?s).*pool.linked +pool middle, child.*pool.unlinked +pool middle, child.*"));
+    }
+
+    @Test
+    void theCommandsLinkOverTlsSetTermsAndRefuseMistakes() throws IOException {
+        var campus = pools.process("campus", "--tls");
+        var lab = pools.inProcess("lab");
+        String[] line = campus.sandbox
+                .run("pool", "invite", "lab")
+                .succeeded()
+                .out()
+                .strip()
+                .replace("'", "")
+                .split(" ", -1);
+        String[] link = Arrays.copyOfRange(line, 1, line.length);
+        String secret = line[5];
+        String wrongPin = line[3].replaceFirst("#.*", "#" + "A".repeat(43));
+        String forAnAgent = campus.api()
+                .accounts()
+                .invite(null, Duration.ofHours(1), 1)
+                .token()
+                .secret();
+        assertThat(line[3]).startsWith("https://");
+        assertThat(lab.sandbox
+                        .run("pool", "link", wrongPin, "--token", secret)
+                        .exited(2)
+                        .err())
+                .contains("not trusted");
+        assertThatThrownBy(() -> lab.links().link(line[3], forAnAgent))
+                .hasMessageContaining("does not take that invitation");
+        assertThatThrownBy(() -> lab.links().linkFallback(line[3], secret)).hasMessageContaining("parent first");
+
+        assertThat(lab.sandbox.run(link).succeeded().out()).containsPattern("campus +parent +up");
+        lab.sandbox.run(link).succeeded();
+        assertThat(lab.sandbox.run("pool", "links").succeeded().out())
+                .startsWith("campus\n  lab (this pool)\n")
+                .contains("No work may come in or go out");
+        assertThat(lab.sandbox.run("pool", "lend", "campus").exited(2).err()).contains("--users");
+        assertThat(lab.sandbox
+                        .run("pool", "lend", "*", "--users", "ann,bob", "--work", "java", "--weight", "0.5")
+                        .succeeded()
+                        .out())
+                .containsPattern("lend to +any pool +ann, bob +java +0.5");
+        assertThat(lab.mesh().lending().lend()).containsOnlyKeys("*");
+
+        var twin = pools.inProcess("lab");
+        assertThatThrownBy(() -> twin.links().link(line[3], secret)).hasMessageContaining("used up");
+        assertThatThrownBy(() -> twin.linkTo(campus)).hasMessageContaining("named 'lab' already");
+        twin.links().name("campus");
+        String forNamesake =
+                lab.links().invite("campus", Duration.ofHours(1)).token().secret();
+        assertThatThrownBy(() -> twin.links().link(lab.address().toString(), forNamesake))
+                .hasMessageContaining("named 'campus' already");
+        assertThat(twin.links().status().links()).isEmpty();
+        assertThat(lab.api().accounts().audit(Long.MAX_VALUE, 100).toString()).doesNotContain(secret);
+    }
+
+    @Test
+    @Tag("long")
+    void linksAndTermsFollowAFailoverAtEitherEnd(@TempDir Path folder) throws IOException {
+        Database database = Database.postgres(TestPostgres.shared().newDatabase());
+        var above = pools.inProcess("above");
+        var below = pools.inProcess("below");
+        try (InProcessServer first = new InProcessServer(folder.resolve("first"), database)) {
+            LinksApi middle = first.owner().links();
+            middle.link(
+                    above.address().toString(),
+                    above.links().invite("middle", Duration.ofHours(1)).token().secret());
+            middle.lend("below", Lending.Terms.ALL);
+            below.links()
+                    .link(
+                            first.server.endpoint().address().toString(),
+                            middle.invite("below", Duration.ofHours(1)).token().secret());
+            try (Server second = Server.tryStart(new ServerSettings(
+                            new Home(folder.resolve("second")),
+                            new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
+                            ServerSettings.DEFAULT_LEASE,
+                            false,
+                            database,
+                            Exposure.DEFAULT))
+                    .orElseThrow()) {
+                Sandbox.await(() -> parentsAddresses(below)
+                        .contains(second.endpoint().address().toString()));
+                assertThat(second.mesh().position()).isEqualTo(Mesh.Position.NOWHERE);
+                below.stop();
+                first.server.close();
+                below.start();
+
+                Sandbox.await(() -> second.mesh().position().neighbours().equals(List.of("above", "below")));
+                below.awaitTree("above, middle<above, below<middle");
+                assertThat(second.mesh().lending().lend()).containsOnlyKeys("below");
+            }
+        }
+    }
+
+    private static String parentsAddresses(LinkedPools.Site child) {
+        return child.links().status().links().getFirst().addresses();
     }
 }

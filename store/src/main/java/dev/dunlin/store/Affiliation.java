@@ -1,6 +1,8 @@
 package dev.dunlin.store;
 
 import dev.dunlin.api.Lending;
+import dev.dunlin.protocol.wire.Endpoint;
+import java.net.URI;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
@@ -22,6 +24,11 @@ public record Affiliation(
 
     /** @param addresses of its servers, with commas between them */
     public record Parent(String name, String addresses, String secret) {
+        /** The one that an administrator gave, which stays first. */
+        public URI givenAddress() {
+            return Endpoint.parse(addresses, secret, false).address();
+        }
+
         @Override
         public String toString() {
             return name;

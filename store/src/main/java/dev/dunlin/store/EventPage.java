@@ -85,6 +85,7 @@ public final class EventPage {
                 null,
                 "The purge has passed the cursor " + from
                         + ", so events may be missing. Those that are still kept follow.",
+                null,
                 null));
         return page;
     }
@@ -147,7 +148,8 @@ public final class EventPage {
                 null,
                 null,
                 note.message(),
-                counts));
+                counts,
+                note.pool()));
         return true;
     }
 
@@ -191,6 +193,7 @@ public final class EventPage {
                     null,
                     null,
                     null,
+                    null,
                     null);
         }
         boolean timed = attempt.startedAtMillis() != 0 && attempt.cause() != Cause.LOST;
@@ -213,6 +216,7 @@ public final class EventPage {
                 message == null || message.length() <= MESSAGE_CHARS
                         ? message
                         : message.substring(0, message.offsetByCodePoints(MESSAGE_CHARS + 1, -1)),
+                null,
                 null);
     }
 
@@ -255,6 +259,7 @@ public final class EventPage {
                             null,
                             null,
                             group.message(),
+                            null,
                             null));
                     next = wanted ? after : next.at(next.row(), beyond);
                 }

@@ -350,6 +350,11 @@ public final class Store implements AutoCloseable {
         }
     }
 
+    /** Tells listeners of a link to another pool. */
+    public void notePool(EventKind kind, String pool, String relation, long atMillis) {
+        addNote(Note.NO_JOB, new Note(kind, atMillis, null, relation, null, null, pool));
+    }
+
     private void addNote(long job, Note note) {
         addHistory(job, Note.BLOCK, Packing.pack(note));
     }

@@ -30,6 +30,7 @@ public final class Federation implements Engine.Listener, AutoCloseable {
 
     public Federation(Engine engine) {
         this.engine = engine;
+        mesh.watch(new LinkEvents(engine));
     }
 
     public Mesh mesh() {
@@ -116,9 +117,9 @@ public final class Federation implements Engine.Listener, AutoCloseable {
                 return old;
             }
             // The address that it was given stays, since it may be the only one that is reached from here.
-            URI given = Endpoint.parse(old.addresses(), "", false).address();
-            List<URI> all =
-                    Stream.concat(Stream.of(given), servers.stream()).distinct().toList();
+            List<URI> all = Stream.concat(Stream.of(old.givenAddress()), servers.stream())
+                    .distinct()
+                    .toList();
             return new Affiliation.Parent(old.name(), Endpoint.format(all), old.secret());
         };
         Thread.startVirtualThread(() -> {

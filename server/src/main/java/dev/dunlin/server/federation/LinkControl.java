@@ -61,18 +61,21 @@ public final class LinkControl {
         for (Affiliation.Parent parent : stored.parents()) {
             boolean first = parent.equals(stored.parent());
             links.add(neighbour(
-                    parent.name(), first ? FederationStatus.Relation.PARENT : FederationStatus.Relation.FALLBACK));
+                    parent.name(),
+                    first ? FederationStatus.Relation.PARENT : FederationStatus.Relation.FALLBACK,
+                    parent.addresses()));
         }
         engine.query(round -> PoolInvitations.children(round.store().accounts())).stream()
                 .map(Credential::label)
                 .sorted()
-                .forEach(child -> links.add(neighbour(child, FederationStatus.Relation.CHILD)));
+                .forEach(child -> links.add(neighbour(child, FederationStatus.Relation.CHILD, null)));
         return stored.name().isEmpty()
                 ? new FederationStatus(null, links, List.of(), stored.lending())
                 : new FederationStatus(stored.name(), links, members(stored.name()), stored.lending());
     }
 
-    private FederationStatus.Neighbour neighbour(String pool, FederationStatus.Relation relation) {
+    private FederationStatus.Neighbour neighbour(
+            String pool, FederationStatus.Relation relation, @Nullable String addresses) {
         boolean upward = relation != FederationStatus.Relation.CHILD;
         Hop hop = federation.link(pool);
         if (hop == null || hop.upward != upward) {
@@ -81,10 +84,17 @@ public final class LinkControl {
                     .filter(_ -> upward)
                     .map(Throwable::getMessage)
                     .orElse(null);
-            return new FederationStatus.Neighbour(pool, relation, null, trouble, 0, 0, 0);
+            return new FederationStatus.Neighbour(pool, relation, addresses, null, trouble, 0, 0, 0);
         }
         return new FederationStatus.Neighbour(
-                pool, relation, hop.sinceMillis, null, hop.sentBytes.get(), hop.receivedBytes.get(), hop.pipes());
+                pool,
+                relation,
+                addresses,
+                hop.sinceMillis,
+                null,
+                hop.sentBytes.get(),
+                hop.receivedBytes.get(),
+                hop.pipes());
     }
 
     /** Only the root knows them all. What this pool knows itself is newer, and must do if the root is silent. */

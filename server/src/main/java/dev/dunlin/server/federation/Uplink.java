@@ -59,12 +59,12 @@ final class Uplink implements AutoCloseable {
     }
 
     boolean leadsTo(Affiliation.Parent parent) {
-        return first.parent.secret().equals(parent.secret());
+        return first.leadsTo(parent);
     }
 
     void setFallback(Affiliation.@Nullable Parent fallback) {
         Way old = second;
-        if (old != null && fallback != null && old.parent.secret().equals(fallback.secret())) {
+        if (old != null && fallback != null && old.leadsTo(fallback)) {
             return;
         }
         second = fallback == null ? null : new Way(fallback);
@@ -171,6 +171,12 @@ final class Uplink implements AutoCloseable {
             Endpoint learning = new Endpoint(
                     known.address(), known.others(), known.token(), false, all -> onServers.accept(parent, all));
             dialer = new Dialer(() -> learning);
+        }
+
+        /** Servers that it has learnt of make no difference. */
+        boolean leadsTo(Affiliation.Parent other) {
+            return parent.secret().equals(other.secret())
+                    && parent.givenAddress().equals(other.givenAddress());
         }
     }
 
