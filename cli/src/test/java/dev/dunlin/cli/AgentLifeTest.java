@@ -63,6 +63,7 @@ class AgentLifeTest {
             Path javaPid = sandbox.work().resolve("pid.java");
             String pidFile = javaPid.toString();
             String gate = sandbox.work().resolve("java.go").toString();
+            long submittedNanos = System.nanoTime();
             var function = dunlin.submit(() -> {
                 Files.writeString(Path.of(pidFile), ProcessHandle.current().pid() + "\n");
                 while (!Files.exists(Path.of(gate))) {
@@ -77,6 +78,7 @@ class AgentLifeTest {
                             .toString())
                     .isEqualTo("[{\"name\":\"a\",\"state\":\"paused\"}]");
             processes.forEach(Watched::awaitSuspended);
+            long suspendedNanos = System.nanoTime();
             assertThat(remote.tasks()).map(AgentTask::state).containsOnly(TaskState.PAUSED);
 
             server.kill();
@@ -85,10 +87,16 @@ class AgentLifeTest {
             Sandbox.await(() -> log("a").stream().anyMatch(line -> line.contains("It was paused by")));
             assertThat(processes).allMatch(Watched::suspended);
 
+            long pauseNanos = System.nanoTime() - suspendedNanos;
             assertThat(remote.act(AgentAction.DRAIN)).isEqualTo(AgentState.DRAINING);
             processes.forEach(Watched::awaitRunning);
             sandbox.write("java.go", "");
             assertThat(function.join()).isEqualTo("done");
+            long mostMicros = (System.nanoTime() - submittedNanos - pauseNanos / 2) / 1000;
+            assertThat(dunlin.job(dunlin.jobs(1).getFirst().id()).attempts(1))
+                    .as("the function's time, which leaves out its pause")
+                    .singleElement()
+                    .matches(attempt -> attempt.durationMicros() < mostMicros);
 
             assertThat(sandbox.run("agents", "stop", "a", "--wait").succeeded().out())
                     .contains("stopped");
