@@ -1,19 +1,29 @@
 package dev.dunlin.cli;
 
 import dev.dunlin.api.EventFilter;
+import dev.dunlin.api.EventKind;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** The options that choose events. */
 final class EventOptions {
+    static final class Kinds implements Iterable<String> {
+        @Override
+        public Iterator<String> iterator() {
+            return Stream.of(EventKind.values()).map(EventKind::toString).iterator();
+        }
+    }
+
     @Option(
             names = "--kind",
             paramLabel = "KIND",
             split = ",",
-            description =
-                    "Only these: job.submitted, job.finished, task.started, attempt.ended, task.ended, task.paused, task.resumed, agent.joined, agent.lost, agent.stopped.")
+            completionCandidates = Kinds.class,
+            description = "Only these: ${COMPLETION-CANDIDATES}.")
     List<String> kinds = new ArrayList<>();
 
     @Option(names = "--job", paramLabel = "JOB", description = "Only those of this job.")
