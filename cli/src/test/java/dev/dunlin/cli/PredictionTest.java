@@ -155,5 +155,13 @@ class PredictionTest {
         assertThat(sandbox.run("predict", "--estimate", "5m", "--", "new").out())
                 .contains("from your estimate");
         assertThat(sandbox.run("predict", "--on", "b", "--", "new").err()).contains("no agent 'b'");
+
+        sandbox.write("model.yaml", "parts: {all: {pattern: serial, work: sise}}\n");
+        assertThat(sandbox.run("predict --model model.yaml -- solve --size 5".split(" "))
+                        .exited(2)
+                        .err())
+                .contains("The model uses 'sise'");
+        sandbox.run("predict --model model.yaml --array 1-3 --param sise=2 -- solve".split(" "))
+                .succeeded();
     }
 }

@@ -116,14 +116,25 @@ public final class Terms {
         }
     }
 
-    /** Refuses a job whose first task lacks a number that the model needs. */
-    public void checkSuits(JobSpec spec) {
+    /**
+     * Refuses a job whose model has a mistake, or needs a number that its first task lacks.
+     *
+     * @param supposed the names of numbers that it has besides its own
+     */
+    public static void check(JobSpec spec, Set<String> supposed) {
+        if (spec.options().model() != null) {
+            new Terms(spec.options().model()).checkSuits(spec, supposed);
+        }
+    }
+
+    private void checkSuits(JobSpec spec, Set<String> supposed) {
         Sweep sweep = new Sweep(spec);
         if (sweep.size() > 0) {
             int task = sweep.tasks().get(0);
             byte[] input = sweep.hasInputs() ? sweep.inputs().getFirst() : new byte[0];
             Set<String> given = new LinkedHashSet<>(
                     new Describer(spec).of(task, input).parameters().keySet());
+            given.addAll(supposed);
             given.add(INPUT_BYTES);
             checkGiven(
                     given,

@@ -35,6 +35,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -163,9 +164,7 @@ public final class JobControl {
             if (step.options().prefer() != null) {
                 Expression.checkPreference("The preference", step.options().prefer());
             }
-            if (step.options().model() != null) {
-                new Terms(step.options().model()).checkSuits(step);
-            }
+            Terms.check(step, Set.of());
         }
     }
 

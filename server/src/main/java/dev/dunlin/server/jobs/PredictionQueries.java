@@ -15,6 +15,7 @@ import dev.dunlin.core.JobView;
 import dev.dunlin.core.fleet.Agent;
 import dev.dunlin.core.job.JobTerms;
 import dev.dunlin.core.job.TaskSets;
+import dev.dunlin.core.model.Terms;
 import dev.dunlin.core.prediction.Footprints;
 import dev.dunlin.core.prediction.Host;
 import dev.dunlin.core.prediction.KeptRun;
@@ -92,6 +93,7 @@ public final class PredictionQueries {
                 .bind(variation.declareIn(given))
                 .changeOptions(options -> options.toBuilder().user(user).build());
         Submissions.check(spec);
+        spec.work().forEach(step -> Terms.check(step, variation.params().keySet()));
         return new Answer(variation)
                 .of(spec.work().size(), i -> Part.of(spec.work().get(i)));
     }
