@@ -371,6 +371,8 @@ final class Explainer {
                             List.of("aside", agent.name() + ": " + shape.aside().get(agent.name())), 1, Integer::sum);
                 } else if (!agent.free().fits(shape.needs())) {
                     reasons.merge(List.of("busy", "no room for " + shape.needs()), 1, Integer::sum);
+                } else if (own != null && dispatcher.promisedAway(own, agent, now)) {
+                    reasons.merge(List.of("reserved", "kept for work with a deadline"), 1, Integer::sum);
                 } else if (holder.isPresent()) {
                     reasons.merge(
                             List.of(

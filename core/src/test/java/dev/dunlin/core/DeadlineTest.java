@@ -127,7 +127,9 @@ class DeadlineTest {
         pool.agent("a", 4);
         long first = pool.submit(2, 10 * MINUTE, lasting(10 * MINUTE).maxRunning(1));
         long wide = promise(1, 5 * MINUTE, lasting(5 * MINUTE).cpus(4).after(first), 40 * MINUTE);
-        pool.submit(3, 10 * HOUR, lasting(10 * HOUR).priority(9).user("bob"));
+        long hog = pool.submit(3, 10 * HOUR, lasting(10 * HOUR).priority(9).user("bob"));
+        pool.settle();
+        assertThat(pool.explain(hog).obstacles()).singleElement().asString().contains("with a deadline");
         long brief = pool.submit(500, MINUTE, lasting(MINUTE).priority(5).user("cat"));
         pool.run(5 * MINUTE);
         assertThat(pool.runningOn(brief)).hasSizeGreaterThanOrEqualTo(3);

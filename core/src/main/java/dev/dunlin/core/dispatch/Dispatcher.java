@@ -116,6 +116,11 @@ public final class Dispatcher {
         return Optional.ofNullable(reservations.holder(agent));
     }
 
+    /** Whether a task of the line would still run on the agent when a promise needs the room. */
+    public boolean promisedAway(Line line, Agent agent, long now) {
+        return !reservations.safeguard.allows(line, agent, now);
+    }
+
     /** Whether the line last left a free agent, because a busy one would finish its tasks sooner. */
     public boolean awaitsFaster(Line line) {
         return suitability != null && suitability.waits(line);
