@@ -1,5 +1,7 @@
 package dev.dunlin.agent;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.dunlin.agent.facts.Observer;
 import dev.dunlin.agent.process.Leftovers;
 import dev.dunlin.agent.run.Jars;
@@ -11,6 +13,7 @@ import dev.dunlin.api.DunlinException;
 import dev.dunlin.expression.Expression;
 import dev.dunlin.protocol.AgentFacts;
 import dev.dunlin.protocol.AgentProfile;
+import dev.dunlin.protocol.Restraint;
 import dev.dunlin.protocol.TaskFacts;
 import dev.dunlin.protocol.wire.Blobs;
 import dev.dunlin.protocol.wire.Dialer;
@@ -122,6 +125,20 @@ public final class Agent implements AutoCloseable {
     /** Completes when it is told to shut down, or reaches its end date. It is for the caller to close it. */
     public CompletableFuture<Boolean> dismissal() {
         return foreman.dismissal();
+    }
+
+    Map<String, Object> facts() {
+        observer.awaitFirstReadings();
+        return observer.facts();
+    }
+
+    /** @param cause null once there is none */
+    void holdBack(@Nullable Restraint cause) {
+        requireNonNull(steward).holdBack(cause);
+    }
+
+    boolean idle() {
+        return foreman.idle();
     }
 
     /** Stops what runs, with its grace, and hands all work back. */

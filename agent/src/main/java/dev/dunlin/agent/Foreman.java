@@ -159,6 +159,16 @@ final class Foreman implements Link.Listener {
         return !dozing;
     }
 
+    /** Whether it holds no task, running or not. */
+    boolean idle() {
+        lock.lock();
+        try {
+            return workload.idle();
+        } finally {
+            lock.unlock();
+        }
+    }
+
     int running() {
         lock.lock();
         try {

@@ -33,6 +33,8 @@ final class Steward implements AutoCloseable {
             Thread.ofPlatform().name("dunlin-steward").daemon().unstarted(this::run);
     private long sampleAtNanos = System.nanoTime() + TimeUnit.SECONDS.toNanos(1);
     private @Nullable Restraint told;
+    private @Nullable Restraint watched;
+    private @Nullable Restraint heldBack;
     private volatile boolean closed;
 
     /** Returns after its first look, so that the agent joins as what it is. */
@@ -51,8 +53,7 @@ final class Steward implements AutoCloseable {
             keepWatch();
         } catch (RuntimeException | Error bug) {
             LOG.error("The agent can no longer watch its machine", bug);
-            foreman.restrain(
-                    new Restraint(Restraint.Level.HAND_BACK, "It can no longer watch its machine; its log says why."));
+            watch(new Restraint(Restraint.Level.HAND_BACK, "It can no longer watch its machine; its log says why."));
         }
     }
 
@@ -74,6 +75,22 @@ final class Steward implements AutoCloseable {
         if (workstation != null) {
             restraint = Restraint.stricter(restraint, workstation.look(foreman.active()));
         }
+        watch(restraint);
+    }
+
+    private synchronized void watch(@Nullable Restraint restraint) {
+        watched = restraint;
+        tell();
+    }
+
+    /** A cause besides those that it watches for, in place of the one before. */
+    synchronized void holdBack(@Nullable Restraint cause) {
+        heldBack = cause;
+        tell();
+    }
+
+    private void tell() {
+        Restraint restraint = Restraint.stricter(watched, heldBack);
         if (!Objects.equals(restraint, told)) {
             told = restraint;
             LOG.info(restraint == null ? "The machine is free for tasks." : restraint.describe());

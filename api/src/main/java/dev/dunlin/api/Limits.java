@@ -64,6 +64,18 @@ public final class Limits {
     public static final int SELF_RESCHEDULED_ATTEMPTS = 1000;
 
     public static final int STEPS = 1_000_000;
+
+    /** Steps of a job that declares its data, or has steps that run together. */
+    public static final int COMPONENTS = 200;
+
+    public static final int POOLS_OF_AGENT = 16;
+
+    /** The most pools, besides its home, that are asked to run a job's components. */
+    public static final int POOLS_PLANNED = 31;
+
+    /** Of one step that runs together with others. */
+    public static final int TASKS_TOGETHER = 1000;
+
     public static final int JOBS_WAITED_FOR = 1000;
     public static final int RETRIES = 1000;
     public static final int NAME_CHARS = 200;

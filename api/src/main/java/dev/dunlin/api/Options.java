@@ -46,6 +46,7 @@ import org.jspecify.annotations.Nullable;
  * @param model what a task's time is made of, for predictions
  * @param budget the most that other pools may charge for the job; null for no limit
  * @param least what the choice of pools makes least, within the deadline and the budget
+ * @param component what bears on the pool in which it runs
  */
 public record Options(
         @Nullable String name,
@@ -76,6 +77,7 @@ public record Options(
         boolean open,
         Staging staging,
         @Nullable CpuRange cpuRange,
+        @Nullable Component component,
         @Nullable PerformanceModel model,
         @Nullable Credits budget,
         @Nullable Goal least) {
@@ -222,6 +224,7 @@ public record Options(
         builder.name = name;
         builder.cpus = cpus;
         builder.cpuRange = cpuRange;
+        builder.component = component;
         builder.model = model;
         builder.budget = budget;
         builder.least = least;
@@ -266,6 +269,7 @@ public record Options(
         private @Nullable String name;
         private double cpus = 1;
         private @Nullable CpuRange cpuRange;
+        private @Nullable Component component;
         private @Nullable PerformanceModel model;
         private @Nullable Credits budget;
         private @Nullable Goal least;
@@ -317,6 +321,33 @@ public record Options(
         public Builder model(PerformanceModel model) {
             this.model = model;
             return this;
+        }
+
+        /** The only pool of the federation in which it may run. */
+        public Builder pool(String name) {
+            return component(
+                    new Component(name, declared().together(), declared().data(), null));
+        }
+
+        /** The steps of a workflow that give the same name start all their tasks at once, or none. */
+        public Builder together(String group) {
+            return component(new Component(declared().pool(), group, declared().data(), null));
+        }
+
+        /** What it takes from a step that it waits for, or exchanges with one that it runs together with. */
+        public Builder data(String step, long bytes) {
+            Map<String, Long> data = new TreeMap<>(declared().data());
+            data.put(step, bytes);
+            return component(new Component(declared().pool(), declared().together(), data, null));
+        }
+
+        public Builder component(@Nullable Component component) {
+            this.component = component;
+            return this;
+        }
+
+        private Component declared() {
+            return component == null ? Component.NONE : component;
         }
 
         public Builder memoryBytes(long memoryBytes) {
@@ -504,6 +535,7 @@ public record Options(
                     open,
                     staging,
                     cpuRange,
+                    component,
                     model,
                     budget,
                     least);

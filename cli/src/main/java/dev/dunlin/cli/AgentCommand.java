@@ -4,6 +4,7 @@ import static dev.dunlin.api.DunlinException.badInput;
 
 import dev.dunlin.agent.Agent;
 import dev.dunlin.agent.AgentSettings;
+import dev.dunlin.agent.FreeAgent;
 import dev.dunlin.agent.Logbook;
 import dev.dunlin.agent.facts.SensorSettings;
 import dev.dunlin.agent.facts.Traits;
@@ -136,6 +137,12 @@ final class AgentCommand implements Callable<Integer> {
                     "For a machine that is rented: use a temporary home, and end once revoked or without a server for 15m.")
     boolean ephemeral;
 
+    @Option(
+            names = "--offer-interval",
+            paramLabel = "TIME",
+            description = "With several pools, how often it asks what each offers (default: 30s).")
+    Duration offerInterval = Duration.ofSeconds(30);
+
     @Mixin
     HarvestOptions harvest;
 
@@ -149,8 +156,11 @@ final class AgentCommand implements Callable<Integer> {
         if (!ephemeral) {
             return run(Home.fromEnvironment());
         }
-        if (joining.addresses == null) {
+        if (joining.addresses.isEmpty()) {
             throw badInput("--ephemeral needs --join, since its home starts out empty.");
+        }
+        if (joining.addresses.size() > 1) {
+            throw badInput("An --ephemeral agent is rented for one pool, so it takes one --join.");
         }
         try (EphemeralHome temporary = EphemeralHome.create()) {
             return run(temporary.home());
@@ -194,30 +204,47 @@ final class AgentCommand implements Callable<Integer> {
         Resources offer = offer();
         Traits traits = traits();
         Tenants.Wishes wishes = Tenants.Wishes.parse(allowedUsers, accounts);
+        Duration interval = offerInterval();
         Claim claim = claimName(home);
-        Joining.Way way = joining.enter(home, claim.name());
+        FileSettings files = new FileSettings(
+                cacheBytes,
+                Set.copyOf(
+                        fileSystems.isEmpty() ? Arguments.fileSystem().stream().toList() : fileSystems));
+        List<Joining.Way> ways = joining.enter(home, claim.name());
         CompletableFuture<Optional<DunlinException>> stop = new CompletableFuture<>();
         Signals.onStop(() -> stop.complete(Optional.empty()));
-        try (Closeable _ = claim.lock();
-                Agent agent = new Agent(
-                        new AgentSettings(
-                                claim.name(),
-                                offer,
-                                traits,
-                                home,
-                                way.locator(),
-                                0,
-                                Tenants.of(way.owner(), wishes),
-                                new FileSettings(
-                                        cacheBytes,
-                                        Set.copyOf(
-                                                fileSystems.isEmpty()
-                                                        ? Arguments.fileSystem().stream()
-                                                                .toList()
-                                                        : fileSystems)),
-                                hours,
-                                workstation),
-                        logbook)) {
+        try (Closeable _ = claim.lock()) {
+            List<AgentSettings> pools = ways.stream()
+                    .map(way -> new AgentSettings(
+                            claim.name(),
+                            offer,
+                            traits,
+                            way.home(),
+                            way.locator(),
+                            0,
+                            Tenants.of(way.owner(), wishes),
+                            files,
+                            hours,
+                            workstation))
+                    .toList();
+            if (pools.size() > 1) {
+                new FreeAgent(pools, interval, logbook).run(stop);
+            } else {
+                serve(pools.getFirst(), logbook, stop);
+            }
+        }
+        return Main.SUCCESS;
+    }
+
+    Duration offerInterval() {
+        if (offerInterval.toMillis() < 100) {
+            throw badInput("--offer-interval must be at least 100ms.");
+        }
+        return offerInterval;
+    }
+
+    private void serve(AgentSettings settings, Logbook logbook, CompletableFuture<Optional<DunlinException>> stop) {
+        try (Agent agent = new Agent(settings, logbook)) {
             var _ = agent.dismissal().thenRun(() -> stop.complete(Optional.empty()));
             if (ephemeral) {
                 var _ = agent.abandonment().thenAccept(reason -> stop.complete(Optional.of(reason)));
@@ -229,12 +256,11 @@ final class AgentCommand implements Callable<Integer> {
                 throw refusal.get();
             }
         }
-        return Main.SUCCESS;
     }
 
     /** Several agents on one machine number themselves, and one that is started again gets its name back. */
     private Claim claimName(Home home) throws IOException {
-        Iterator<String> joined = home.joinedAgents().iterator();
+        Iterator<String> joined = Joining.agents(home).iterator();
         for (int number = 1; ; ) {
             String candidate = name != null ? name : joined.hasNext() ? joined.next() : numbered(number++);
             AgentProfile.checkName(candidate);
@@ -251,7 +277,7 @@ final class AgentCommand implements Callable<Integer> {
     /** The one that the first agent in this home would get. */
     String lastingName(Home home) {
         String chosen =
-                name != null ? name : home.joinedAgents().stream().findFirst().orElseGet(Machine::hostName);
+                name != null ? name : Joining.agents(home).stream().findFirst().orElseGet(Machine::hostName);
         AgentProfile.checkName(chosen);
         return chosen;
     }

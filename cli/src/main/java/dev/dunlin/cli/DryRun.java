@@ -1,6 +1,7 @@
 package dev.dunlin.cli;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.dunlin.api.Component;
 import dev.dunlin.api.DunlinException;
 import dev.dunlin.api.IndexRanges;
 import dev.dunlin.api.JobSpec;
@@ -9,10 +10,12 @@ import dev.dunlin.api.Quote;
 import dev.dunlin.api.Step;
 import dev.dunlin.cli.show.Terminal;
 import dev.dunlin.protocol.CommandTemplate;
+import dev.dunlin.protocol.ComponentRules;
 import dev.dunlin.protocol.ShellSyntax;
 import dev.dunlin.protocol.StepGraph;
 import dev.dunlin.protocol.Sweep;
 import dev.dunlin.protocol.text.Outlooks;
+import dev.dunlin.protocol.text.Plans;
 import dev.dunlin.protocol.text.Words;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -69,6 +72,13 @@ final class DryRun {
 
     /** Without a deadline to check, a dry run needs no server. */
     static void quote(JobSpec job) {
+        if (ComponentRules.planned(job)) {
+            plan(job);
+            return;
+        }
+        if (job.work().stream().anyMatch(work -> Component.of(work).pool() != null)) {
+            return; // this pool's queue says nothing of another's
+        }
         boolean promised = job.options().deadlineMillis() != 0;
         Quote quote;
         try (PoolAccess pool = PoolAccess.lastingOnly()) {
@@ -88,6 +98,17 @@ final class DryRun {
             Terminal.say("The deadline " + Moments.format(job.options().deadlineMillis()) + " would be promised.");
         } else if (quote.earliestDeadlineMillis() != null) {
             Terminal.say("The earliest deadline is '" + Moments.format(quote.earliestDeadlineMillis()) + "'.");
+        }
+    }
+
+    private static void plan(JobSpec job) {
+        try (PoolAccess pool = PoolAccess.lastingOnly()) {
+            Plans.lines(pool.api().plan(job)).forEach(Terminal::say);
+        } catch (DunlinException e) {
+            if (e.code() != DunlinException.Code.UNAVAILABLE) {
+                throw e;
+            }
+            Terminal.say("Without a server there is no plan of pools to show.");
         }
     }
 

@@ -61,6 +61,7 @@ final class InstallCommand implements Callable<Integer> {
         // What the agent would refuse is refused now, and not in a log that no one reads.
         agent.offer();
         agent.traits();
+        agent.offerInterval();
         agent.harvest.hours();
         agent.harvest.workstation();
         Tenants.Wishes.parse(agent.allowedUsers, agent.accounts);
@@ -71,14 +72,16 @@ final class InstallCommand implements Callable<Integer> {
         Service planned = new Service(
                 name, home.path(), System.getProperty("dunlin.command", "dunlin"), arguments, environment(home, agent));
 
-        if (agent.joining.addresses == null && home.agentPass(name).isEmpty() && !home.servesItself()) {
+        if (agent.joining.addresses.isEmpty() && Joining.known(home, name).isEmpty() && !home.servesItself()) {
             throw badInput("The agent " + name + " has not joined a pool, and no server has its home here."
                     + " Add the --join and --token that 'dunlin agents invite' prints.");
         }
-        if (agent.joining.addresses != null) {
+        if (!agent.joining.addresses.isEmpty()) {
             agent.joining.enter(home, name);
         }
-        home.agentPass(name).ifPresent(pass -> checkCredential(name, home.endpoint(pass)));
+        for (Home known : Joining.known(home, name)) {
+            checkCredential(name, known.endpoint(known.agentPass(name).orElseThrow()));
+        }
         service.installer(home).install(planned);
         return Main.SUCCESS;
     }

@@ -161,6 +161,10 @@ final class JobOptions implements Flags {
     @Option(names = "--on", paramLabel = "AGENT,...", description = "Run only on the agents of these names.")
     List<String> on = new ArrayList<>();
 
+    @Option(names = "--pool", paramLabel = "POOL", description = "Run only in this pool of the federation.")
+    @Nullable
+    String pool;
+
     @Option(names = "--nodes", paramLabel = "N", description = "Run each task on N agents at once (default: 1).")
     int nodes = 1;
 
@@ -304,6 +308,9 @@ final class JobOptions implements Flags {
         }
         if (deadline != null) {
             options.deadline(Moments.parse(deadline, ZonedDateTime.now(ZoneId.systemDefault())));
+        }
+        if (pool != null) {
+            options.pool(pool);
         }
         if (prefer != null) {
             options.prefer(prefer);

@@ -1,52 +1,126 @@
 package dev.dunlin.cli;
 
 import static dev.dunlin.api.DunlinException.badInput;
+import static java.util.Objects.requireNonNullElse;
 
+import dev.dunlin.api.Limits;
 import dev.dunlin.client.http.AccountsApi;
 import dev.dunlin.protocol.Users;
 import dev.dunlin.protocol.wire.Endpoint;
 import dev.dunlin.protocol.wire.Home;
 import dev.dunlin.protocol.wire.Pass;
 import dev.dunlin.protocol.wire.Secrets;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import picocli.CommandLine.Option;
 
 /** How an agent gets in: with an invitation, with the credential that one gave it before, or with the home's token. */
 final class Joining {
+    private static final String FURTHER = "pools";
+
     @Option(
             names = "--join",
             paramLabel = "ADDRESSES",
             description =
-                    "Join the pool at these servers, as 'dunlin agents invite' prints. Needed only the first time.")
-    @Nullable
-    String addresses;
+                    "Join the pool at these servers, as 'dunlin agents invite' prints. Needed only the first time. Repeat it, with its --token, to work for whichever pool offers most.")
+    List<String> addresses = new ArrayList<>();
 
     @Option(
             names = "--token",
             paramLabel = "SECRET",
-            defaultValue = "${env:DUNLIN_TOKEN}",
             description = "The invitation, with --join (default: DUNLIN_TOKEN).")
-    @Nullable
-    String invitation;
+    List<String> invitations = new ArrayList<>();
 
-    /** @param owner the user who answers for the agent */
-    record Way(Supplier<Endpoint> locator, String owner) {}
+    /**
+     * @param home for what the agent keeps of this pool's work
+     * @param owner the user who answers for the agent
+     */
+    record Way(Home home, Supplier<Endpoint> locator, String owner) {}
 
-    Way enter(Home home, String name) {
-        Optional<Pass> saved = home.agentPass(name);
-        if (addresses == null) {
-            if (saved.isPresent()) {
-                return with(home, saved.get());
+    /** One for each pool that the agent knows. With {@code --join} those are the ones that it names, and no others. */
+    List<Way> enter(Home home, String name) {
+        List<Home> known = known(home, name);
+        if (addresses.isEmpty()) {
+            if (!known.isEmpty()) {
+                return known.stream()
+                        .map(each -> with(each, each.agentPass(name).orElseThrow()))
+                        .toList();
             }
             home.checkConfiguredServer();
-            return new Way(home::ownersServer, Users.ofThisProcess());
+            return List.of(new Way(home, home::ownersServer, Users.ofThisProcess()));
         }
-        if (invitation == null || invitation.isBlank()) {
-            throw badInput("--join needs --token. 'dunlin agents invite' prints the whole line.");
+        Map<Home, Endpoint> homes = homes(home, known, name);
+        List<Way> ways = new ArrayList<>();
+        homes.forEach((own, pool) -> ways.add(enter(own, name, pool)));
+        known.stream().filter(each -> !homes.containsKey(each)).forEach(each -> each.removeAgentPass(name));
+        return ways;
+    }
+
+    private static Stream<Home> all(Home home) {
+        return Stream.concat(Stream.of(home), home.inner(FURTHER).stream());
+    }
+
+    /** A home for each pool that the agent has joined. */
+    static List<Home> known(Home home, String name) {
+        return all(home).filter(each -> each.agentPass(name).isPresent()).toList();
+    }
+
+    /** The names of the agents that have joined any pool from this home. */
+    static List<String> agents(Home home) {
+        return all(home)
+                .flatMap(each -> each.joinedAgents().stream())
+                .distinct()
+                .toList();
+    }
+
+    private List<Endpoint> pools() {
+        // The launcher moves them there, with spaces in between.
+        List<String> tokens = invitations.isEmpty()
+                ? List.of(requireNonNullElse(System.getenv("DUNLIN_TOKEN"), "")
+                        .strip()
+                        .split("\\s+"))
+                : invitations;
+        if (tokens.size() != addresses.size() || tokens.stream().anyMatch(String::isBlank)) {
+            throw badInput(
+                    addresses.size() == 1 && tokens.size() <= 1
+                            ? "--join needs --token. 'dunlin agents invite' prints the whole line."
+                            : "Each --join needs one --token of its own, in the same order.");
         }
-        Endpoint pool = Endpoint.parse(addresses, invitation.strip(), false);
+        if (addresses.size() > Limits.POOLS_OF_AGENT || Set.copyOf(addresses).size() < addresses.size()) {
+            throw badInput("An agent may know up to " + Limits.POOLS_OF_AGENT + " pools, and each only once.");
+        }
+        return IntStream.range(0, tokens.size())
+                .mapToObj(i -> Endpoint.parse(addresses.get(i), tokens.get(i).strip(), false))
+                .toList();
+    }
+
+    /** A pool keeps its home in whatever order it is named, since its invitation may not work twice. */
+    private Map<Home, Endpoint> homes(Home home, List<Home> known, String name) {
+        List<Endpoint> pools = pools();
+        Map<String, Home> byOrigin = new HashMap<>();
+        known.forEach(each -> byOrigin.put(each.agentPass(name).orElseThrow().origin(), each));
+        boolean taken = pools.stream().anyMatch(pool -> home.equals(byOrigin.get(Secrets.id(pool.token()))));
+        Map<Home, Endpoint> homes = new LinkedHashMap<>();
+        for (Endpoint pool : pools) {
+            String origin = Secrets.id(pool.token());
+            Home fresh = taken || homes.containsKey(home)
+                    ? new Home(home.folder(FURTHER).resolve(origin))
+                    : home;
+            homes.put(byOrigin.getOrDefault(origin, fresh), pool);
+        }
+        return homes;
+    }
+
+    private static Way enter(Home home, String name, Endpoint pool) {
+        Optional<Pass> saved = home.agentPass(name);
         String origin = Secrets.id(pool.token());
         // A service is started with the same line each time, long after its invitation has expired.
         if (saved.isPresent() && saved.get().origin().equals(origin)) {
@@ -63,6 +137,6 @@ final class Joining {
     }
 
     private static Way with(Home home, Pass pass) {
-        return new Way(() -> home.endpoint(pass), pass.user());
+        return new Way(home, () -> home.endpoint(pass), pass.user());
     }
 }

@@ -26,6 +26,7 @@ import dev.dunlin.protocol.AgentProfile;
 import dev.dunlin.protocol.FederationRequests;
 import dev.dunlin.protocol.FromAgent;
 import dev.dunlin.protocol.FromClient;
+import dev.dunlin.protocol.PoolOffer;
 import dev.dunlin.protocol.Provisions;
 import dev.dunlin.protocol.Resources;
 import dev.dunlin.protocol.ToAgent;
@@ -74,6 +75,7 @@ class AccessTest {
             "POST /api/jobs",
             "POST /api/predictions",
             "POST /api/quotes",
+            "POST /api/plans",
             "GET /api/kinds",
             "DELETE /api/kinds",
             "GET /console/predictions",
@@ -229,7 +231,10 @@ class AccessTest {
                                     ? 101
                                     : name.equals("GET /api/blobs/{hash}")
                                             ? 404
-                                            : path.equals(Provisions.Request.PATH) ? 400 : 403);
+                                            : Set.of(Provisions.Request.PATH, PoolOffer.Request.PATH)
+                                                            .contains(path)
+                                                    ? 400
+                                                    : 403);
             assertThat(pool.status(child, route.method(), path))
                     .as("child pool: " + name)
                     .isEqualTo(path.equals(Link.POOL_PATH) ? 101 : 403);

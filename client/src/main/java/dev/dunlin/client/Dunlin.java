@@ -3,6 +3,7 @@ package dev.dunlin.client;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.dunlin.api.AgentStatus;
+import dev.dunlin.api.ComponentPlan;
 import dev.dunlin.api.EventFilter;
 import dev.dunlin.api.JobQuery;
 import dev.dunlin.api.JobSpec;
@@ -113,6 +114,11 @@ public final class Dunlin implements AutoCloseable {
     /** When the job would finish, and which deadline it could have. Nothing is submitted. */
     public Quote quote(JobSpec spec) {
         return session.api().quote(spec.changeOptions(Dunlin::inThisDirectory));
+    }
+
+    /** In which pools the steps of a workflow would run, by the data that they declare. Nothing is submitted. */
+    public ComponentPlan plan(JobSpec workflow) {
+        return session.api().plan(workflow.changeOptions(Dunlin::inThisDirectory));
     }
 
     /** A view for code that expects an executor. Shutting it down leaves this connection open. */

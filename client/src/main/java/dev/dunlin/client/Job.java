@@ -2,6 +2,7 @@ package dev.dunlin.client;
 
 import dev.dunlin.api.Attempt;
 import dev.dunlin.api.Channel;
+import dev.dunlin.api.ComponentPlan;
 import dev.dunlin.api.Counts;
 import dev.dunlin.api.Explanation;
 import dev.dunlin.api.FailureGroup;
@@ -29,6 +30,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -169,6 +171,11 @@ public final class Job {
     /** When it is expected to start and finish, and how its deadline stands. */
     public Projection projection() {
         return session.api().projection(id);
+    }
+
+    /** In which pools its steps run, and why. Empty unless they declare their data, or start together. */
+    public Optional<ComponentPlan> plan() {
+        return session.api().plan(id);
     }
 
     /** Why its tasks wait. */

@@ -33,6 +33,9 @@ public sealed interface Event {
     /** What the job waits for is being retried, so its skipped tasks wait again. */
     record Unskipped(long job) implements Event {}
 
+    /** @param step one of {@link Pool#awaitingRoom}, whose tasks now become ready */
+    record RoomReserved(long step) implements Event {}
+
     record Appended(long job, int firstTask, int count, int inputBytes) implements Event {}
 
     /** @param task null for all of them */

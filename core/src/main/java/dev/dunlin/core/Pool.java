@@ -9,6 +9,8 @@ import dev.dunlin.api.PoolResource;
 import dev.dunlin.api.Scheduling;
 import dev.dunlin.api.TaskState;
 import dev.dunlin.api.UserShare;
+import dev.dunlin.core.components.Desk;
+import dev.dunlin.core.components.Wish;
 import dev.dunlin.core.dispatch.CpuRanges;
 import dev.dunlin.core.dispatch.Dispatcher;
 import dev.dunlin.core.fleet.Agent;
@@ -92,6 +94,7 @@ public final class Pool {
     private final Promises promises;
     private final Projector projector;
     private @Nullable Forwarded forwarded;
+    private final Desk<Wish> desk;
 
     public Pool(PoolSetup setup) {
         this.setup = setup;
@@ -103,6 +106,7 @@ public final class Pool {
         promises = new Promises(scene, notices::add);
         projector = new Projector(scene, promises);
         dispatcher.heed(promises);
+        desk = new Desk<>(dispatcher.holds());
         Fates fates = new Fates(jobs, dispatcher);
         blackHoles = new BlackHoles(jobs, shares, matchmaker, dispatcher, fates);
         lifecycle = new Lifecycle(jobs, fleet, shares, dispatcher, fates, blackHoles, predictions, effects::add);
@@ -150,6 +154,7 @@ public final class Pool {
                 workflows.parts(job, task).forEach(part -> controls.resume(part, task, now));
             case Event.Rescheduled(long job, Integer task) ->
                 workflows.parts(job, task).forEach(part -> controls.reschedule(view(part), task));
+            case Event.RoomReserved(long step) -> dependencies.clear(jobs.get(step), now);
             case Event.Unskipped(long job) -> unskip(job, now);
             case Event.Restored(Job job) -> {
                 jobs.restore(job);
@@ -276,6 +281,7 @@ public final class Pool {
         cpuRanges.review(now);
         promises.review(now);
         projector.tidy(now);
+        desk.review(now);
         dispatcher.round(now);
         List<JobDelta> deltas = workflows.merge(jobs.takeDeltas(now, shares::running, this::forget), this::forget);
         Decisions decisions = new Decisions(
@@ -303,7 +309,7 @@ public final class Pool {
                 Math.min(
                         Math.min(jobs.nextAlarm(), promises.nextAlarm()),
                         Math.min(dispatcher.nextAlarm(), cpuRanges.nextAlarm())),
-                Math.min(fleet.nextLeaseCheck(), fleet.nextTurnMillis()));
+                Math.min(Math.min(fleet.nextLeaseCheck(), fleet.nextTurnMillis()), desk.nextAlarm()));
     }
 
     /** How to answer an agent's hello. Follow a welcome, and nothing else, with {@link Event.AgentJoined}. */
@@ -427,6 +433,28 @@ public final class Pool {
             forwarded = new Forwarded(jobs, fleet, shares, matchmaker, dispatcher, lifecycle, blackHoles);
         }
         return forwarded;
+    }
+
+    /** What it holds is not stored, and lapses unless it is asked for again. */
+    public Desk<Wish> desk() {
+        return desk;
+    }
+
+    /** Why the pool could not hold this room even if nothing ran. */
+    public Optional<String> whyNoRoom(Wish wish, long now) {
+        return dispatcher.holds().refusal(wish, now);
+    }
+
+    /** How many such tasks the agents that work now could run at once. */
+    public long slotsFor(Demand demand) {
+        Shape shape = matchmaker.shape(demand, 0);
+        fleet.reclassify();
+        return ledger.couldEverRun(shape) ? Math.max(shape.room(), shape.agents()) : 0;
+    }
+
+    /** The steps that wait for nothing but {@link Event.RoomReserved}. A view. */
+    public Set<Job> awaitingRoom() {
+        return dependencies.awaitingRoom();
     }
 
     public Policies policies() {

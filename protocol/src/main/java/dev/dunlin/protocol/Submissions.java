@@ -30,6 +30,7 @@ public final class Submissions {
         if (!spec.steps().isEmpty()) {
             var unused = new StepGraph(spec.steps(), name -> 0);
         }
+        ComponentRules.check(spec);
     }
 
     /** For steps that are added to a job, and so may wait for steps that only the server knows. */

@@ -24,6 +24,7 @@ import dev.dunlin.server.access.PoolInvitations;
 import dev.dunlin.server.access.TaskTokens;
 import dev.dunlin.server.access.Uploads;
 import dev.dunlin.server.access.UserControl;
+import dev.dunlin.server.components.Components;
 import dev.dunlin.server.console.Console;
 import dev.dunlin.server.console.Services;
 import dev.dunlin.server.engine.Engine;
@@ -47,6 +48,7 @@ import dev.dunlin.server.http.JobRoutes;
 import dev.dunlin.server.http.LinkRoutes;
 import dev.dunlin.server.http.MetricRoutes;
 import dev.dunlin.server.http.OutputRoutes;
+import dev.dunlin.server.http.PlanRoutes;
 import dev.dunlin.server.http.PoolRoutes;
 import dev.dunlin.server.http.PredictionRoutes;
 import dev.dunlin.server.http.ProviderRoutes;
@@ -74,6 +76,7 @@ import dev.dunlin.server.links.AgentLinks;
 import dev.dunlin.server.links.ClientLinks;
 import dev.dunlin.server.links.Peers;
 import dev.dunlin.server.links.PoolLinks;
+import dev.dunlin.server.links.Recruiter;
 import dev.dunlin.server.metrics.Monitor;
 import dev.dunlin.server.providers.Keepers;
 import dev.dunlin.server.providers.ProviderControl;
@@ -204,7 +207,9 @@ public final class Server implements AutoCloseable {
         Invitations invitations = new Invitations(users, keyring, this::addresses);
         Audit audit = new Audit(engine);
         Catalogue catalogue = new Catalogue(engine, blobs);
-        JobControl control = new JobControl(engine, blobs, uploads, catalogue);
+        Components components = new Components(engine);
+        engine.listen(components);
+        JobControl control = new JobControl(engine, blobs, uploads, catalogue, components);
         JobQueries queries = new JobQueries(engine, history);
         JobSearch jobSearch = new JobSearch(engine, history);
         TaskSearch taskSearch = new TaskSearch(engine, history, queries);
@@ -251,6 +256,7 @@ public final class Server implements AutoCloseable {
                                 new ProviderControl(engine),
                                 catalogue,
                                 control,
+                                components,
                                 tasks,
                                 queries,
                                 predictions,
@@ -272,6 +278,7 @@ public final class Server implements AutoCloseable {
                         new HealthRoutes(engine, this::servers),
                         new JobRoutes(control, queries, jobSearch, taskSearch),
                         new ControlRoutes(tasks),
+                        new PlanRoutes(control, components),
                         new PredictionRoutes(predictions),
                         output,
                         results,
@@ -284,7 +291,7 @@ public final class Server implements AutoCloseable {
                         new PoolRoutes(pool),
                         lasting,
                         routes -> federated.forEach(group -> group.addTo(routes)),
-                        new AgentRoutes(agentControl),
+                        new AgentRoutes(agentControl, new Recruiter(engine)),
                         new SchedulingRoutes(scheduling),
                         routes -> routes.ws(Link.AGENT_PATH, sockets -> agents.serve(sockets, gate), Access.AGENT)
                                 .ws(Link.CLIENT_PATH, sockets -> clients.serve(sockets, gate), Access.USER))));

@@ -50,6 +50,17 @@ public final class Observer implements AutoCloseable {
         watches.forEach(watch -> watch.thread.start());
     }
 
+    /** The facts that are known without an agent, and so without its sensors. */
+    public static Map<String, Object> glance(Traits traits, Path folder) {
+        Map<String, Object> facts = new TreeMap<>(traits.attributes());
+        facts.putAll(new MachineFacts(folder).read());
+        return facts;
+    }
+
+    public synchronized Map<String, Object> facts() {
+        return told;
+    }
+
     static void checkRoom(Map<String, Object> own) {
         int most = Limits.FACTS - MachineFacts.COUNT - Holdings.FACTS;
         if (own.size() > most) {

@@ -7,6 +7,7 @@ import dev.dunlin.api.JobSpec;
 import dev.dunlin.api.Limits;
 import dev.dunlin.api.Options;
 import dev.dunlin.api.Step;
+import dev.dunlin.api.Units;
 import dev.dunlin.cli.input.TextFile;
 import dev.dunlin.protocol.StepGraph;
 import dev.dunlin.protocol.text.Words;
@@ -128,11 +129,35 @@ public final class JobFile {
                 settings.remove(Keys.WITH); // the defaults' are for the steps that have a type
             }
             JobSpec spec = work(entry.place(), body, settings);
-            specs.add(spec.as(step(entry, body)));
+            specs.add(withCoupling(spec, body).as(step(entry, body)));
             rows += spec.rows().size();
             Limits.checkTasks("The list of all steps' rows", rows, Limits.LISTED_TASKS);
         }
         return specs;
+    }
+
+    private static JobSpec withCoupling(JobSpec spec, Map<String, Node.Entry> body) {
+        Node.Entry together = body.get(Keys.TOGETHER);
+        Node.Entry data = body.get(Keys.DATA);
+        if (together == null && data == null) {
+            return spec;
+        }
+        Options.Builder options = spec.options().toBuilder();
+        if (together != null) {
+            String group = together.value().asText("'together'");
+            located(together.place(), () -> options.together(group));
+        }
+        if (data != null) {
+            Map<String, Node.Entry> sources = data.value().asEntries("'data'");
+            if (sources.size() > Limits.COMPONENTS) {
+                throw data.place().mistake("'data' may name at most " + Limits.COMPONENTS + " steps.");
+            }
+            sources.forEach((step, entry) -> {
+                String size = entry.value().asText("The data from '" + step + "'");
+                located(entry.place(), () -> options.data(step, Units.parseBytes(size)));
+            });
+        }
+        return spec.options(options.build());
     }
 
     private static Step step(Node.Entry entry, Map<String, Node.Entry> body) {

@@ -66,6 +66,9 @@ public final class JobSchema {
                 described(
                         "What must have become of the steps that it waits for (default: success).",
                         Map.of("enum", List.of(Step.When.values())));
+            case Keys.DATA ->
+                described("How much it takes from each of these steps, or exchanges with it, as in 2G.", mapOf(TEXT));
+            case Keys.TOGETHER -> described("Steps that give the same name start all their tasks at once.", TEXT);
             case Keys.DEFAULTS -> described("Options for every step.", reference("stepDefaults"));
             case Keys.STEPS -> described("The steps, by name.", with(mapOf(reference("step")), "minProperties", 1));
             default -> throw new IllegalArgumentException(key);

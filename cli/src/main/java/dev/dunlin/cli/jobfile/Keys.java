@@ -24,6 +24,8 @@ final class Keys {
     static final String AFTER = "after";
     static final String AFTER_EACH = "after-each";
     static final String WHEN = "when";
+    static final String DATA = "data";
+    static final String TOGETHER = "together";
 
     /** Lets an editor find the schema of a job that is written as JSON. */
     static final String SCHEMA = "$schema";
@@ -63,7 +65,7 @@ final class Keys {
         Map<String, Key> shared = new LinkedHashMap<>(ofStep);
         shared.remove(TYPE); // like a command, it is each step's own
         defaults = new Section(shared, List.of());
-        step = new Section(ofStep, List.of(COMMAND, SHELL, AFTER, AFTER_EACH, WHEN));
+        step = new Section(ofStep, List.of(COMMAND, SHELL, AFTER, AFTER_EACH, WHEN, DATA, TOGETHER));
     }
 
     /** What to say of a key that does not belong in this section. */

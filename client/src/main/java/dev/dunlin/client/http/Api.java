@@ -9,6 +9,7 @@ import dev.dunlin.api.AgentStatus;
 import dev.dunlin.api.Attempt;
 import dev.dunlin.api.Cause;
 import dev.dunlin.api.Channel;
+import dev.dunlin.api.ComponentPlan;
 import dev.dunlin.api.Counts;
 import dev.dunlin.api.DunlinException;
 import dev.dunlin.api.Explanation;
@@ -53,6 +54,7 @@ import java.net.URLEncoder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.LongFunction;
@@ -179,6 +181,22 @@ public final class Api {
 
     public Projection projection(long job) {
         return get(path(job) + "/projection", Projection.class);
+    }
+
+    /** Empty if the job has none. */
+    public Optional<ComponentPlan> plan(long job) {
+        try {
+            return Optional.of(get(path(job) + "/plan", ComponentPlan.class));
+        } catch (DunlinException e) {
+            if (e.code() != DunlinException.Code.NOT_FOUND) {
+                throw e;
+            }
+            return Optional.empty();
+        }
+    }
+
+    public ComponentPlan plan(JobSpec spec) {
+        return calls.send("POST", "/api/plans", spec, ComponentPlan.class);
     }
 
     public Quote quote(JobSpec spec) {

@@ -43,6 +43,7 @@ public final class Dispatcher {
     private final Reservations reservations;
     private final Handover handover;
     private final Steering steering;
+    private final Holds holds;
     private final Backlogs backlogs;
     private final Policies policies;
     private Policy policy = Policy.DEFAULT;
@@ -64,7 +65,9 @@ public final class Dispatcher {
         waitlist = new Waitlist(lines, shares);
         reservations = new Reservations(fleet, shares, waitlist);
         handover = new Handover(jobs, effects);
-        steering = new Steering(jobs, fleet, shares, matchmaker, reservations, handover);
+        holds = new Holds(fleet, shares, matchmaker, handover, this::refreshSoon);
+        reservations.safeguard = holds;
+        steering = new Steering(jobs, fleet, shares, matchmaker, reservations, holds, handover);
         backlogs = new Backlogs(shares, lines, handover, steering.awaited());
     }
 
@@ -83,6 +86,7 @@ public final class Dispatcher {
 
     public void pause(boolean pause, long now) {
         paused = pause;
+        holds.paused = pause;
         if (pause) {
             fleet.all().forEach(agent -> agent.shares().forEach(share -> recall(share, now)));
         }
@@ -90,7 +94,11 @@ public final class Dispatcher {
     }
 
     public void heed(Safeguard safeguard) {
-        reservations.safeguard = safeguard;
+        holds.next = safeguard;
+    }
+
+    public Holds holds() {
+        return holds;
     }
 
     public boolean paused() {
@@ -176,6 +184,7 @@ public final class Dispatcher {
     public void round(long now) {
         for (Job job : jobs.touched()) {
             steering.notice(job, now);
+            holds.seat(job, now);
             enqueue(job, now);
         }
         if (!paused) {

@@ -36,6 +36,7 @@ final class Steering {
     private final Shares shares;
     private final Matchmaker matchmaker;
     private final Reservations reservations;
+    private final Holds holds;
     private final Handover handover;
 
     /** For each job, since when it has waited without placing a task. */
@@ -52,12 +53,14 @@ final class Steering {
             Shares shares,
             Matchmaker matchmaker,
             Reservations reservations,
+            Holds holds,
             Handover handover) {
         this.jobs = jobs;
         this.fleet = fleet;
         this.shares = shares;
         this.matchmaker = matchmaker;
         this.reservations = reservations;
+        this.holds = holds;
         this.handover = handover;
     }
 
@@ -75,6 +78,7 @@ final class Steering {
     /** Returns the jobs that it has looked at. */
     List<Job> place(long now) {
         awaited.clear();
+        awaited.addAll(holds.agents());
         if (waiting.isEmpty()) {
             return List.of();
         }
@@ -133,7 +137,10 @@ final class Steering {
     }
 
     private boolean hasRoom(Agent agent, Shape shape) {
-        return agent.connected() && agent.free().fits(shape.needs()) && reservations.holder(agent) == null;
+        return agent.connected()
+                && agent.free().fits(shape.needs())
+                && reservations.holder(agent) == null
+                && holds.spares(agent, shape.needs());
     }
 
     private boolean withinLimits(Job job, Shape shape) {

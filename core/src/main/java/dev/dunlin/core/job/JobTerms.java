@@ -1,5 +1,6 @@
 package dev.dunlin.core.job;
 
+import dev.dunlin.api.Component;
 import dev.dunlin.api.CpuRange;
 import dev.dunlin.api.JobSpec;
 import dev.dunlin.api.Options;
@@ -39,7 +40,12 @@ public record JobTerms(
     public static JobTerms of(JobSpec spec) {
         Options options = spec.options();
         return new JobTerms(
-                new Demand(TaskFacts.of(spec), options.require(), options.prefer(), options.on()),
+                new Demand(
+                        TaskFacts.of(spec),
+                        options.require(),
+                        options.prefer(),
+                        options.on(),
+                        Component.of(spec).key()),
                 Describer.kind(spec),
                 options.retries(),
                 options.ttlMillis(),
@@ -79,7 +85,7 @@ public record JobTerms(
                 old.timeLimitMillis(),
                 old.preemptible());
         return new JobTerms(
-                new Demand(grown, demand.require(), demand.prefer(), demand.on()),
+                new Demand(grown, demand.require(), demand.prefer(), demand.on(), demand.roomKey()),
                 kind,
                 retries,
                 ttlMillis,

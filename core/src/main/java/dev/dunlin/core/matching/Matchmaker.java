@@ -87,7 +87,12 @@ public final class Matchmaker {
 
     /** For this pool's own agents, whatever the job. */
     public Shape shape(Demand demand) {
-        return shape(new Shape.Key(demand, 0, 0, true));
+        return shape(demand, 0);
+    }
+
+    /** The same for the agent of an embedded run, unless its job's id is 0. */
+    public Shape shape(Demand demand, long embeddedJob) {
+        return shape(new Shape.Key(demand, embeddedJob, 0, true));
     }
 
     /** Gives a job a shape of its own, which its loans fit. */

@@ -39,6 +39,9 @@ public final class Prospect {
         if (!shape.concerns(agents)) {
             return Optional.of("run nothing for an embedded pool");
         }
+        if (!shape.key.home()) {
+            return Optional.of("may not run what is placed in another pool");
+        }
         if (resources().roomFor(shape.needs()) == 0) {
             return Optional.of("have no room for " + shape.needs());
         }

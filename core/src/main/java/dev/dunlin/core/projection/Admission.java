@@ -50,8 +50,12 @@ final class Admission {
         parts = proposal.parts.values();
     }
 
+    Projection projection() {
+        return table(null).of(parts, RunTime.NEVER);
+    }
+
     Quote quote(long deadlineMillis) {
-        Projection projection = table(null).of(parts, RunTime.NEVER);
+        Projection projection = projection();
         Long earliest = earliest();
         return new Quote(
                 projection,

@@ -73,6 +73,12 @@ public final class Projector {
                         () -> new Bidding(scene, promises, proposal, now).offer(options, tariff));
     }
 
+    /** As a {@link #quote} without a deadline, and without the search for the earliest. */
+    public Projection foresee(Proposal proposal, long now) {
+        return scene.predictions()
+                .supposing(proposal.descriptions, () -> new Admission(scene, promises, proposal, now).projection());
+    }
+
     /** Why the deadline cannot be promised, with the earliest that can. */
     public Optional<String> refusal(Proposal proposal, long deadlineMillis, long now) {
         return scene.predictions()

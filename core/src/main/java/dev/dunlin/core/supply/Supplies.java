@@ -5,6 +5,7 @@ import dev.dunlin.core.fleet.Fleet;
 import dev.dunlin.core.matching.Matchmaker;
 import dev.dunlin.core.matching.Shape;
 import dev.dunlin.core.sharing.Ledger;
+import dev.dunlin.protocol.AgentProfile;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -73,6 +74,12 @@ public final class Supplies {
         }
         boolean due = memory.waited(shortage.wants(name), now) >= supply.spec().waitMillis();
         return new Verdict(next, due ? shortage.starts(name) : 0);
+    }
+
+    /** What an agent that knows several pools could expect here. */
+    public List<Recruitment.Work> workFor(AgentProfile profile, Map<String, Object> facts, long now) {
+        fleet.reclassify();
+        return Recruitment.of(profile, facts, fleet.find(profile.name()), matchmaker, dispatcher, now);
     }
 
     public Outlook outlook(Shape shape, long expectedMillis, long now) {

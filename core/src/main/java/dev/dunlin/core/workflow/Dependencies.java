@@ -45,6 +45,11 @@ public final class Dependencies {
     /** How many of the steps that a job waits for were seen finished, so that a wide fan-in is walked only once. */
     private final Map<Job, Integer> seenFinished = new HashMap<>();
 
+    /** Steps that run together with others, and wait for nothing else. */
+    private final Set<Job> awaitingRoom = new LinkedHashSet<>();
+
+    private @Nullable Job cleared;
+
     public Dependencies(Jobs jobs, Workflows workflows, ToLongFunction<Job> running, Consumer<Job> onRelease) {
         this.jobs = jobs;
         this.workflows = workflows;
@@ -80,6 +85,7 @@ public final class Dependencies {
                     .forEach(id -> unwatch(waitForAll, id, job));
             job.links().afterEach().forEach(id -> unwatch(waitForEach, id, job));
             seenFinished.remove(job);
+            awaitingRoom.remove(job);
         }
     }
 
@@ -99,6 +105,17 @@ public final class Dependencies {
             jobs.record(job, new Change.Linked(job.links().without(upstream)));
             unwatch(waitForAll, upstream, job);
         }
+    }
+
+    public Set<Job> awaitingRoom() {
+        return awaitingRoom;
+    }
+
+    /** The step's room is reserved. */
+    public void clear(Job step, long now) {
+        cleared = step;
+        decide(step, now);
+        cleared = null;
     }
 
     /** Follows what has happened in this round down the graph. */
@@ -135,6 +152,7 @@ public final class Dependencies {
         if (!job.linked()) {
             return false;
         }
+        awaitingRoom.remove(job);
         // Even a job that waits no longer must know, in case it is retried when the other has left memory.
         job.links().jobs().stream()
                 .filter(id -> counts(id)
@@ -222,7 +240,9 @@ public final class Dependencies {
             skipped = skip(job, RoaringBitmap.andNot(due, failed), NOT_NEEDED);
             due.and(failed);
         }
-        if (!due.isEmpty()) {
+        if (!due.isEmpty() && job.terms().demand().roomKey() != null && job != cleared) {
+            awaitingRoom.add(job);
+        } else if (!due.isEmpty()) {
             jobs.record(job, new Change.Unblocked(due, now));
             onRelease.accept(job);
         }
@@ -260,6 +280,9 @@ public final class Dependencies {
                 .map(id -> requireNonNull(steps.apply(id)))
                 .filter(step -> !step.finished())
                 .map(step -> "the step '" + step.links().step() + "'");
-        return Stream.concat(others, own).limit(5).collect(Collectors.joining(", "));
+        String named = Stream.concat(others, own).limit(5).collect(Collectors.joining(", "));
+        return named.isEmpty() && job.terms().demand().roomKey() != null
+                ? "room for all the steps that start together"
+                : named;
     }
 }

@@ -174,6 +174,26 @@ public record Home(Path path) {
         save(folder(AGENTS).resolve(name), pass);
     }
 
+    public void removeAgentPass(String name) {
+        try {
+            Files.deleteIfExists(folder(AGENTS).resolve(name));
+        } catch (IOException e) {
+            throw unusable(e);
+        }
+    }
+
+    /** The homes within this folder of it. */
+    public List<Home> inner(String folder) {
+        if (!Files.isDirectory(path.resolve(folder))) {
+            return List.of();
+        }
+        try (Stream<Path> folders = Files.list(path.resolve(folder))) {
+            return folders.filter(Files::isDirectory).sorted().map(Home::new).toList();
+        } catch (IOException e) {
+            throw unusable(e);
+        }
+    }
+
     /** The names of the agents that have joined a pool from this home. */
     public List<String> joinedAgents() {
         try (Stream<Path> files = Files.list(folder(AGENTS))) {

@@ -144,6 +144,7 @@ final class JobPage implements WebServer.Routes {
         List<TaskStatus> tasks = queries.tasks(job.id(), 0, FIRST_TASKS, running ? TaskState.RUNNING : null);
         return each(
                 job.counts().waiting() == 0 ? null : Diagnosis.waiting(queries.explain(job.id())),
+                services.components().plan(job.id()).map(PlanView::of).orElse(null),
                 steps.isEmpty() ? null : StepsView.graph(job.id(), steps),
                 job.counts().failed() == 0
                         ? null

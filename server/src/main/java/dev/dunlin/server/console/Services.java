@@ -4,6 +4,7 @@ import dev.dunlin.server.access.AgentControl;
 import dev.dunlin.server.access.Audit;
 import dev.dunlin.server.access.Invitations;
 import dev.dunlin.server.access.UserControl;
+import dev.dunlin.server.components.Components;
 import dev.dunlin.server.files.JobFiles;
 import dev.dunlin.server.http.OutputRoutes;
 import dev.dunlin.server.http.ResultRoutes;
@@ -32,6 +33,7 @@ public record Services(
         ProviderControl providers,
         Catalogue catalogue,
         JobControl jobs,
+        Components components,
         TaskControl tasks,
         JobQueries queries,
         PredictionQueries predictions,

@@ -2,7 +2,9 @@ package dev.dunlin.server.http;
 
 import dev.dunlin.api.AgentAction;
 import dev.dunlin.api.AgentSelection;
+import dev.dunlin.protocol.PoolOffer;
 import dev.dunlin.server.access.AgentControl;
+import dev.dunlin.server.links.Recruiter;
 import io.javalin.http.Context;
 import io.javalin.router.JavalinDefaultRoutingApi;
 
@@ -12,8 +14,10 @@ public final class AgentRoutes implements WebServer.Routes {
     private static final String ONE = ALL + "/{name}";
 
     private final AgentControl control;
+    private final Recruiter recruiter;
 
-    public AgentRoutes(AgentControl control) {
+    public AgentRoutes(AgentControl control, Recruiter recruiter) {
+        this.recruiter = recruiter;
         this.control = control;
     }
 
@@ -33,6 +37,11 @@ public final class AgentRoutes implements WebServer.Routes {
                 ONE + "/tasks",
                 Replies.with(context -> control.tasks(Gate.caller(context), name(context))),
                 Access.USER);
+        routes.post(
+                PoolOffer.Request.PATH,
+                Replies.with(context -> recruiter.offer(
+                        Gate.caller(context), Requests.read(context, "call for an offer", PoolOffer.Request.class))),
+                Access.AGENT);
         for (AgentAction action : AgentAction.values()) {
             routes.post(
                     ALL + "/" + action,

@@ -119,7 +119,7 @@ public final class JobRoutes implements WebServer.Routes {
         return key;
     }
 
-    private static JobSpec job(Context context) throws IOException {
+    static JobSpec job(Context context) throws IOException {
         return Requests.read(context, "job", JobSpec.class, Limits.REQUEST_BYTES);
     }
 

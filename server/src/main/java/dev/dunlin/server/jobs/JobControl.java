@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.dunlin.api.Accepted;
+import dev.dunlin.api.ComponentPlan;
 import dev.dunlin.api.Credential;
 import dev.dunlin.api.DunlinException;
 import dev.dunlin.api.JobChange;
@@ -19,6 +20,7 @@ import dev.dunlin.core.JobView;
 import dev.dunlin.core.job.JobTerms;
 import dev.dunlin.core.model.Terms;
 import dev.dunlin.expression.Expression;
+import dev.dunlin.protocol.ComponentRules;
 import dev.dunlin.protocol.FromClient;
 import dev.dunlin.protocol.Submissions;
 import dev.dunlin.protocol.files.FilePlan;
@@ -27,6 +29,7 @@ import dev.dunlin.protocol.wire.Secrets;
 import dev.dunlin.server.access.Caller;
 import dev.dunlin.server.access.TaskTokens;
 import dev.dunlin.server.access.Uploads;
+import dev.dunlin.server.components.Components;
 import dev.dunlin.server.engine.Engine;
 import dev.dunlin.server.engine.Round;
 import dev.dunlin.store.BlobStore;
@@ -47,8 +50,10 @@ public final class JobControl {
     private final BlobStore blobs;
     private final Uploads uploads;
     private final Catalogue catalogue;
+    private final Components components;
 
-    public JobControl(Engine engine, BlobStore blobs, Uploads uploads, Catalogue catalogue) {
+    public JobControl(Engine engine, BlobStore blobs, Uploads uploads, Catalogue catalogue, Components components) {
+        this.components = components;
         this.catalogue = catalogue;
         this.blobs = blobs;
         this.engine = engine;
@@ -61,7 +66,8 @@ public final class JobControl {
         String user = requireNonNull(spec.options().user());
         String requestKey = givenKey == null ? null : caller.user() + ":" + givenKey;
         long blobRemovals = checkCode(caller, spec, user);
-        Submission submission = new Submission(spec);
+        Components.Placed placed = components.place(spec);
+        Submission submission = new Submission(placed.job());
         return engine.change(submission.bytes(), round -> {
             Optional<Long> known =
                     requestKey == null ? Optional.empty() : round.store().jobWithKey(requestKey);
@@ -71,7 +77,8 @@ public final class JobControl {
                 checkStillStored(spec, blobRemovals);
                 return submission.store(round, requestKey);
             });
-            return new Accepted(job, round.pool().warnings(job, round.now()));
+            return new Accepted(
+                    job, placed.warnings().isEmpty() ? round.pool().warnings(job, round.now()) : placed.warnings());
         });
     }
 
@@ -85,6 +92,14 @@ public final class JobControl {
             checkOwnsAwaited(round, caller, spec);
             return submission.quote(round);
         });
+    }
+
+    /** In which pools the job's steps would run. Its files need not have been uploaded. */
+    public ComponentPlan plan(Caller caller, JobSpec given) {
+        JobSpec spec = checked(caller, given);
+        checkExpressions(spec);
+        return Components.planOf(components.place(spec).job())
+                .orElseThrow(() -> badInput("Only a job whose steps use 'data' or 'together' has a plan."));
     }
 
     /** With its user, and its types bound. */
@@ -109,7 +124,7 @@ public final class JobControl {
                                         : given.options().staging())
                         .build());
         Submissions.check(spec);
-        return spec;
+        return components.fix(spec, spec);
     }
 
     private static void checkOwnsAwaited(Round round, Caller caller, JobSpec spec) {
@@ -121,8 +136,15 @@ public final class JobControl {
 
     /** Adds a step, or a workflow's steps, to an open job of which the caller is known to be in charge. */
     public Accepted extend(Caller caller, long job, JobSpec given, @Nullable String requestKey) {
-        JobSpec work = catalogue.bind(given);
-        Submissions.checkWithoutLinks(work);
+        JobSpec bound = catalogue.bind(given);
+        Submissions.checkWithoutLinks(bound);
+        if (ComponentRules.planned(bound)) {
+            throw badInput(
+                    "A job is planned when it is submitted, so a step that is added cannot use 'data' or 'together'.");
+        }
+        JobSpec whole =
+                engine.query(round -> round.inputs().definition(round.row(job).id()));
+        JobSpec work = components.fix(bound, whole);
         if (!work.options().after().isEmpty()) {
             throw badInput(
                     "Only a job as a whole can wait for other jobs. A step that is added can wait for its other steps.");
@@ -131,7 +153,7 @@ public final class JobControl {
             throw badInput("Only the job as a whole can have a deadline.");
         }
         long blobRemovals =
-                checkCode(caller, work, engine.query(round -> round.row(job).user()));
+                checkCode(caller, work, requireNonNull(whole.options().user()));
         Caller.Task task = caller.task();
         String key = task == null ? requestKey : keyOf(task, given);
         return engine.change(0, round -> {

@@ -31,13 +31,17 @@ final class AgentIdentity implements UnaryOperator<FromAgent.Frame> {
         for (FromAgent message : frame.messages()) {
             messages.add(
                     switch (message) {
-                        case FromAgent.Hello hello -> hello.with(profile(hello.profile()), grouped(hello.facts()));
+                        case FromAgent.Hello hello -> vouch(hello);
                         case FromAgent.Facts facts -> new FromAgent.Facts(grouped(facts.facts()));
                         case FromAgent.Ended ended -> signed(ended);
                         default -> message;
                     });
         }
         return new FromAgent.Frame(frame.sequence(), frame.urgent(), messages);
+    }
+
+    FromAgent.Hello vouch(FromAgent.Hello hello) {
+        return hello.with(profile(hello.profile()), grouped(hello.facts()));
     }
 
     private AgentProfile profile(AgentProfile claimed) {
