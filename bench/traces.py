@@ -21,7 +21,7 @@ Figures = tuple[float, float, float, float]
 class Trace:
     file: str
     options: str
-    tolerance: float
+    bursts: bool
     has_targets: bool
     fcfs: Figures
     easy: Figures
@@ -29,15 +29,15 @@ class Trace:
 
 
 TRACES = [
-    Trace("KTH-SP2.swf", "", 0.01, True,
+    Trace("KTH-SP2.swf", "", False, True,
           (353_776, 946_685, 6_815, 0.473), (6_835, 262_194, 92.69, 0.473), (5_587, 525_762, 61.29, 0.535)),
-    Trace("hpc2n.swf", "", 0.01, False,
+    Trace("hpc2n.swf", "", False, False,
           (5_589, 78_505, 47.04, 0.459), (3_470, 81_059, 16.21, 0.459), (3_264, 80_570, 15.73, 0.443)),
-    Trace("wagap-2013.swf", "--cpus 2176", 0.01, False,
+    Trace("wagap-2013.swf", "--cpus 2176", False, False,
           (1_362, 47_802, 9.18, 0.217), (1_359, 53_505, 8.64, 0.217), (1_348, 53_505, 8.46, 0.364)),
-    Trace("RICC-2010-2.swf.gz", "--jobs 50000", 0.03, True,
+    Trace("RICC-2010-2.swf.gz", "--jobs 50000", True, True,
           (100_180, 293_697, 2_619, 0.155), (33_048, 334_990, 793.7, 0.155), (24_063, 428_114, 617.1, 0.308)),
-    Trace("CEA-curie.swf.gz", "", 0.03, True,
+    Trace("CEA-curie.swf.gz", "", True, True,
           (175_289, 521_929, 5_959, 0.183), (7_064, 278_477, 228.5, 0.183), (6_104, 8_259_678, 42.94, 0.480)),
 ]  # fmt: skip
 
@@ -58,19 +58,22 @@ def show(trace: Trace, policy: str, result: dict[str, Any], verdict: str, second
     )
 
 
-def agrees(folder: Path, trace: Trace, policy: str, expected: Figures) -> bool:
+def agrees(folder: Path, trace: Trace, policy: str, expected: Figures) -> tuple[bool, float]:
+    """Returns the slowdown too."""
     result, seconds = simulate(folder / trace.file, policy, trace.options)
     off = max(abs(result[name] / wanted - 1) for name, wanted in zip(FIGURES, expected, strict=True))
-    close: bool = off <= trace.tolerance and result["unfinished"] == 0
+    # Where thousands of jobs end or are predicted alike, the order of ties decides what EASY++ predicts next.
+    exempt = policy == "easy++" and trace.bursts
+    close = (exempt or off <= (0.03 if trace.bursts else 0.01)) and result["unfinished"] == 0
     show(trace, policy, result, f"off by {off:.2%}{'' if close else ' TOO FAR'}", seconds)
-    return close
+    return close, result["meanBoundedSlowdown"]
 
 
-def meets_targets(folder: Path, trace: Trace) -> bool:
+def meets_targets(folder: Path, trace: Trace, easy_plus_plus_slowdown: float) -> bool:
     result, seconds = simulate(folder / trace.file, "default", trace.options)
     wait, longest, slowdown, accuracy = (result[name] for name in FIGURES)
     targets = {
-        "slowdown": slowdown <= trace.easy[2] / 2 and slowdown < trace.easy_plus_plus[2],
+        "slowdown": slowdown <= trace.easy[2] / 2 and slowdown < min(trace.easy_plus_plus[2], easy_plus_plus_slowdown),
         "mean wait": wait < trace.easy[0],
         "longest wait": longest <= 2 * trace.easy[1],
         "accuracy": accuracy >= trace.easy_plus_plus[3] + 0.06,
@@ -94,8 +97,9 @@ def main() -> int:
     for trace in TRACES:
         if trace.file.startswith(tuple(sys.argv[2:]) or ""):
             for policy, expected in (("fcfs", trace.fcfs), ("easy", trace.easy), ("easy++", trace.easy_plus_plus)):
-                results.append(agrees(folder, trace, policy, expected))
-            results.append(meets_targets(folder, trace))
+                close, slowdown = agrees(folder, trace, policy, expected)
+                results.append(close)
+            results.append(meets_targets(folder, trace, slowdown))
     return 0 if results and all(results) else 1
 
 

@@ -18,11 +18,9 @@ import dev.dunlin.core.prediction.Work;
 import dev.dunlin.core.sharing.Account;
 import dev.dunlin.core.sharing.Ledger;
 import dev.dunlin.protocol.Hours;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
-import java.util.Deque;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -43,6 +41,10 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Lines {
     private static final Comparator<Line> BY_RANK = Comparator.comparing(Line::rank);
+
+    private static final Comparator<Line> SHORTEST_FIRST = Comparator.comparingLong(
+                    (Line line) -> line.prediction.medianMillis())
+            .thenComparing(BY_RANK);
 
     private static final class Sorted {
         final List<Line> lines = new ArrayList<>();
@@ -347,7 +349,9 @@ public final class Lines {
         private @Nullable Sorted current;
 
         /** What remains once the order has given way to that of backfilling. */
-        private @Nullable Deque<Line> shortest;
+        private @Nullable PriorityQueue<Line> shortest;
+
+        private @Nullable Line shortestNow;
 
         private Pass(long now) {
             fairShare = null;
@@ -371,10 +375,11 @@ public final class Lines {
         /** The first line that was not skipped. */
         public @Nullable Line first() {
             if (shortest != null) {
-                while (!shortest.isEmpty() && shortest.getFirst().places.isEmpty()) {
-                    shortest.removeFirst();
+                if (shortestNow != null && shortestNow.size() > 0) {
+                    shortest.add(shortestNow);
                 }
-                return shortest.peekFirst();
+                shortestNow = shortest.poll();
+                return shortestNow;
             }
             if (!users.isEmpty() || current == null || current.cursor >= current.lines.size()) {
                 offer(current);
@@ -385,15 +390,14 @@ public final class Lines {
 
         public void skip() {
             if (shortest != null) {
-                shortest.removeFirst();
+                shortestNow = null;
                 return;
             }
             requireNonNull(current).cursor++;
             if (order.backfillsShortestFirst()) {
                 shortest = byUser.values().stream()
                         .flatMap(sorted -> sorted.lines.stream().skip(sorted.cursor))
-                        .sorted(Comparator.comparingLong(line -> line.prediction.medianMillis()))
-                        .collect(Collectors.toCollection(ArrayDeque::new));
+                        .collect(Collectors.toCollection(() -> new PriorityQueue<>(SHORTEST_FIRST)));
             }
         }
     }
