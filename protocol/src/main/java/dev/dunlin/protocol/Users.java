@@ -1,5 +1,7 @@
 package dev.dunlin.protocol;
 
+import dev.dunlin.api.JobSpec;
+
 /** Users' names. */
 public final class Users {
     private Users() {}
@@ -18,5 +20,10 @@ public final class Users {
 
     public static boolean isGuest(String user) {
         return user.indexOf('~') >= 0;
+    }
+
+    /** Whether the job holds another pool's tasks. */
+    public static boolean isGuest(JobSpec job) {
+        return job.options().user() != null && isGuest(job.options().user());
     }
 }

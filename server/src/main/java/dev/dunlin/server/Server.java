@@ -3,6 +3,7 @@ package dev.dunlin.server;
 import static dev.dunlin.api.DunlinException.badInput;
 import static java.util.Objects.requireNonNull;
 
+import dev.dunlin.api.Candidate;
 import dev.dunlin.api.DunlinException;
 import dev.dunlin.api.Invitation;
 import dev.dunlin.api.Limits;
@@ -35,6 +36,8 @@ import dev.dunlin.server.events.Webhooks;
 import dev.dunlin.server.federation.Federation;
 import dev.dunlin.server.federation.LinkControl;
 import dev.dunlin.server.federation.Mesh;
+import dev.dunlin.server.federation.forwarding.Forwarding;
+import dev.dunlin.server.federation.forwarding.Loans;
 import dev.dunlin.server.files.JobFiles;
 import dev.dunlin.server.http.Access;
 import dev.dunlin.server.http.AccountRoutes;
@@ -124,6 +127,7 @@ public final class Server implements AutoCloseable {
     private final Peers peers = new Peers(this::servers, Limits.LINKS, Limits.LINKS_PER_USER);
     private final @Nullable SharedSeat sharedSeat;
     private @Nullable Mesh mesh;
+    private @Nullable Loans loans;
     private final CompletableFuture<Boolean> shutdown = new CompletableFuture<>();
 
     /** Empty if another server has the home's store. */
@@ -228,12 +232,20 @@ public final class Server implements AutoCloseable {
         PredictionQueries predictions = new PredictionQueries(engine, catalogue);
         JobFiles files = new JobFiles(engine, new Yields(history));
         OutputRoutes output = new OutputRoutes(queries, history);
-        ResultRoutes results = new ResultRoutes(queries, new Provisioner(engine, history, taskTokens));
+        Provisioner provisioner = new Provisioner(engine, history, taskTokens);
+        ResultRoutes results = new ResultRoutes(queries, provisioner);
         List<WebServer.Routes> federated = new ArrayList<>();
         if (!settings.embedded()) {
             Federation federation = own(new Federation(engine));
             engine.listen(federation);
             mesh = federation.mesh();
+            loans = own(new Forwarding(
+                    new Forwarding.Parts(engine, agents, blobs, history, provisioner, settings.lease()),
+                    mesh,
+                    (_, leaveOut, _) -> federation.mesh().position().neighbours().stream()
+                            .filter(name -> !leaveOut.contains(name))
+                            .map(name -> new Candidate(name, 1, 1, 1))
+                            .toList()));
             LinkControl links =
                     new LinkControl(engine, federation, new PoolInvitations(users, callers, this::addresses));
             federated.add(new LinkRoutes(links));
@@ -389,6 +401,11 @@ public final class Server implements AutoCloseable {
     /** The other pools. An embedded server has none. */
     public Mesh mesh() {
         return requireNonNull(mesh);
+    }
+
+    /** As {@link #mesh}. */
+    public Loans loans() {
+        return requireNonNull(loans);
     }
 
     public Endpoint endpoint() {

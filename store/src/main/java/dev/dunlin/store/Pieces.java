@@ -6,8 +6,8 @@ import java.io.InputStream;
 import org.jspecify.annotations.Nullable;
 
 /** A file that comes piece by piece, as one stream. */
-final class Pieces extends InputStream {
-    interface Source {
+public final class Pieces extends InputStream {
+    public interface Source {
         /** Null after the last. */
         byte @Nullable [] next() throws IOException;
     }
@@ -15,7 +15,7 @@ final class Pieces extends InputStream {
     private final Source source;
     private @Nullable ByteArrayInputStream current = new ByteArrayInputStream(new byte[0]);
 
-    Pieces(Source source) {
+    public Pieces(Source source) {
         this.source = source;
     }
 

@@ -1,7 +1,6 @@
 package dev.dunlin.agent.run;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import dev.dunlin.agent.process.Child;
 import dev.dunlin.agent.process.Confinement;
@@ -53,7 +52,7 @@ final class CommandRunner implements Runner {
     @Override
     public void run(Slot slot, Map<String, String> shared) {
         Map<String, String> environment = new HashMap<>(shared);
-        if (!Users.isGuest(requireNonNullElse(job.options().user(), ""))) { // or else it has its home's id for the job
+        if (!Users.isGuest(job.definition())) { // or else it has its home's id for the job
             environment.put("DUNLIN_JOB", Long.toString(StepIds.job(job.id())));
         }
         Optional.ofNullable(job.definition().step()).ifPresent(step -> environment.put("DUNLIN_STEP", step.name()));

@@ -7,6 +7,7 @@ import dev.dunlin.store.Store;
 import dev.dunlin.store.StoreException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -72,6 +73,7 @@ public final class Engine implements AutoCloseable {
     private final Thread thread =
             Thread.ofPlatform().name("dunlin-engine").daemon().unstarted(this::run);
     private volatile @Nullable Round round;
+    private volatile @Nullable Abroad abroad;
     private volatile String trouble = "The server is starting.";
     private volatile long alarmMillis;
     private volatile long wakesAtMillis;
@@ -108,6 +110,20 @@ public final class Engine implements AutoCloseable {
         return new DunlinException(
                 DunlinException.Code.FULL,
                 "The pool's store is full, so it takes no new work. Free some of its disk, or use 'dunlin cancel' and 'dunlin purge'.");
+    }
+
+    public void reachAbroad(Abroad others) {
+        abroad = others;
+    }
+
+    /** Empty in an embedded server. */
+    public Optional<Abroad> abroad() {
+        return Optional.ofNullable(abroad);
+    }
+
+    /** For the sake of a guest job. */
+    public Abroad guestsHomes() {
+        return abroad().orElseThrow(() -> DunlinException.notAllowed("An embedded pool has no guests."));
     }
 
     public void listen(Listener... added) {

@@ -6,12 +6,16 @@ import dev.dunlin.api.JavaCode;
 import dev.dunlin.api.JobSpec;
 import dev.dunlin.protocol.Describer;
 import dev.dunlin.protocol.Sweep;
+import dev.dunlin.protocol.Users;
 import dev.dunlin.store.InputChunk;
 import dev.dunlin.store.Store;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +31,7 @@ public final class Inputs {
     private static final class Entry {
         final JobSpec definition;
         final Sweep sweep;
+        final boolean guest;
 
         @Nullable
         InputChunk chunk;
@@ -43,12 +48,16 @@ public final class Inputs {
         Entry(JobSpec definition) {
             this.definition = definition;
             sweep = new Sweep(definition);
+            guest = Users.isGuest(definition);
         }
     }
 
     private final Store store;
     private final LinkedHashMap<Long, Entry> recent = new LinkedHashMap<>(16, 0.75f, true);
     private long weight;
+
+    /** Those of guest jobs are kept only at their homes, and here just while their tasks are. */
+    private final Map<Long, Map<Integer, byte[]>> lent = new HashMap<>();
 
     private record Peeked(long job, InputChunk chunk) {}
 
@@ -80,9 +89,39 @@ public final class Inputs {
         }
     }
 
+    /** @param inputs a view, by task */
+    public void lend(long guestJob, Map<Integer, byte[]> inputs) {
+        lent.put(guestJob, inputs);
+    }
+
+    public void forget(long guestJob) {
+        lent.remove(guestJob);
+    }
+
+    /** A task that has gone home has a blank row. */
+    private byte[] lentInput(Map<Integer, byte[]> inputs, Entry entry, int task) {
+        byte[] input = inputs.get(task);
+        return input != null
+                ? input
+                : new byte[Math.max(0, entry.definition.columns().size() - 1)];
+    }
+
+    /** Null unless it is a guest job. */
+    private @Nullable Map<Integer, byte[]> lent(long job, Entry entry) {
+        return entry.guest ? lent.getOrDefault(job, Map.of()) : null;
+    }
+
     /** One input for each task, or none if the job has no inputs. */
     public List<byte[]> of(long job, int[] tasks) {
         Entry entry = entry(job);
+        Map<Integer, byte[]> given = lent(job, entry);
+        if (given != null) {
+            return given.isEmpty() && !entry.sweep.hasInputs()
+                    ? List.of()
+                    : Arrays.stream(tasks)
+                            .mapToObj(task -> lentInput(given, entry, task))
+                            .toList();
+        }
         Set<Integer> replaced = replaced(job, entry);
         if (!entry.sweep.hasInputs() && replaced.isEmpty()) {
             return List.of();
@@ -119,6 +158,10 @@ public final class Inputs {
     /** One task's input, or an empty one. Unlike {@link #of}, it leaves in place the chunk that is being handed out. */
     public byte[] peek(long job, int task) {
         Entry entry = entry(job);
+        Map<Integer, byte[]> given = lent(job, entry);
+        if (given != null) {
+            return lentInput(given, entry, task);
+        }
         if (replaced(job, entry).contains(task)) {
             return store.ownInput(job, task);
         }

@@ -6,6 +6,7 @@ import dev.dunlin.api.Step;
 import dev.dunlin.protocol.Provisions;
 import dev.dunlin.protocol.StepIds;
 import dev.dunlin.protocol.Sweep;
+import dev.dunlin.protocol.Users;
 import dev.dunlin.protocol.files.FilePlan;
 import dev.dunlin.protocol.files.Transfers;
 import dev.dunlin.server.access.Caller;
@@ -26,6 +27,7 @@ public final class AttemptFiles implements Sender {
     private final Caller caller;
     private final Provisions.Request attempt;
     private final long job;
+    private final boolean guest;
 
     /** Refuses any other caller, before it has sent anything. */
     public AttemptFiles(Engine engine, BlobStore blobs, Caller caller, Provisions.Request attempt) {
@@ -34,14 +36,17 @@ public final class AttemptFiles implements Sender {
         this.caller = caller;
         this.attempt = attempt;
         job = StepIds.job(attempt.part());
-        engine.query(this::held);
+        guest = Users.isGuest(engine.query(this::held));
     }
 
     private JobSpec held(Round round) {
         return Provisioner.held(round, caller, attempt);
     }
 
-    /** Refuses unless each is an input of this very task, or was made by a task that it waits for. */
+    /**
+     * Refuses unless each is an input of this very task, or was made by a task that it waits for. A guest's
+     * files are then brought from its home, which alone knows what other steps have made.
+     */
     public void checkReads(List<Transfers.Wanted> files) {
         JobFiles.check(engine.query(round -> {
             JobSpec definition = held(round);
@@ -53,11 +58,16 @@ public final class AttemptFiles implements Sender {
             return files.stream()
                     .filter(file -> file.path() != null
                             ? !plan.gives(paths, file.path(), file.hash())
-                            : !(awaited.computeIfAbsent(
-                                            file.from(), source -> waitsFor(round, definition.step(), source))
-                                    && round.store().outputFiles().has(job, file.from(), file.hash())))
+                            : !guest
+                                    && !(awaited.computeIfAbsent(
+                                                    file.from(), source -> waitsFor(round, definition.step(), source))
+                                            && round.store().outputFiles().has(job, file.from(), file.hash())))
                     .findFirst();
         }));
+        if (guest) {
+            engine.guestsHomes()
+                    .bring(job, files.stream().map(Transfers.Wanted::hash).toList());
+        }
     }
 
     private boolean waitsFor(Round round, @Nullable Step step, int source) {
@@ -103,5 +113,8 @@ public final class AttemptFiles implements Sender {
             hashes.forEach(hash -> round.store().outputFiles().add(job, attempt.task(), hash, attempt.agent()));
             return hashes;
         });
+        if (guest) { // so that the attempt cannot end before they are there
+            engine.guestsHomes().sendHome(attempt, hashes);
+        }
     }
 }

@@ -77,8 +77,15 @@ public final class JobControl {
                 checkStillStored(spec, blobRemovals);
                 return submission.store(round, requestKey);
             });
+            if (!placed.warnings().isEmpty()) {
+                return new Accepted(job, placed.warnings());
+            }
+            List<String> warnings = round.pool().warnings(job, round.now());
             return new Accepted(
-                    job, placed.warnings().isEmpty() ? round.pool().warnings(job, round.now()) : placed.warnings());
+                    job,
+                    engine.abroad()
+                            .map(others -> others.warnings(round, job, warnings))
+                            .orElse(warnings));
         });
     }
 
@@ -180,7 +187,7 @@ public final class JobControl {
         return "task " + task.task() + " " + Secrets.hash(Json.MAPPER.writeValueAsString(identity));
     }
 
-    private static void checkExpressions(JobSpec spec) {
+    public static void checkExpressions(JobSpec spec) {
         for (JobSpec step : spec.work()) {
             step.options().require().forEach(requirement -> Expression.checkCondition("The requirement", requirement));
             if (step.options().prefer() != null) {

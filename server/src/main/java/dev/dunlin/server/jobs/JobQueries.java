@@ -101,6 +101,9 @@ public final class JobQueries {
     public Explanation explain(long job) {
         return engine.query(round -> round.pool()
                 .explain(job, round.now())
+                .map(own -> engine.abroad()
+                        .map(others -> others.explain(round, own))
+                        .orElse(own))
                 .orElseGet(() -> round.pool()
                         .explain(round.listing(job).parts().from(0).next().job(), round.now())));
     }

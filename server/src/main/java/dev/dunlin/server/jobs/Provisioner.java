@@ -10,6 +10,7 @@ import dev.dunlin.api.Step;
 import dev.dunlin.protocol.Products;
 import dev.dunlin.protocol.Provisions;
 import dev.dunlin.protocol.StepIds;
+import dev.dunlin.protocol.Users;
 import dev.dunlin.server.access.Caller;
 import dev.dunlin.server.access.TaskTokens;
 import dev.dunlin.server.engine.Engine;
@@ -20,6 +21,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -42,7 +44,21 @@ public final class Provisioner {
     }
 
     public Provisions provide(Caller caller, Provisions.Request request) {
-        Needs needs = engine.query(round -> needs(round, caller, request));
+        Optional<Needs> needs = engine.query(round -> {
+            JobSpec definition = held(round, caller, request);
+            return Users.isGuest(definition) ? Optional.empty() : Optional.of(needs(round, definition, request));
+        });
+        return needs.map(own -> provide(request, own))
+                .orElseGet(() -> engine.guestsHomes().provide(request));
+    }
+
+    /** For an attempt that a lender is known to hold. */
+    public Provisions provide(Provisions.Request request) {
+        return provide(
+                request, engine.query(round -> needs(round, round.inputs().definition(request.part()), request)));
+    }
+
+    private Provisions provide(Provisions.Request request, Needs needs) {
         Map<String, List<Provisions.Source>> steps = new LinkedHashMap<>();
         needs.spans().forEach((name, span) -> steps.put(name, read(StepIds.job(request.part()), span, needs.cursor())));
         return new Provisions(
@@ -62,8 +78,7 @@ public final class Provisioner {
         return sources;
     }
 
-    private static Needs needs(Round round, Caller caller, Provisions.Request request) {
-        JobSpec definition = held(round, caller, request);
+    private static Needs needs(Round round, JobSpec definition, Provisions.Request request) {
         Step step = definition.step();
         Set<String> whole = step == null ? Set.of() : Set.copyOf(step.after());
         Set<String> paired = step == null ? Set.of() : Set.copyOf(step.afterEach());

@@ -38,6 +38,11 @@ public final class AgentLinks implements Engine.Listener {
     private static final int FRAME_BYTES = 4 << 20;
     private static final long DEATH_CHECK_MILLIS = 250;
 
+    /** Hears what agents say, just before the core does. */
+    public interface Tap {
+        void heard(Round round, String agent, List<FromAgent> messages);
+    }
+
     private final Engine engine;
     private final Peers peers;
     private final Map<String, AgentLink> welcomed = new HashMap<>();
@@ -56,10 +61,15 @@ public final class AgentLinks implements Engine.Listener {
     private long outdatedLinks;
 
     private long deathsCheckedAtMillis;
+    private volatile @Nullable Tap tap;
 
     public AgentLinks(Engine engine, Peers peers) {
         this.peers = peers;
         this.engine = engine;
+    }
+
+    public void overhear(Tap listener) {
+        tap = listener;
     }
 
     public Diaries diaries() {
@@ -75,7 +85,8 @@ public final class AgentLinks implements Engine.Listener {
         return open(peer, UnaryOperator.identity());
     }
 
-    private Inlet open(Outlet peer, UnaryOperator<FromAgent.Frame> identity) {
+    /** @param identity checks, and may change, each frame that arrives */
+    public Inlet open(Outlet peer, UnaryOperator<FromAgent.Frame> identity) {
         long number = opened.incrementAndGet();
         return new AgentLink(peer, engine.active() ? number : 0, identity);
     }
@@ -238,11 +249,11 @@ public final class AgentLinks implements Engine.Listener {
             } else if (unanswered != null) {
                 framesBeforeAnswer--;
                 if (round.pool().succeeds(unanswered)) {
-                    frame.messages().forEach(message -> keepOutput(round, message));
+                    keep(round, frame.messages());
                     round.handle(new Event.HandedIn(name, frame.messages()));
                 }
             } else if (current()) {
-                frame.messages().forEach(message -> keepOutput(round, message));
+                keep(round, frame.messages());
                 round.handle(new Event.AgentSpoke(name, frame.messages()));
                 received = Math.max(received, frame.sequence());
                 if (frame.urgent()) {
@@ -253,6 +264,14 @@ public final class AgentLinks implements Engine.Listener {
                 FromAgent.Hello hello = unanswered;
                 unanswered = null;
                 greet(round, hello);
+            }
+        }
+
+        private void keep(Round round, List<FromAgent> messages) {
+            messages.forEach(message -> keepOutput(round, message));
+            Tap listener = tap;
+            if (listener != null) {
+                listener.heard(round, name, messages);
             }
         }
 
