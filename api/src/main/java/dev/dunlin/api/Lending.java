@@ -55,6 +55,15 @@ public record Lending(Map<String, Terms> lend, Map<String, Terms> borrow) {
             work = List.copyOf(work);
         }
 
+        /** @param kind of work, as {@link #kindOf} gives it */
+        public boolean allows(String user, String kind) {
+            return has(user) && covers(kind);
+        }
+
+        private boolean has(String user) {
+            return users.contains(ANY) || users.contains(user);
+        }
+
         private boolean covers(String kind) {
             return work.contains(ANY) || work.contains(kind) || (kind.startsWith("type:") && work.contains("types"));
         }
@@ -137,7 +146,7 @@ public record Lending(Map<String, Terms> lend, Map<String, Terms> borrow) {
             return Optional.of("work");
         }
         Terms terms = found.get();
-        if (!terms.users().contains(ANY) && !terms.users().contains(user)) {
+        if (!terms.has(user)) {
             return Optional.of("the work of " + user);
         }
         return job.work().stream()

@@ -198,6 +198,19 @@ public final class Limits {
     public static final int FEDERATION_POOLS = 10_000;
     public static final int CHILD_POOLS = 256;
 
+    /** Times that one request for other pools may be passed on, and the pools that it may ask for. */
+    public static final int DISCOVERY_HOPS = 1000;
+
+    public static final int CANDIDATES = 64;
+
+    /** Steps of a federation's model, times the pools, services and requests in each. */
+    public static final int MODEL_WORK = 50_000_000;
+
+    /** Strategies, and moves, in a model's file. */
+    public static final int MODEL_STRATEGIES = 32;
+
+    public static final int MODEL_MOVES = 1000;
+
     /** Pools that a pool has terms with in one direction, and the users and kinds of work in one pool's terms. */
     public static final int TERMS = 1000;
 

@@ -88,6 +88,8 @@ public final class Main {
         commands.put("resources", ResourcesCommand::new);
         commands.put("policy", PolicyCommand::new);
         commands.put("pool", PoolCommand::new);
+        commands.put("discovery", DiscoveryCommand::new);
+        commands.put("advise", AdviseCommand::new);
         commands.put("activity", ActivityCommand::new);
         commands.put("console", ConsoleCommand::new);
         commands.put("login", LoginCommand::new);

@@ -4,6 +4,7 @@ import static dev.dunlin.api.DunlinException.badInput;
 
 import dev.dunlin.api.Policy;
 import dev.dunlin.api.Scheduling;
+import dev.dunlin.cli.jobfile.FederationFile;
 import dev.dunlin.cli.jobfile.WorkloadFile;
 import dev.dunlin.cli.show.Table;
 import dev.dunlin.cli.show.Terminal;
@@ -17,10 +18,14 @@ import dev.dunlin.simulator.Machine;
 import dev.dunlin.simulator.Schedule;
 import dev.dunlin.simulator.Simulation;
 import dev.dunlin.simulator.Workload;
+import dev.dunlin.simulator.federation.Course;
+import dev.dunlin.simulator.federation.FederationRun;
+import dev.dunlin.simulator.federation.Model;
 import dev.dunlin.simulator.input.Machines;
 import dev.dunlin.simulator.input.Trace;
 import dev.dunlin.simulator.input.WfFormat;
 import dev.dunlin.simulator.report.Comparison;
+import dev.dunlin.simulator.report.FederationReport;
 import dev.dunlin.simulator.report.HtmlReport;
 import dev.dunlin.simulator.report.Metrics;
 import java.io.IOException;
@@ -42,7 +47,7 @@ import picocli.CommandLine.Parameters;
 
 @Command(
         name = "simulate",
-        header = "Replay a trace, a workflow or the pool's history through the scheduler on a virtual clock.",
+        header = "Replay a trace, a workflow or the pool's history on a virtual clock, or play a federation.",
         footer = {"", "Try:  dunlin simulate trace.swf.gz --policy fcfs,easy,default --report report.html"})
 final class SimulateCommand implements Callable<Integer> {
     private static final int USERS_SHOWN = 10;
@@ -53,7 +58,7 @@ final class SimulateCommand implements Callable<Integer> {
             arity = "0..1",
             paramLabel = "TRACE",
             description = "A log in the Standard Workload Format or a .json workflow in WfFormat, gzipped or not;"
-                    + " or a .yaml workload.")
+                    + " or a .yaml workload, or model of a federation.")
     @Nullable
     Path traceFile;
 
@@ -95,6 +100,17 @@ final class SimulateCommand implements Callable<Integer> {
     @Option(names = "--plugin", paramLabel = "JAR", description = "Load orders and placements from this jar too.")
     List<Path> plugins = new ArrayList<>();
 
+    @Option(
+            names = "--strategy",
+            paramLabel = "NAME",
+            split = ",",
+            description = "Of a federation's model, play only these strategies.")
+    List<String> strategies = new ArrayList<>();
+
+    @Option(names = "--seed", paramLabel = "N", description = "Play a federation's model with this seed.")
+    @Nullable
+    Long seed;
+
     @Option(names = "--report", paramLabel = "FILE.html", description = "Also write a report with plots.")
     @Nullable
     Path report;
@@ -105,6 +121,12 @@ final class SimulateCommand implements Callable<Integer> {
     @Override
     public Integer call() {
         checkUsage();
+        if (traceFile != null && WorkloadFile.isNameOf(traceFile) && FederationFile.describesOne(traceFile)) {
+            return federation(traceFile);
+        }
+        if (!strategies.isEmpty() || seed != null) {
+            throw badInput("--strategy and --seed are for the model of a federation.");
+        }
         Policies policies = Plugins.policies(Home.fromEnvironment(), plugins);
         policyNames.forEach(name -> policies.check(Policy.parse(name)));
         Knowledge knowledge = predictors.isEmpty() ? Knowledge.LEARNT : Knowledge.of(predictors);
@@ -127,6 +149,29 @@ final class SimulateCommand implements Callable<Integer> {
         print(results);
         if (report != null) {
             write(report, HtmlReport.render(scenario.source(), results, schedules));
+        }
+        return Main.SUCCESS;
+    }
+
+    private int federation(Path file) {
+        if (cpus != null
+                || machinesFile != null
+                || jobs != Integer.MAX_VALUE
+                || !(policyNames.isEmpty() && predictors.isEmpty() && plugins.isEmpty())) {
+            throw badInput("The model of a federation takes only --strategy, --seed, --report and --json.");
+        }
+        FederationFile read = FederationFile.read(file);
+        Model model = seed == null ? read.model() : read.model().withSeed(seed);
+        List<Course> courses = new ArrayList<>();
+        read.plans(strategies).forEach((name, plan) -> courses.add(FederationRun.course(name, model, plan)));
+        if (json.wanted) {
+            json.printAll(courses.stream());
+        } else {
+            Terminal.print(FederationReport.note(model));
+            print(FederationReport.totals(courses));
+        }
+        if (report != null) {
+            write(report, FederationReport.render(String.valueOf(file.getFileName()), model, courses));
         }
         return Main.SUCCESS;
     }
@@ -205,7 +250,7 @@ final class SimulateCommand implements Callable<Integer> {
         }
     }
 
-    private static void print(Comparison.Grid grid) {
+    static void print(Comparison.Grid grid) {
         Table<List<String>> table =
                 new Table<List<String>>().text(grid.titles().getFirst().toUpperCase(Locale.ROOT), List::getFirst);
         IntStream.range(1, grid.titles().size())

@@ -99,6 +99,7 @@ class AccessTest {
             "GET /api/providers/{name}",
             "GET /metrics",
             "GET /api/retention",
+            "GET /api/discovery",
             "GET /api/scheduling",
             "GET /api/policies",
             "GET /api/types",

@@ -8,6 +8,7 @@ import dev.dunlin.server.Exposure;
 import dev.dunlin.server.Server;
 import dev.dunlin.server.ServerSettings;
 import dev.dunlin.server.federation.Mesh;
+import dev.dunlin.server.federation.discovery.Finder;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -123,6 +124,11 @@ final class LinkedPools implements AfterEachCallback {
         /** Only of a server inside the test. */
         Mesh mesh() {
             return server.mesh();
+        }
+
+        /** Only of a server inside the test. */
+        Finder finder() {
+            return server.finder();
         }
 
         String invite(Site child) {

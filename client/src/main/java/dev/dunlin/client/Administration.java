@@ -24,6 +24,7 @@ import dev.dunlin.api.UserShare;
 import dev.dunlin.api.task.TaskType;
 import dev.dunlin.client.http.AccountsApi;
 import dev.dunlin.client.http.Api;
+import dev.dunlin.client.http.DiscoveryApi;
 import dev.dunlin.client.http.LinksApi;
 import dev.dunlin.client.http.ProvidersApi;
 import dev.dunlin.client.http.SchedulingApi;
@@ -120,6 +121,11 @@ public final class Administration {
 
     public ProvidersApi providers() {
         return pool.providers();
+    }
+
+    /** What the pool knows of other pools' machines, and how it learns that. */
+    public DiscoveryApi discovery() {
+        return pool.discovery();
     }
 
     public Retention retention() {

@@ -3,7 +3,6 @@ package dev.dunlin.server;
 import static dev.dunlin.api.DunlinException.badInput;
 import static java.util.Objects.requireNonNull;
 
-import dev.dunlin.api.Candidate;
 import dev.dunlin.api.DunlinException;
 import dev.dunlin.api.Invitation;
 import dev.dunlin.api.Limits;
@@ -36,6 +35,8 @@ import dev.dunlin.server.events.Webhooks;
 import dev.dunlin.server.federation.Federation;
 import dev.dunlin.server.federation.LinkControl;
 import dev.dunlin.server.federation.Mesh;
+import dev.dunlin.server.federation.discovery.Discovery;
+import dev.dunlin.server.federation.discovery.Finder;
 import dev.dunlin.server.federation.forwarding.Forwarding;
 import dev.dunlin.server.federation.forwarding.Loans;
 import dev.dunlin.server.files.JobFiles;
@@ -43,6 +44,7 @@ import dev.dunlin.server.http.Access;
 import dev.dunlin.server.http.AccountRoutes;
 import dev.dunlin.server.http.AgentRoutes;
 import dev.dunlin.server.http.ControlRoutes;
+import dev.dunlin.server.http.DiscoveryRoutes;
 import dev.dunlin.server.http.EventRoutes;
 import dev.dunlin.server.http.FileRoutes;
 import dev.dunlin.server.http.Gate;
@@ -127,6 +129,7 @@ public final class Server implements AutoCloseable {
     private final Peers peers = new Peers(this::servers, Limits.LINKS, Limits.LINKS_PER_USER);
     private final @Nullable SharedSeat sharedSeat;
     private @Nullable Mesh mesh;
+    private @Nullable Finder finder;
     private @Nullable Loans loans;
     private final CompletableFuture<Boolean> shutdown = new CompletableFuture<>();
 
@@ -239,13 +242,13 @@ public final class Server implements AutoCloseable {
             Federation federation = own(new Federation(engine));
             engine.listen(federation);
             mesh = federation.mesh();
+            Discovery discovery = own(new Discovery(engine, mesh));
+            finder = discovery;
+            federated.add(new DiscoveryRoutes(discovery));
             loans = own(new Forwarding(
                     new Forwarding.Parts(engine, agents, blobs, history, provisioner, settings.lease()),
                     mesh,
-                    (_, leaveOut, _) -> federation.mesh().position().neighbours().stream()
-                            .filter(name -> !leaveOut.contains(name))
-                            .map(name -> new Candidate(name, 1, 1, 1))
-                            .toList()));
+                    discovery));
             LinkControl links =
                     new LinkControl(engine, federation, new PoolInvitations(users, callers, this::addresses));
             federated.add(new LinkRoutes(links));
@@ -406,6 +409,11 @@ public final class Server implements AutoCloseable {
     /** As {@link #mesh}. */
     public Loans loans() {
         return requireNonNull(loans);
+    }
+
+    /** As {@link #mesh}. */
+    public Finder finder() {
+        return requireNonNull(finder);
     }
 
     public Endpoint endpoint() {

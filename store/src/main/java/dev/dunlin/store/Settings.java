@@ -1,5 +1,6 @@
 package dev.dunlin.store;
 
+import dev.dunlin.api.DiscoverySettings;
 import dev.dunlin.api.Prices;
 import dev.dunlin.api.Retention;
 import dev.dunlin.api.Scheduling;
@@ -56,6 +57,14 @@ public final class Settings {
 
     public Prices prices() {
         return read("prices", Prices.class).orElse(Prices.FREE);
+    }
+
+    public void saveDiscovery(DiscoverySettings settings) {
+        save("discovery", settings);
+    }
+
+    public DiscoverySettings discovery() {
+        return read("discovery", DiscoverySettings.class).orElse(DiscoverySettings.DEFAULT);
     }
 
     public void saveRetention(Retention retention) {

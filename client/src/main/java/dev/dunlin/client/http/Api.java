@@ -171,6 +171,10 @@ public final class Api {
         return new ProvidersApi(calls);
     }
 
+    public DiscoveryApi discovery() {
+        return new DiscoveryApi(calls);
+    }
+
     public RetentionApi retention() {
         return new RetentionApi(calls);
     }
