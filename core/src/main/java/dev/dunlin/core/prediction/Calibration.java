@@ -41,9 +41,12 @@ final class Calibration {
                 prediction.medianMillis(), Math.max(prediction.medianMillis(), upper), prediction.basis(), spread);
     }
 
-    void judge(String user, long upperMillis, long runMillis) {
+    void judge(String user, long declaredMillis, long upperMillis, long runMillis) {
         double error = (runMillis > upperMillis ? 1 : 0) - MISSES;
-        pool = Math.clamp(pool + POOL_STEP * error, LEAST_CAUTION, MOST_DEBT);
+        // That a task has outlasted its user's own estimate says nothing about the bounds of others.
+        if (declaredMillis == 0 || runMillis <= declaredMillis) {
+            pool = Math.clamp(pool + POOL_STEP * error, LEAST_CAUTION, MOST_DEBT);
+        }
         double own = users.getOrDefault(user, 0.0) + USER_STEP * error;
         users.put(user, Math.clamp(own, LEAST_CAUTION, MOST_DEBT));
     }

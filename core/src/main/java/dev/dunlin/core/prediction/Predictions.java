@@ -171,7 +171,11 @@ public final class Predictions {
                 : of(job, attempt.task(), null).upperMillis();
         // A job does not remember how far beyond 24 days its bound was.
         if (upperMillis > 0 && upperMillis != Integer.MAX_VALUE) {
-            calibration.judge(job.terms().task().user(), upperMillis, attempt.durationMicros() / 1000);
+            calibration.judge(
+                    job.terms().task().user(),
+                    job.terms().expectedMillis(),
+                    upperMillis,
+                    attempt.durationMicros() / 1000);
         }
     }
 
