@@ -9,6 +9,7 @@ import dev.dunlin.protocol.wire.Cbor;
 import dev.dunlin.protocol.wire.Dialer;
 import dev.dunlin.protocol.wire.Http;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -61,7 +62,10 @@ public final class FreeAgent {
     /** Returns the offers for which it leaves. */
     private List<Optional<PoolOffer>> serve(Agent agent, Allegiance allegiance, CompletableFuture<?> stop) {
         while (pause(stop)) {
-            List<Optional<PoolOffer>> offers = ask(agent.facts());
+            List<Optional<PoolOffer>> offers = new ArrayList<>(ask(agent.facts()));
+            if (agent.refusal().isDone()) {
+                offers.set(allegiance.current(), Optional.empty());
+            }
             OptionalInt better = allegiance.look(offers);
             // It takes no more tasks before it looks whether it has any, or one could start in between.
             agent.holdBack(

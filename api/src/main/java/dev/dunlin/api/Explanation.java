@@ -53,4 +53,8 @@ public record Explanation(
     public record Obstacle(String kind, String subject, int agents) {}
 
     public record Ahead(long job, String user, int priority, long tasks) {}
+
+    public Explanation concluding(Verdict other, String because) {
+        return new Explanation(job, other, because, agents, obstacles, eligible, jobsAhead, tasksAhead, ahead, advice);
+    }
 }

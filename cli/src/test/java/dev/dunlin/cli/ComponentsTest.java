@@ -62,6 +62,15 @@ class ComponentsTest {
     }
 
     @Test
+    void anEmbeddedRunDoesNotWaitForRoomThatCannotCome() throws IOException {
+        sandbox.write("job.yaml", "steps:\n  a: {shell: 'true', together: x}\n  b: {shell: 'true', together: x}\n");
+        assertThat(sandbox.run("run", "-f", "job.yaml", "--slots", "1")
+                        .exited(2)
+                        .err())
+                .contains("do not all fit at once");
+    }
+
+    @Test
     void mistakesAreRefusedWithTheirPlace() throws IOException {
         for (List<String> mistake : List.of(
                 List.of("data: {a: 1G}", "neither waits for it nor runs together with it"),

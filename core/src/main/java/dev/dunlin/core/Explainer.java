@@ -373,6 +373,8 @@ final class Explainer {
                     reasons.merge(List.of("busy", "no room for " + shape.needs()), 1, Integer::sum);
                 } else if (own != null && dispatcher.promisedAway(own, agent, now)) {
                     reasons.merge(List.of("reserved", "kept for work with a deadline"), 1, Integer::sum);
+                } else if (own != null && dispatcher.heldAway(own, agent)) {
+                    reasons.merge(List.of("reserved", "kept for steps that start together"), 1, Integer::sum);
                 } else if (holder.isPresent()) {
                     reasons.merge(
                             List.of(

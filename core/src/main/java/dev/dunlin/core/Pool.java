@@ -480,7 +480,13 @@ public final class Pool {
         return impossibleParts(id, now)
                 .findFirst()
                 .or(() -> parts(id).stream().min(interest))
-                .map(part -> explain(part, now));
+                .map(part -> explain(part, now))
+                .map(why -> Wish.ofEmbedded(parts(id)).stream()
+                                .anyMatch(wish -> !dispatcher.paused()
+                                        && whyNoRoom(wish, now).isPresent())
+                        ? why.concluding(
+                                Explanation.Verdict.IMPOSSIBLE, "Its steps that start together do not all fit at once.")
+                        : why);
     }
 
     public Explanation explain(Job job, long now) {

@@ -84,6 +84,9 @@ class HeldRoomTest {
         pool.settle();
         assertThat(ask("key", 2)).isEqualTo(Desk.State.HELD);
         long job = pool.submit(2, MINUTE, task());
+        pool.settle();
+        assertThat(pool.explain(job).obstacles())
+                .anyMatch(each -> each.subject().contains("start together"));
 
         pool.finish(job, 2 * MINUTE);
 

@@ -12,6 +12,7 @@ import dev.dunlin.api.Step;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** Checks what steps say of their data, and of running together. */
 public final class ComponentRules {
@@ -27,11 +28,12 @@ public final class ComponentRules {
         if (Component.of(job).callsForPlan()) {
             throw badInput("Only the steps of a workflow can take data from each other, or run together.");
         }
-        if (job.options().deadlineMillis() != 0
-                && (Component.of(job).pool() != null
-                        || job.work().stream()
-                                .anyMatch(work -> !Component.of(work).equals(Component.NONE)))) {
-            throw badInput("A deadline is one pool's promise, and rules out --pool, 'data' and 'together'.");
+        Options whole = job.options();
+        if ((whole.deadlineMillis() != 0 || whole.budget() != null || whole.least() != null)
+                && Stream.concat(Stream.of(job), job.steps().stream())
+                        .anyMatch(work -> !Component.of(work).equals(Component.NONE))) {
+            throw badInput(
+                    "--pool, 'data' and 'together' rule out --deadline, --budget and --least, which choose pools themselves.");
         }
         if (!planned(job)) {
             return;
@@ -40,10 +42,6 @@ public final class ComponentRules {
             throw new DunlinException(
                     DunlinException.Code.TOO_LARGE,
                     "A job that uses 'data' or 'together' may have at most " + Limits.COMPONENTS + " steps.");
-        }
-        if (job.options().budget() != null || job.options().least() != null) {
-            throw badInput(
-                    "A job that uses 'data' or 'together' is placed by time, which rules out --budget and --least.");
         }
         Map<String, JobSpec> byName = new HashMap<>();
         job.steps().forEach(work -> byName.put(step(work).name(), work));

@@ -252,6 +252,7 @@ public final class Server implements AutoCloseable {
             LinkControl links =
                     new LinkControl(engine, federation, new PoolInvitations(users, callers, this::addresses));
             federated.add(new LinkRoutes(links));
+            components.federate(mesh, finder, loans);
             federated.add(routes -> routes.ws(
                     Link.POOL_PATH, sockets -> PoolLinks.serve(sockets, gate, peers, federation::accept), Access.POOL));
         }

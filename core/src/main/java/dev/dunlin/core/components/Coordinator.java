@@ -31,7 +31,7 @@ public final class Coordinator<W> {
     public static final long FIRST_PATIENCE_MILLIS = 60_000;
     private static final long MOST_PATIENCE_MILLIS = 64 * FIRST_PATIENCE_MILLIS;
     private static final long REPEAT_MILLIS = 500;
-    private static final long RETRY_MILLIS = 2000;
+    private static final long RETRY_MILLIS = 1000;
     private static final long START_MILLIS = 30_000;
 
     public enum Phase {

@@ -126,7 +126,12 @@ public final class Dispatcher {
 
     /** Whether a task of the line would still run on the agent when a promise needs the room. */
     public boolean promisedAway(Line line, Agent agent, long now) {
-        return !reservations.safeguard.allows(line, agent, now);
+        return !holds.next.allows(line, agent, now);
+    }
+
+    /** Whether the room that a task of the line needs there is held for steps that start together. */
+    public boolean heldAway(Line line, Agent agent) {
+        return !holds.spares(agent, line.shape().needs());
     }
 
     /** Whether the line last left a free agent, because a busy one would finish its tasks sooner. */

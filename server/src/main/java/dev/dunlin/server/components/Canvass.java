@@ -7,11 +7,13 @@ import dev.dunlin.api.Component;
 import dev.dunlin.api.DunlinException;
 import dev.dunlin.api.JobSpec;
 import dev.dunlin.api.Limits;
+import dev.dunlin.api.Options;
 import dev.dunlin.core.components.Problem.Way;
 import dev.dunlin.core.job.JobTerms;
 import dev.dunlin.protocol.Sweep;
 import dev.dunlin.server.components.Host.Estimate;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -44,6 +46,7 @@ final class Canvass {
     private final Host host;
     private final Components.@Nullable Federation federation;
     private final String home;
+    private final Set<String> ownResources;
 
     Canvass(String user, List<JobSpec> steps, Host host, Components.@Nullable Federation federation) {
         this.user = user;
@@ -51,6 +54,7 @@ final class Canvass {
         this.host = host;
         this.federation = federation;
         home = federation == null ? "" : federation.mesh().name();
+        ownResources = host.ownResources();
         items = steps.stream()
                 .map(step -> Inquiry.Item.of(step, (int) new Sweep(step).size()))
                 .toList();
@@ -107,6 +111,14 @@ final class Canvass {
         return pools;
     }
 
+    /** Such work is never forwarded. */
+    static boolean staysHome(Options work, Set<String> ownResources) {
+        return work.open()
+                || work.nodes() > 1
+                || !work.on().isEmpty()
+                || !Collections.disjoint(work.resources().keySet(), ownResources);
+    }
+
     /** The steps that may go there. */
     private List<Integer> allowed(String pool) {
         return IntStream.range(0, steps.size())
@@ -119,6 +131,7 @@ final class Canvass {
                                 .lending()
                                 .whyNotSend(pool, user, steps.get(step))
                                 .isEmpty())
+                .filter(step -> pool.equals(home) || !staysHome(steps.get(step).options(), ownResources))
                 .boxed()
                 .toList();
     }

@@ -9,6 +9,7 @@ import dev.dunlin.api.ComponentPlan;
 import dev.dunlin.api.JobSpec;
 import dev.dunlin.api.Limits;
 import dev.dunlin.core.Decisions;
+import dev.dunlin.core.components.Wish;
 import dev.dunlin.protocol.ComponentRules;
 import dev.dunlin.protocol.StepGraph;
 import dev.dunlin.server.engine.Engine;
@@ -22,6 +23,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -88,6 +90,11 @@ public final class Components implements Engine.Listener {
         if (pool.equals(federation.mesh().name())) {
             return;
         }
+        if (whole.options().open() || Canvass.staysHome(step.options(), new Host(engine).ownResources())) {
+            throw badInput(
+                    "Work stays at home if it is open, names its agents, or needs several nodes or a resource of the pool,"
+                            + " so it cannot be fixed to '" + pool + "'.");
+        }
         federation.mesh().lending().whyNotSend(pool, user, step).ifPresent(why -> {
             throw notAllowed(why);
         });
@@ -108,6 +115,7 @@ public final class Components implements Engine.Listener {
                 .byCriticalPath(1).stream()
                         .map(step -> step.options(step.options().toBuilder()
                                 .user(user)
+                                .open(job.options().open())
                                 .priority(Math.clamp(
                                         (long) job.options().priority()
                                                 + step.options().priority(),
@@ -134,7 +142,9 @@ public final class Components implements Engine.Listener {
         return job.changeWork(step -> {
             Component own = Component.of(step);
             String name = requireNonNull(step.step()).name();
-            String key = own.together() == null ? null : Reserver.key(own.together(), name);
+            String key = own.together() == null
+                    ? null
+                    : Wish.key(own.together(), UUID.randomUUID().toString());
             return with(step, own.assign(new Component.Assigned(pools.get(name), key, null)));
         });
     }

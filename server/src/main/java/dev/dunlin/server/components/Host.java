@@ -7,19 +7,23 @@ import dev.dunlin.api.Component;
 import dev.dunlin.api.IndexRanges;
 import dev.dunlin.api.JobSpec;
 import dev.dunlin.api.Limits;
+import dev.dunlin.api.Options;
 import dev.dunlin.api.Projection;
 import dev.dunlin.core.components.Desk;
 import dev.dunlin.core.components.Wish;
 import dev.dunlin.core.job.JobTerms;
 import dev.dunlin.core.projection.Proposal;
+import dev.dunlin.protocol.Users;
 import dev.dunlin.server.engine.Engine;
 import dev.dunlin.server.engine.Round;
 import dev.dunlin.server.federation.Mesh;
+import dev.dunlin.server.jobs.JobControl;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -107,7 +111,19 @@ final class Host {
     }
 
     private static Inquiry asGuest(String pool, Inquiry inquiry) {
-        return new Inquiry(inquiry.user() + "@" + pool, inquiry.items(), 0);
+        Options.checkLocalUser(inquiry.user());
+        inquiry.items().forEach(item -> JobControl.checkExpressions(item.definition()));
+        // A guest's priority means nothing here.
+        return new Inquiry(
+                Users.guest(inquiry.user(), pool),
+                inquiry.items().stream()
+                        .map(item -> new Inquiry.Item(
+                                item.definition()
+                                        .changeOptions(its ->
+                                                its.toBuilder().priority(0).build()),
+                                item.tasks()))
+                        .toList(),
+                0);
     }
 
     private static JobTerms terms(String user, JobSpec definition) {
@@ -123,6 +139,11 @@ final class Host {
                     return new Wish.Want(terms.demand(), item.tasks(), terms.expectedMillis(), inquiry.embeddedJob());
                 })
                 .toList());
+    }
+
+    /** The names of the resources that belong to this pool as a whole. */
+    Set<String> ownResources() {
+        return engine.query(round -> Set.copyOf(round.scheduling().resources().keySet()));
     }
 
     Fit fit(Inquiry inquiry) {

@@ -9,6 +9,7 @@ import dev.dunlin.api.JobSpec;
 import dev.dunlin.core.Event;
 import dev.dunlin.core.components.Coordinator;
 import dev.dunlin.core.components.Desk;
+import dev.dunlin.core.components.Wish;
 import dev.dunlin.core.job.Job;
 import dev.dunlin.core.job.Tasks;
 import dev.dunlin.server.engine.Engine;
@@ -46,11 +47,6 @@ final class Reserver {
     Reserver(Engine engine, @Nullable Mesh mesh) {
         this.engine = engine;
         this.mesh = mesh;
-    }
-
-    /** The key of a step's room starts with the name of its group. */
-    static String key(String group, String step) {
-        return group + " " + step + " " + UUID.randomUUID();
     }
 
     void committed(Round round) {
@@ -100,9 +96,7 @@ final class Reserver {
         Map<Name, Map<Long, Integer>> waiting = new LinkedHashMap<>();
         List<Name> paused = new ArrayList<>();
         for (Job step : round.pool().awaitingRoom()) {
-            Name name = new Name(
-                    step.publicId(),
-                    requireNonNull(step.terms().demand().roomKey()).split(" ", 2)[0]);
+            Name name = new Name(step.publicId(), requireNonNull(Wish.groupOf(step)));
             if (step.anyPaused()) {
                 paused.add(name);
             } else if (step.waits(Tasks.BLOCKED)) {

@@ -121,6 +121,7 @@ final class Siting {
             long expected = work.options().estimateMillis();
             bids.add(new Problem.Bid(site, 0, (double) (expected == 0 ? UNKNOWN_MILLIS : expected)));
             doubts.add("No pool can run the step '" + step(part).name() + "' now, so it waits in " + name(site) + ".");
+            return new Problem.Part(0, bids); // it must not make the others seem not to fit
         }
         return new Problem.Part(work.options().cpus() * work.options().nodes() * canvass.tasks(part), bids);
     }
@@ -144,6 +145,7 @@ final class Siting {
         boolean fits = true;
         for (Problem.Stage stage : stages) {
             Map<Integer, List<Integer>> bySite = stage.parts().stream()
+                    .filter(part -> parts.get(part).cpus() > 0)
                     .collect(Collectors.groupingBy(
                             part -> placement.parts().get(part).site()));
             for (Map.Entry<Integer, List<Integer>> entry : bySite.entrySet()) {

@@ -6,6 +6,7 @@ import static j2html.TagCreator.iff;
 import static j2html.TagCreator.pre;
 import static j2html.TagCreator.text;
 
+import dev.dunlin.api.Component;
 import dev.dunlin.api.JobSpec;
 import dev.dunlin.api.Options;
 import dev.dunlin.api.PerformanceModel;
@@ -64,6 +65,7 @@ final class Definition {
                                 "Requires",
                                 options.require().isEmpty() ? null : code(String.join(" && ", options.require()))),
                         Parts.fact("Prefers", options.prefer() == null ? null : code(options.prefer())),
+                        Parts.fact("Only in the pool", Component.of(spec).pool()),
                         Parts.fact("Only on", listed(options.on())),
                         Parts.fact("Priority", options.priority()),
                         Parts.fact("Retries", options.retries()),

@@ -2,6 +2,7 @@ package dev.dunlin.server.federation.forwarding;
 
 import static dev.dunlin.api.DunlinException.badInput;
 
+import dev.dunlin.api.Component;
 import dev.dunlin.api.JobSpec;
 import dev.dunlin.api.Loan;
 import dev.dunlin.api.Options;
@@ -60,6 +61,10 @@ final class GuestJobs {
         home.require().forEach(guest::require);
         if (home.prefer() != null) {
             guest.prefer(home.prefer());
+        }
+        if (home.component() != null && home.component().key() != null) { // it claims room that was reserved here
+            guest.component(Component.NONE.assign(
+                    new Component.Assigned(null, home.component().key(), null)));
         }
         if (home.cpuRange() != null) {
             guest.cpuRange((int) home.cpus(), (int) home.cpus());
