@@ -1,5 +1,7 @@
 package dev.dunlin.cli;
 
+import java.util.Map;
+import java.util.Arrays;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -130,6 +132,17 @@ class ForwardingTest {
         List<Integer> numbers = IntStream.range(0, 20_000).boxed().toList();
         assertThat(dunlin.map(numbers, n -> -n).join())
                 .isEqualTo(numbers.stream().map(n -> -n).toList());
+    }
+
+    @Test
+    void aTypeBringsItsJarAndKeepsItsCheckpointAtHome() throws IOException {
+        dunlin.administration().addTypes(TypesTest.jar(home.sandbox.work(), Probe.DESCRIPTOR.formatted("1")));
+        Job job = dunlin.submit(JobSpec.type("probe", Map.of("act", "hop")));
+
+        assertThat(finish(job).succeeded()).isEqualTo(1);
+        assertThat(job.attempts(1)).map(Attempt::cause).containsExactly(Cause.RESCHEDULED, null);
+        assertThat(job.tasks().findAny().orElseThrow().results())
+                .containsEntry("n", "" + Arrays.hashCode(Probe.largest()));
     }
 
     @Test

@@ -52,7 +52,11 @@ class TypesTest {
     }
 
     private static Path jar(String descriptor) throws IOException {
-        Path jar = Files.createTempFile(POOL.sandbox().work(), "types", ".jar");
+        return jar(POOL.sandbox().work(), descriptor);
+    }
+
+    static Path jar(Path folder, String descriptor) throws IOException {
+        Path jar = Files.createTempFile(folder, "types", ".jar");
         try (JarOutputStream out = new JarOutputStream(Files.newOutputStream(jar));
                 InputStream code = Probe.class.getResourceAsStream("Probe.class")) {
             out.putNextEntry(new JarEntry(Descriptor.PATH));

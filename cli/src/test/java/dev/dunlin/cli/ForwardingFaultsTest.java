@@ -1,0 +1,145 @@
+package dev.dunlin.cli;
+import java.util.Map;
+import static org.assertj.core.api.Assertions.assertThat;
+import java.util.TreeMap;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import java.util.stream.Collectors;
+import dev.dunlin.api.Cause;
+import dev.dunlin.protocol.Users;
+import org.junit.jupiter.api.Test;
+import dev.dunlin.api.Lending;
+import java.nio.file.Path;
+import dev.dunlin.api.TaskStatus;
+import dev.dunlin.api.TaskState;
+import java.io.IOException;
+import dev.dunlin.api.Allowance;
+import java.util.Set;
+import org.junit.jupiter.api.Tag;
+import java.util.List;
+import dev.dunlin.api.JobSpec;
+import dev.dunlin.api.Attempt;
+import dev.dunlin.api.Options;
+
+/** Forwarded work through cut links and killed servers. */
+class ForwardingFaultsTest {
+    private static final List<String> GUEST = List.of(Users.guest(Users.ofThisProcess(), "home"));
+
+    @RegisterExtension
+    final LinkedPools pools = new LinkedPools();
+
+    private static void awaitSuccesses(LinkedPools.Site home, long job, long count) {
+        Sandbox.await(() -> home.api().status(job).counts().succeeded() >= count);
+    }
+
+    private static Set<String> runners(LinkedPools.Site home, long job, TaskState state) {
+        return home.api().tasks(job, state, 1000).map(TaskStatus::agent).collect(Collectors.toSet());
+    }
+
+    @Test
+    @Tag("long")
+    void fivePoolsFinishASweepThroughAKilledMiddlePoolAndACutLink() throws IOException {
+        int tasks = 240;
+        var root = pools.process("root", "--lease", "10s").shareAll();
+        var east = pools.process("east", "--lease", "10s").linkTo(root).shareAll();
+        var west = pools.process("west", "--lease", "10s").linkTo(root).shareAll();
+        var home = pools.process("home", "--lease", "10s").linkTo(east).shareAll();
+        var far = pools.process("far", "--lease", "10s").shareAll();
+        LinkProxy link = far.linkThroughProxyTo(west);
+        List<LinkedPools.Site> lenders = List.of(root, west, far);
+        lenders.forEach(lender -> lender.sandbox.agent("a", Sandbox.serving(GUEST, "--cpus", "2", "--resource", "scope=2")));
+        home.sandbox.agent("plain", "--cpus", "2");
+        home.awaitTree("root, east<root, home<east, west<root, far<west");
+        //PRICES
+
+        long job = home.api()
+                .submit(JobSpec.shell("sleep 0.4; echo out {index}; echo file {index} > {index}.txt")
+                        .array("1-" + tasks)
+                        .options(Options.builder().resource("scope", 1).out("*.txt").build()))
+                .id();
+        Sandbox.await(() -> runners(home, job, TaskState.SUCCEEDED).size() == lenders.size());
+        west.stop(); // it both relays and lends
+        awaitSuccesses(home, job, home.api().status(job).counts().succeeded() + 6);
+        west.start();
+        Sandbox.await(() -> runners(home, job, TaskState.RUNNING).contains("a@far")
+                && home.tree().contains("far<west"));
+        link.cut();
+        awaitSuccesses(home, job, home.api().status(job).counts().succeeded() + 6);
+        link.mend();
+        assertThat(home.api().status(job).counts().finished()).isFalse();
+        awaitSuccesses(home, job, tasks);
+
+        Path fetched = home.sandbox.work().resolve("fetched");
+        home.sandbox.run("fetch", "" + job, "--to", fetched.toString()).succeeded();
+        Map<String, Long> accepted = new TreeMap<>();
+        for (int task = 1; task <= tasks; task++) {
+            assertThat(home.sandbox.output("" + job, task)).isEqualTo("out " + task + "\n");
+            assertThat(fetched.resolve(task + ".txt")).hasContent("file " + task);
+            List<Attempt> attempts = home.api().attempts(job, task);
+            assertThat(attempts).filteredOn(attempt -> attempt.cause() == null).hasSize(1);
+            attempts.stream()
+                    .filter(attempt -> attempt.cause() != Cause.LOST || attempt.durationMicros() > 0)
+                    .forEach(attempt -> accepted.merge(attempt.agent(), 1L, Long::sum));
+        }
+        assertThat(accepted).containsOnlyKeys("a@root", "a@west", "a@far");
+        //LEDGERS
+        for (LinkedPools.Site lender : lenders) {
+            Sandbox.await(() -> lender.api().jobs(Long.MAX_VALUE, 1).isEmpty());
+        }
+    }
+
+    @Test
+    @Tag("long")
+    void aLenderOutOfTouchStopsFirstAndAHomeThatRestartsLosesNothing() throws IOException {
+        var home = pools.process("home", "--lease", "5s").shareAll();
+        var lender = pools.process("lender", "--lease", "5s").shareAll();
+        LinkProxy link = home.linkThroughProxyTo(lender);
+        lender.sandbox.agent("a", Sandbox.serving(GUEST, "--cpus", "1"));
+        Path work = lender.sandbox.work();
+        long job = home.api()
+                .submit(JobSpec.shell("cd " + work + "; echo $$ >> pids; chmod a+w pids; " + Sandbox.GATE + "; echo done"))
+                .id();
+        lender.sandbox.awaitLines("pids", 1);
+        Sandbox.await(() -> home.api().status(job).counts().running() == 1);
+        long first = Long.parseLong(lender.sandbox.lines("pids").getFirst());
+
+        link.cut();
+        Sandbox.await(() -> home.api().attempts(job, 1).getFirst().cause() == Cause.LOST);
+        assertThat(ProcessHandle.of(first)).isEmpty();
+        assertThat(home.api().attempts(job, 1).getFirst().message()).contains("The pool lender was silent");
+        link.mend();
+        lender.sandbox.awaitLines("pids", 2);
+        Sandbox.await(() -> home.api().status(job).counts().running() == 1);
+
+        home.stop();
+        lender.sandbox.write("go", "");
+        Sandbox.await(() -> lender.api().jobs(Long.MAX_VALUE, 1).getFirst().counts().succeeded() == 1);
+        home.start();
+        awaitSuccesses(home, job, 1);
+        assertThat(home.sandbox.output("" + job, 1)).isEqualTo("done\n");
+        assertThat(lender.sandbox.lines("pids")).hasSize(2);
+    }
+
+    @Test
+    @Tag("long")
+    void workThatWaitsGoesOutButAGuestIsNotPassedOn() throws IOException {
+        var home = pools.inProcess("home");
+        var lender = pools.inProcess("lender").linkTo(home).shareAll();
+        var third = pools.inProcess("third").linkTo(lender).shareAll();
+        home.sandbox.agent("own", "--cpus", "1");
+        lender.sandbox.agent("a", Sandbox.serving(GUEST, "--cpus", "1"));
+        third.sandbox.agent("b", Sandbox.serving(GUEST, "--cpus", "1"));
+        long job = home.api().submit(JobSpec.command("sleep", "600").array("1-4")).id();
+        Sandbox.await(() -> runners(home, job, TaskState.RUNNING).equals(Set.of("own")));
+        assertThat(lender.api().jobs(Long.MAX_VALUE, 1)).isEmpty();
+
+        home.links().borrow("lender", Lending.Terms.ALL);
+        Sandbox.await(() -> runners(home, job, TaskState.RUNNING).equals(Set.of("own", "a@lender")));
+
+        // An administrator who cancels a guest job gets the machines back, and costs its owner nothing.
+        lender.links().lend("home", new Lending.Terms(List.of(), List.of(), Allowance.DEFAULT));
+        lender.api().cancel(lender.api().jobs(Long.MAX_VALUE, 1).getFirst().id(), null);
+        Sandbox.await(() -> home.api().status(job).counts().waiting() == 3);
+        assertThat(home.api().status(job).counts().cancelled()).isZero();
+        assertThat(third.api().jobs(Long.MAX_VALUE, 1)).isEmpty();
+    }
+}
