@@ -40,7 +40,7 @@ class DiscoveryTest {
         var root = pools.inProcess("root");
         var home = pools.inProcess("home").linkTo(root);
         var lab = pools.inProcess("lab").linkTo(root);
-        lab.sandbox.agent("big", "--cpus", "4", "--attr", "floor=3", "--allow-user", "ann@home");
+        lab.sandbox.agent("big", "--cpus", "4", "--attr", "floor=3", "--allow-user", "ann~home");
         home.links().borrow(Lending.ANY, Lending.Terms.ALL);
         assertThat(home.finder().find(job("ann"), Set.of(), 4))
                 .as("nothing is lent by default")

@@ -1,24 +1,26 @@
 package dev.dunlin.cli;
-import java.util.Map;
+
 import static org.assertj.core.api.Assertions.assertThat;
-import java.util.TreeMap;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import java.util.stream.Collectors;
-import dev.dunlin.api.Cause;
-import dev.dunlin.protocol.Users;
-import org.junit.jupiter.api.Test;
-import dev.dunlin.api.Lending;
-import java.nio.file.Path;
-import dev.dunlin.api.TaskStatus;
-import dev.dunlin.api.TaskState;
-import java.io.IOException;
+
 import dev.dunlin.api.Allowance;
-import java.util.Set;
-import org.junit.jupiter.api.Tag;
-import java.util.List;
-import dev.dunlin.api.JobSpec;
 import dev.dunlin.api.Attempt;
+import dev.dunlin.api.Cause;
+import dev.dunlin.api.JobSpec;
+import dev.dunlin.api.Lending;
 import dev.dunlin.api.Options;
+import dev.dunlin.api.TaskState;
+import dev.dunlin.api.TaskStatus;
+import dev.dunlin.protocol.Users;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Forwarded work through cut links and killed servers. */
 class ForwardingFaultsTest {
@@ -46,15 +48,19 @@ class ForwardingFaultsTest {
         var far = pools.process("far", "--lease", "10s").shareAll();
         LinkProxy link = far.linkThroughProxyTo(west);
         List<LinkedPools.Site> lenders = List.of(root, west, far);
-        lenders.forEach(lender -> lender.sandbox.agent("a", Sandbox.serving(GUEST, "--cpus", "2", "--resource", "scope=2")));
+        lenders.forEach(
+                lender -> lender.sandbox.agent("a", Sandbox.serving(GUEST, "--cpus", "2", "--resource", "scope=2")));
         home.sandbox.agent("plain", "--cpus", "2");
         home.awaitTree("root, east<root, home<east, west<root, far<west");
-        //PRICES
+        // PRICES
 
         long job = home.api()
                 .submit(JobSpec.shell("sleep 0.4; echo out {index}; echo file {index} > {index}.txt")
                         .array("1-" + tasks)
-                        .options(Options.builder().resource("scope", 1).out("*.txt").build()))
+                        .options(Options.builder()
+                                .resource("scope", 1)
+                                .out("*.txt")
+                                .build()))
                 .id();
         Sandbox.await(() -> runners(home, job, TaskState.SUCCEEDED).size() == lenders.size());
         west.stop(); // it both relays and lends
@@ -81,7 +87,7 @@ class ForwardingFaultsTest {
                     .forEach(attempt -> accepted.merge(attempt.agent(), 1L, Long::sum));
         }
         assertThat(accepted).containsOnlyKeys("a@root", "a@west", "a@far");
-        //LEDGERS
+        // LEDGERS
         for (LinkedPools.Site lender : lenders) {
             Sandbox.await(() -> lender.api().jobs(Long.MAX_VALUE, 1).isEmpty());
         }
@@ -96,7 +102,8 @@ class ForwardingFaultsTest {
         lender.sandbox.agent("a", Sandbox.serving(GUEST, "--cpus", "1"));
         Path work = lender.sandbox.work();
         long job = home.api()
-                .submit(JobSpec.shell("cd " + work + "; echo $$ >> pids; chmod a+w pids; " + Sandbox.GATE + "; echo done"))
+                .submit(JobSpec.shell(
+                        "cd " + work + "; echo $$ >> pids; chmod a+w pids; " + Sandbox.GATE + "; echo done"))
                 .id();
         lender.sandbox.awaitLines("pids", 1);
         Sandbox.await(() -> home.api().status(job).counts().running() == 1);
@@ -112,7 +119,8 @@ class ForwardingFaultsTest {
 
         home.stop();
         lender.sandbox.write("go", "");
-        Sandbox.await(() -> lender.api().jobs(Long.MAX_VALUE, 1).getFirst().counts().succeeded() == 1);
+        Sandbox.await(
+                () -> lender.api().jobs(Long.MAX_VALUE, 1).getFirst().counts().succeeded() == 1);
         home.start();
         awaitSuccesses(home, job, 1);
         assertThat(home.sandbox.output("" + job, 1)).isEqualTo("done\n");
@@ -128,7 +136,8 @@ class ForwardingFaultsTest {
         home.sandbox.agent("own", "--cpus", "1");
         lender.sandbox.agent("a", Sandbox.serving(GUEST, "--cpus", "1"));
         third.sandbox.agent("b", Sandbox.serving(GUEST, "--cpus", "1"));
-        long job = home.api().submit(JobSpec.command("sleep", "600").array("1-4")).id();
+        long job =
+                home.api().submit(JobSpec.command("sleep", "600").array("1-4")).id();
         Sandbox.await(() -> runners(home, job, TaskState.RUNNING).equals(Set.of("own")));
         assertThat(lender.api().jobs(Long.MAX_VALUE, 1)).isEmpty();
 

@@ -11,6 +11,7 @@ import dev.dunlin.core.fleet.Agent;
 import dev.dunlin.core.job.Demand;
 import dev.dunlin.protocol.Resources;
 import dev.dunlin.protocol.TaskFacts;
+import dev.dunlin.protocol.Users;
 import dev.dunlin.server.engine.Engine;
 import dev.dunlin.server.engine.Round;
 import java.util.List;
@@ -90,7 +91,7 @@ final class Lender {
         return agent.working()
                 && !agent.loan()
                 && agent.profile().embeddedJob() == 0
-                && (users == null || users.stream().anyMatch(user -> user.contains("@")));
+                && (users == null || users.stream().anyMatch(Users::isGuest));
     }
 
     /** The last word: by the terms, the agents that are here now, the rules and every expression. */
@@ -102,7 +103,7 @@ final class Lender {
             return Room.NONE;
         }
         TaskFacts guest = new TaskFacts(
-                task.user() + "@" + query.home(),
+                Users.guest(task.user(), query.home()),
                 task.program(),
                 task.priority(),
                 task.needs(),
