@@ -212,7 +212,8 @@ final class Borrowing {
             end(round, null);
             return;
         }
-        int slots = Math.min(tasks, queues && offer.room() < offer.capacity() ? offer.room() + 1 : offer.room());
+        int room = queues && offer.room() < offer.capacity() ? offer.room() + 1 : offer.room();
+        int slots = (int) Math.min(tasks, Math.max(room, offer.capacity() == 0 ? 0 : policy.queued(round, loan)));
         round.handle(new Event.LoanLimited(agent, slots, tasks));
         if (share(round).filter(share -> share.slots() > slots).isEmpty()) {
             uncrowdedAtMillis = now;
@@ -289,6 +290,12 @@ final class Borrowing {
             if (grant.held() == null) {
                 later(opened, round -> end(round, "It was restarted, and has stopped the job's tasks."));
                 return;
+            }
+            if (!request.again()) {
+                engine.change(0, round -> {
+                    policy.opened(round, loan, grant.answer());
+                    return true;
+                });
             }
             later(opened, _ -> offer = grant.offer());
             relay(opened, known != null ? known : profile(request.definition(), grant), grant.held());

@@ -18,14 +18,14 @@ import dev.dunlin.server.jobs.JobControl;
 import java.time.Duration;
 
 /** What another pool's job becomes here. */
-final class GuestJobs {
+public final class GuestJobs {
     /** No machine has this id, so no agent takes itself to see the job's directory. */
     private static final String NO_MACHINE = "another pool";
 
     private GuestJobs() {}
 
     /** Refuses what this pool could not have accepted from a user of its own. */
-    static JobSpec of(Loan loan, JobSpec home) {
+    public static JobSpec of(Loan loan, JobSpec home) {
         Options.checkLocalUser(loan.user());
         if (!home.steps().isEmpty()
                 || home.options().nodes() > 1

@@ -104,17 +104,21 @@ final class Lender {
             throw notAllowed("A pool borrows only for itself.");
         }
         JobSpec definition = GuestJobs.of(loan, request.definition());
+        Optional<String> answer = Optional.empty();
         if (!request.again()) {
             engine.query(round -> admit(round, request, definition));
             files.bringCode(loan, definition);
-            engine.change(0, round -> open(round, request, definition));
+            answer = engine.change(0, round -> {
+                open(round, request, definition);
+                return Optional.ofNullable(policy.granted(round, loan, request.definition(), request.terms()));
+            });
         }
         long graceMillis = leaseMillis + definition.options().graceMillis();
         record Found(@Nullable Guest guest, LoanWire.Grant grant) {}
         Found found = engine.query(round -> find(loan.home(), loan.id())
                 .map(guest -> new Found(guest, guest.grant(round, pipe, graceMillis)))
                 .orElseGet(() -> new Found(null, new LoanWire.Grant(0, LoanWire.Offer.NONE, null))));
-        LoanWire.send(pipe, found.grant());
+        LoanWire.send(pipe, found.grant().with(answer.orElse(null)));
         Guest guest = found.guest();
         if (guest == null || found.grant().held() == null) {
             pipe.close();

@@ -45,6 +45,21 @@ final class LoanPolicies implements LoanPolicy {
         return first(policy -> policy.refusal(round, loan, definition, terms));
     }
 
+    @Override
+    public @Nullable String granted(Round round, Loan loan, JobSpec definition, @Nullable String terms) {
+        return first(policy -> policy.granted(round, loan, definition, terms));
+    }
+
+    @Override
+    public void opened(Round round, Loan loan, @Nullable String answer) {
+        all.forEach(policy -> policy.opened(round, loan, answer));
+    }
+
+    @Override
+    public long queued(Round round, Loan loan) {
+        return all.stream().mapToLong(policy -> policy.queued(round, loan)).max().orElse(0);
+    }
+
     private @Nullable String first(Function<LoanPolicy, @Nullable String> question) {
         return all.stream().map(question).filter(Objects::nonNull).findFirst().orElse(null);
     }
