@@ -2,6 +2,7 @@ package dev.dunlin.cli;
 
 import static dev.dunlin.api.DunlinException.badInput;
 
+import dev.dunlin.api.Credits;
 import dev.dunlin.api.Units;
 import java.util.List;
 import java.util.Locale;
@@ -20,6 +21,13 @@ final class Arguments {
         @Override
         public Long convert(String text) {
             return Main.convert(Units::parseBytes, text);
+        }
+    }
+
+    static final class Amount implements CommandLine.ITypeConverter<Credits> {
+        @Override
+        public Credits convert(String text) {
+            return Main.convert(Credits::parse, text);
         }
     }
 

@@ -3,6 +3,8 @@ package dev.dunlin.cli;
 import static dev.dunlin.api.DunlinException.badInput;
 
 import dev.dunlin.api.CpuRange;
+import dev.dunlin.api.Credits;
+import dev.dunlin.api.Goal;
 import dev.dunlin.api.JobSpec;
 import dev.dunlin.api.Limits;
 import dev.dunlin.api.Moments;
@@ -189,6 +191,21 @@ final class JobOptions implements Flags {
     String deadline;
 
     @Option(
+            names = "--budget",
+            paramLabel = "AMOUNT",
+            converter = Arguments.Amount.class,
+            description = "The most credits that other pools may charge for the job.")
+    @Nullable
+    Credits budget;
+
+    @Option(
+            names = "--least",
+            paramLabel = "time|cost",
+            description = "Award the job to the pools that make this least, within its deadline and its budget.")
+    @Nullable
+    Goal least;
+
+    @Option(
             names = "--user",
             paramLabel = "NAME",
             description = "Whose job it is (default: yours). Only administrators may name another.")
@@ -292,6 +309,8 @@ final class JobOptions implements Flags {
                 .grace(grace)
                 .ttl(ttl)
                 .open(open)
+                .budget(budget)
+                .least(least)
                 .maxOutputBytes(maxOutputBytes)
                 .directory(Path.of("").toAbsolutePath().toString());
         if (cpus.range() != null) {

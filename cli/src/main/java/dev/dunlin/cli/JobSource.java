@@ -36,7 +36,7 @@ final class JobSource {
             description = "Print the steps, each task's command and when the job would finish. Submit nothing.")
     boolean dryRun;
 
-    @Option(names = "--json", description = "With --dry-run, print JSON instead of text.")
+    @Option(names = "--json", description = "With --dry-run, or for a quote, print JSON instead of text.")
     boolean json;
 
     @Parameters(

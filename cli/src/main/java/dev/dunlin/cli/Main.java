@@ -72,6 +72,7 @@ public final class Main {
         commands.put("fetch", FetchCommand::new);
         commands.put("explain", ExplainCommand::new);
         commands.put("predict", PredictCommand::new);
+        commands.put("quote", QuoteCommand::new);
         commands.put("update", UpdateCommand::new);
         commands.put("pause", ControlCommand.Pause::new);
         commands.put("resume", ControlCommand.Resume::new);
@@ -90,6 +91,8 @@ public final class Main {
         commands.put("pool", PoolCommand::new);
         commands.put("discovery", DiscoveryCommand::new);
         commands.put("advise", AdviseCommand::new);
+        commands.put("prices", PricesCommand::new);
+        commands.put("usage", UsageCommand::new);
         commands.put("activity", ActivityCommand::new);
         commands.put("console", ConsoleCommand::new);
         commands.put("login", LoginCommand::new);

@@ -3,12 +3,15 @@ package dev.dunlin.cli;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import dev.dunlin.api.JobStatus;
 import dev.dunlin.api.Projection;
+import dev.dunlin.api.Spending;
 import dev.dunlin.api.StepStatus;
 import dev.dunlin.cli.show.Summary;
 import dev.dunlin.cli.show.Terminal;
+import dev.dunlin.protocol.text.Costs;
 import dev.dunlin.protocol.text.Outlooks;
 import dev.dunlin.protocol.text.Words;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -17,7 +20,7 @@ import picocli.CommandLine.Mixin;
 final class StatusCommand implements Callable<Integer> {
     private static final int STEPS_SHOWN = 20;
 
-    private record Both(@JsonUnwrapped JobStatus status, Projection projection) {}
+    private record Whole(@JsonUnwrapped JobStatus status, Projection projection, Spending spending) {}
 
     @Mixin
     JobArgument job;
@@ -30,8 +33,11 @@ final class StatusCommand implements Callable<Integer> {
         try (PoolAccess pool = PoolAccess.open()) {
             JobStatus status = pool.api().status(job.id);
             Projection projection = pool.api().projection(job.id);
+            Spending spending = pool.locate().embedded()
+                    ? Spending.NONE
+                    : pool.api().contracts().spending(job.id);
             if (json.wanted) {
-                json.print(new Both(status, projection));
+                json.print(new Whole(status, projection, spending));
                 return Main.SUCCESS;
             }
             Terminal.print("Job        " + status.id());
@@ -42,8 +48,9 @@ final class StatusCommand implements Callable<Integer> {
             Terminal.print("Tasks      " + Words.counts(status.counts()));
             Terminal.print("Submitted  " + Words.time(status.submittedAtMillis()));
             Terminal.print((status.counts().finished() ? "Took       " : "So far     ") + Words.elapsed(status));
-            Outlooks.rows(projection, System.currentTimeMillis())
-                    .forEach((label, text) -> Terminal.print(label + " ".repeat(11 - label.length()) + text));
+            Map<String, String> rows = Outlooks.rows(projection, System.currentTimeMillis());
+            rows.putAll(Costs.rows(spending));
+            rows.forEach((label, text) -> Terminal.print(label + " ".repeat(11 - label.length()) + text));
             List<StepStatus> steps =
                     pool.api().steps(job.id).limit(STEPS_SHOWN + 1).toList();
             if (!steps.isEmpty()) {

@@ -3,6 +3,7 @@ package dev.dunlin.cli;
 import static dev.dunlin.api.DunlinException.badInput;
 
 import dev.dunlin.api.Affected;
+import dev.dunlin.api.Credits;
 import dev.dunlin.api.JobChange;
 import dev.dunlin.api.JobStatus;
 import dev.dunlin.api.TaskChange;
@@ -22,7 +23,7 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "update",
         sortOptions = false,
-        header = "Change a job's priority, retries or limits, or the values of a task that has not started.")
+        header = "Change a job's priority, retries, limits or budget, or the values of a task that has not started.")
 final class UpdateCommand implements Callable<Integer> {
     @Mixin
     JobArgument job;
@@ -53,13 +54,21 @@ final class UpdateCommand implements Callable<Integer> {
     @Nullable
     Duration timeLimit;
 
+    @Option(
+            names = "--budget",
+            paramLabel = "AMOUNT",
+            converter = Arguments.Amount.class,
+            description = "The most credits that other pools may charge for the job, with what it has spent.")
+    @Nullable
+    Credits budget;
+
     @Mixin
     JsonOption json;
 
     @Override
     public Integer call() {
         JobChange change =
-                new JobChange(priority, maxRunning, retries, timeLimit == null ? null : timeLimit.toMillis());
+                new JobChange(priority, maxRunning, retries, timeLimit == null ? null : timeLimit.toMillis(), budget);
         boolean ofJob = !change.equals(new JobChange(null, null));
         if (task != null && !ofJob && !settings.isEmpty()) {
             return changeTask(task);
@@ -68,7 +77,8 @@ final class UpdateCommand implements Callable<Integer> {
             throw badInput("TASK and --set go together, and with no other option. The others change the whole job.");
         }
         if (!ofJob) {
-            throw badInput("There is nothing to change. Give --priority, --max-running, --retries or --time-limit.");
+            throw badInput(
+                    "There is nothing to change. Give --priority, --max-running, --retries, --time-limit or --budget.");
         }
         try (PoolAccess pool = PoolAccess.open()) {
             JobStatus status = pool.api().update(job.id, change);

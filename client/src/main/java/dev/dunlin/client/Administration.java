@@ -24,6 +24,7 @@ import dev.dunlin.api.UserShare;
 import dev.dunlin.api.task.TaskType;
 import dev.dunlin.client.http.AccountsApi;
 import dev.dunlin.client.http.Api;
+import dev.dunlin.client.http.ContractsApi;
 import dev.dunlin.client.http.DiscoveryApi;
 import dev.dunlin.client.http.LinksApi;
 import dev.dunlin.client.http.ProvidersApi;
@@ -126,6 +127,11 @@ public final class Administration {
     /** What the pool knows of other pools' machines, and how it learns that. */
     public DiscoveryApi discovery() {
         return pool.discovery();
+    }
+
+    /** Prices, and the ledger with other pools. */
+    public ContractsApi contracts() {
+        return pool.contracts();
     }
 
     public Retention retention() {

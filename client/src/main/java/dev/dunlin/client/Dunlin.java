@@ -15,6 +15,7 @@ import dev.dunlin.api.Predicted;
 import dev.dunlin.api.Quote;
 import dev.dunlin.api.RemoteCallable;
 import dev.dunlin.api.RemoteFunction;
+import dev.dunlin.api.Tender;
 import dev.dunlin.api.Token;
 import dev.dunlin.api.Variation;
 import dev.dunlin.api.task.TaskType;
@@ -119,6 +120,11 @@ public final class Dunlin implements AutoCloseable {
     /** In which pools the steps of a workflow would run, by the data that they declare. Nothing is submitted. */
     public ComponentPlan plan(JobSpec workflow) {
         return session.api().plan(workflow.changeOptions(Dunlin::inThisDirectory));
+    }
+
+    /** What this pool and others would charge for the job, when they would finish, and how it would be awarded. */
+    public Tender tender(JobSpec spec) {
+        return session.api().contracts().tender(spec.changeOptions(Dunlin::inThisDirectory));
     }
 
     /** A view for code that expects an executor. Shutting it down leaves this connection open. */

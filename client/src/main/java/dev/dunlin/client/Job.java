@@ -4,6 +4,7 @@ import dev.dunlin.api.Attempt;
 import dev.dunlin.api.Channel;
 import dev.dunlin.api.ComponentPlan;
 import dev.dunlin.api.Counts;
+import dev.dunlin.api.Credits;
 import dev.dunlin.api.Explanation;
 import dev.dunlin.api.FailureGroup;
 import dev.dunlin.api.Fetched;
@@ -13,6 +14,7 @@ import dev.dunlin.api.JobStatus;
 import dev.dunlin.api.Predicted;
 import dev.dunlin.api.Projection;
 import dev.dunlin.api.ResultRow;
+import dev.dunlin.api.Spending;
 import dev.dunlin.api.StepStatus;
 import dev.dunlin.api.TaskAction;
 import dev.dunlin.api.TaskChange;
@@ -176,6 +178,16 @@ public final class Job {
     /** In which pools its steps run, and why. Empty unless they declare their data, or start together. */
     public Optional<ComponentPlan> plan() {
         return session.api().plan(id);
+    }
+
+    /** What other pools have charged for it, and how its budget stands. */
+    public Spending spending() {
+        return session.api().contracts().spending(id);
+    }
+
+    /** @param budget in all, with what the job has spent */
+    public void setBudget(Credits budget) {
+        session.api().update(id, JobChange.ofBudget(budget));
     }
 
     /** Why its tasks wait. */

@@ -35,6 +35,7 @@ import dev.dunlin.server.events.Webhooks;
 import dev.dunlin.server.federation.Federation;
 import dev.dunlin.server.federation.LinkControl;
 import dev.dunlin.server.federation.Mesh;
+import dev.dunlin.server.federation.contracts.Contracts;
 import dev.dunlin.server.federation.discovery.Discovery;
 import dev.dunlin.server.federation.discovery.Finder;
 import dev.dunlin.server.federation.forwarding.Forwarding;
@@ -43,6 +44,7 @@ import dev.dunlin.server.files.JobFiles;
 import dev.dunlin.server.http.Access;
 import dev.dunlin.server.http.AccountRoutes;
 import dev.dunlin.server.http.AgentRoutes;
+import dev.dunlin.server.http.ContractRoutes;
 import dev.dunlin.server.http.ControlRoutes;
 import dev.dunlin.server.http.DiscoveryRoutes;
 import dev.dunlin.server.http.EventRoutes;
@@ -131,6 +133,7 @@ public final class Server implements AutoCloseable {
     private @Nullable Mesh mesh;
     private @Nullable Finder finder;
     private @Nullable Loans loans;
+    private @Nullable Contracts contracts;
     private final CompletableFuture<Boolean> shutdown = new CompletableFuture<>();
 
     /** Empty if another server has the home's store. */
@@ -253,6 +256,8 @@ public final class Server implements AutoCloseable {
                     new LinkControl(engine, federation, new PoolInvitations(users, callers, this::addresses));
             federated.add(new LinkRoutes(links));
             components.federate(mesh, finder, loans);
+            contracts = new Contracts(engine, control, queries, mesh, discovery, loans);
+            federated.add(new ContractRoutes(contracts));
             federated.add(routes -> routes.ws(
                     Link.POOL_PATH, sockets -> PoolLinks.serve(sockets, gate, peers, federation::accept), Access.POOL));
         }
@@ -278,6 +283,7 @@ public final class Server implements AutoCloseable {
                                 predictions,
                                 jobSearch,
                                 taskSearch,
+                                requireNonNull(contracts),
                                 files,
                                 blobs,
                                 output,

@@ -31,7 +31,8 @@ final class Keys {
     static final String SCHEMA = "$schema";
 
     private static final String PRIORITY = "priority";
-    private static final Set<String> OF_JOB = Set.of("name", "user", PRIORITY, AFTER, "open", "deadline");
+    private static final Set<String> OF_JOB =
+            Set.of("name", "user", PRIORITY, AFTER, "open", "deadline", "budget", "least");
 
     /**
      * @param options the keys that are flags too

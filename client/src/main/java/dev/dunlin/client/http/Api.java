@@ -127,6 +127,10 @@ public final class Api {
         return new EventsApi(http);
     }
 
+    public ContractsApi contracts() {
+        return new ContractsApi(calls);
+    }
+
     public WebhooksApi webhooks() {
         return new WebhooksApi(calls);
     }

@@ -12,12 +12,14 @@ import org.jspecify.annotations.Nullable;
  * The lots of a job that was awarded, and what has come of them.
  *
  * @param samples what a few of the tasks are like, and {@code usualMillis} how long one takes at home, as bidders were told
+ * @param promised whether the home has begun to keep the deadline, which it does once the lenders have their lots
  * @param lapse why the award no longer binds, so that the job goes wherever there is room and its budget allows
  */
 public record Award(
         List<Contract> contracts,
         List<Description> samples,
         long usualMillis,
+        boolean promised,
         @Nullable String lapse) {
     /**
      * @param attempts that have ended in the lot's pool, and {@code succeeded} those that did so well
@@ -58,6 +60,7 @@ public record Award(
                         .toList(),
                 samples,
                 usualMillis,
+                false,
                 null);
     }
 
@@ -82,10 +85,15 @@ public record Award(
                         .toList(),
                 samples,
                 usualMillis,
+                promised,
                 lapse);
     }
 
     public Award lapsed(String why) {
-        return lapse == null ? new Award(contracts, samples, usualMillis, why) : this;
+        return lapse == null ? new Award(contracts, samples, usualMillis, promised, why) : this;
+    }
+
+    public Award begun() {
+        return new Award(contracts, samples, usualMillis, true, lapse);
     }
 }

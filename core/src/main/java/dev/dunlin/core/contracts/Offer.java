@@ -37,6 +37,19 @@ public record Offer(
         return new Offer(Tariff.FREE, 0, 0, 0, List.of(), null, why);
     }
 
+    public Offer atMost(long tasks) {
+        return capacity <= tasks
+                ? this
+                : new Offer(
+                        tariff,
+                        usualMillis,
+                        reservedMillis,
+                        tasks,
+                        curve,
+                        finish,
+                        "One pool is given at most " + tasks + " of these tasks.");
+    }
+
     public Credits reserve() {
         return tariff.most(reservedMillis == 0 ? NOMINAL_MILLIS : reservedMillis);
     }

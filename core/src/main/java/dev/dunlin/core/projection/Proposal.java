@@ -48,6 +48,11 @@ public final class Proposal {
         return parts.values().stream().mapToLong(part -> part.counts(0).total()).sum();
     }
 
+    /** Of a usual task. */
+    public int inputBytes() {
+        return parts.values().stream().mapToInt(Job::inputBytes).max().orElse(0);
+    }
+
     /** Whether it is one sweep that waits for nothing, so that several pools can each promise a part of it. */
     public boolean divisible() {
         return parts.size() == 1 && !parts.values().iterator().next().linked();

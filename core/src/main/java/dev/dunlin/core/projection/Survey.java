@@ -15,6 +15,7 @@ import dev.dunlin.core.prediction.Work;
 import dev.dunlin.core.queue.Line;
 import dev.dunlin.core.queue.Lines;
 import dev.dunlin.core.sharing.Account;
+import dev.dunlin.protocol.AgentProfile;
 import dev.dunlin.protocol.Hours;
 import dev.dunlin.protocol.Resources;
 import java.util.ArrayList;
@@ -251,7 +252,7 @@ final class Survey {
         List<Shape> shapes =
                 batches.stream().map(batch -> batch.shape).distinct().toList();
         List<Agent> agents = scene.fleet().all().stream()
-                .filter(agent -> agent.connected() && agent.unrestrained())
+                .filter(agent -> agent.connected() && agent.unrestrained() && !lendsToPromised(agent))
                 .toList();
         Map<AgentClass, BitSet> fitting = new HashMap<>();
         Map<Object, Site> alike = new HashMap<>();
@@ -295,6 +296,13 @@ final class Survey {
                         : batch.room == 0 ? "No agent that takes tasks could run it." : null;
             }
         }
+    }
+
+    /** A promise rests on the pool's own agents. A lender may take no more than it has. */
+    private boolean lendsToPromised(Agent agent) {
+        AgentProfile.Lender lender = agent.profile().lender();
+        Job job = lender == null ? null : scene.jobs().find(lender.part());
+        return job != null && job.claim() != null;
     }
 
     private long room(Shape shape, BitSet where) {

@@ -21,6 +21,7 @@ record Address(String path, Map<String, String> query) {
     static final String PREDICTIONS = HOME + "/predictions";
     static final String AGENTS = HOME + "/agents";
     static final String SCHEDULING = HOME + "/scheduling";
+    static final String USAGE = HOME + "/usage";
     static final String USERS = HOME + "/users";
     static final String ACCOUNT = HOME + "/account";
     static final String AUDIT = HOME + "/audit";

@@ -38,6 +38,7 @@ public final class Console implements WebServer.Routes {
                         new AgentPage(services),
                         new ProvidersView(services),
                         new SchedulingPage(services),
+                        new UsagePage(services),
                         new UsersPage(services),
                         new AccountPage(services),
                         new AuditPage(services))

@@ -96,6 +96,7 @@ final class Frame {
                                 entry(current, Address.SUBMIT, Icon.PLUS, "Submit"),
                                 entry(current, Address.PREDICTIONS, Icon.CLOCK, "Predictions"),
                                 entry(current, Address.SCHEDULING, Icon.SCHEDULING, "Scheduling"),
+                                entry(current, Address.USAGE, Icon.USAGE, "Usage"),
                                 iff(caller.admin(), entry(current, Address.USERS, Icon.USERS, "Users")),
                                 iff(caller.admin(), entry(current, Address.AUDIT, Icon.AUDIT, "Audit log")),
                                 entry(current, Address.ACCOUNT, Icon.KEY, "Tokens"))

@@ -7,6 +7,7 @@ import static j2html.TagCreator.iff;
 import static j2html.TagCreator.p;
 
 import dev.dunlin.api.Counts;
+import dev.dunlin.api.Credits;
 import dev.dunlin.api.JobChange;
 import dev.dunlin.api.JobStatus;
 import dev.dunlin.api.Options;
@@ -79,7 +80,8 @@ final class JobActions implements WebServer.Routes {
                                 form.integer("retries").orElse(null),
                                 form.duration("timeLimit")
                                         .map(Duration::toMillis)
-                                        .orElse(null)));
+                                        .orElse(null),
+                                form.given("budget").map(Credits::parse).orElse(null)));
         Answers.done(context, "Changed job " + job + ".", Address.job(job));
     }
 
@@ -126,6 +128,13 @@ final class JobActions implements WebServer.Routes {
                                                                                 ? "none"
                                                                                 : Units.formatMillis(
                                                                                         options.timeLimitMillis())))),
+                                iff(
+                                        options.budget() != null,
+                                        Controls.field(
+                                                "Budget",
+                                                Controls.line("budget")
+                                                        .withPlaceholder(String.valueOf(options.budget())),
+                                                "In credits, with what is spent. 0 allows none.")),
                                 p("An empty field stays as it is, and 0 lifts a limit.")
                                         .withClass("muted"))),
                 buttons(action -> Address.job(job.id()) + "/" + action, "job " + job.id(), job.counts()));

@@ -15,6 +15,7 @@ import dev.dunlin.api.Counts;
 import dev.dunlin.api.JobSpec;
 import dev.dunlin.api.JobStatus;
 import dev.dunlin.api.Projection;
+import dev.dunlin.api.Spending;
 import dev.dunlin.api.StepStatus;
 import dev.dunlin.api.TaskState;
 import dev.dunlin.api.TaskStatus;
@@ -100,7 +101,10 @@ final class JobPage implements WebServer.Routes {
                                 Parts.trail(Parts.to(Address.JOBS, "Jobs"), span("Job " + job.id())),
                                 h1(Parts.clipped(job.name()), Parts.state(job.state())),
                                 JobActions.ofJob(job, definition.options(), !steps.isEmpty())),
-                        progress(job, queries.projection(job.id())),
+                        progress(
+                                job,
+                                queries.projection(job.id()),
+                                services.contracts().spending(job.id())),
                         nav(each(Stream.of(Tab.values())
                                         .filter(each -> each != Tab.STEPS || !steps.isEmpty())
                                         .map(each -> Parts.tab(
@@ -110,7 +114,7 @@ final class JobPage implements WebServer.Routes {
                         view));
     }
 
-    private static DomContent progress(JobStatus job, Projection projection) {
+    private static DomContent progress(JobStatus job, Projection projection, Spending spending) {
         Counts counts = job.counts();
         return section(
                         div(
@@ -135,7 +139,7 @@ final class JobPage implements WebServer.Routes {
                                                         .toString())
                                                 .withClass("key " + state))))
                                 .withClass("keys"),
-                        ProjectionView.of(projection))
+                        ProjectionView.of(projection, spending))
                 .withClass("card progress");
     }
 

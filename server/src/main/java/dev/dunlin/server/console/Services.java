@@ -5,6 +5,7 @@ import dev.dunlin.server.access.Audit;
 import dev.dunlin.server.access.Invitations;
 import dev.dunlin.server.access.UserControl;
 import dev.dunlin.server.components.Components;
+import dev.dunlin.server.federation.contracts.Contracts;
 import dev.dunlin.server.files.JobFiles;
 import dev.dunlin.server.http.OutputRoutes;
 import dev.dunlin.server.http.ResultRoutes;
@@ -39,6 +40,7 @@ public record Services(
         PredictionQueries predictions,
         JobSearch jobSearch,
         TaskSearch taskSearch,
+        Contracts contracts,
         JobFiles files,
         BlobStore blobs,
         OutputRoutes output,

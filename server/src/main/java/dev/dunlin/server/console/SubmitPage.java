@@ -13,6 +13,8 @@ import static j2html.TagCreator.summary;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.dunlin.api.CpuRange;
+import dev.dunlin.api.Credits;
+import dev.dunlin.api.Goal;
 import dev.dunlin.api.JobSpec;
 import dev.dunlin.api.Moments;
 import dev.dunlin.api.Options;
@@ -190,6 +192,15 @@ final class SubmitPage implements WebServer.Routes {
                                         "Deadline",
                                         Controls.line("deadline").withPlaceholder("such as 09:00 or 2h"),
                                         "On the server's clock. The job is refused unless this can be promised.")),
+                        Controls.row(
+                                Controls.field(
+                                        "Budget",
+                                        Controls.line("budget").withPlaceholder("no limit"),
+                                        "The most credits that other pools may charge."),
+                                Controls.field(
+                                        "Least",
+                                        Controls.choice("least", List.of("", Goal.TIME, Goal.COST), ""),
+                                        "What the choice of pools makes least.")),
                         details(
                                 summary("Where it runs"),
                                 Controls.field(
@@ -268,6 +279,8 @@ final class SubmitPage implements WebServer.Routes {
         form.given("deadline")
                 .map(text -> Moments.parse(text, ZonedDateTime.now(ZoneId.systemDefault())))
                 .ifPresent(options::deadline);
+        form.given("budget").map(Credits::parse).ifPresent(options::budget);
+        form.given("least").map(_ -> form.choice("least", Goal.values())).ifPresent(options::least);
         form.given("require").ifPresent(options::require);
         form.given("directory").ifPresent(options::directory);
         TypeCall.parse(form.lines("env")).forEach(options::env);

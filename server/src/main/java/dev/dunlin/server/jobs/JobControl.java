@@ -8,6 +8,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.dunlin.api.Accepted;
 import dev.dunlin.api.ComponentPlan;
 import dev.dunlin.api.Credential;
+import dev.dunlin.api.Credits;
 import dev.dunlin.api.DunlinException;
 import dev.dunlin.api.JobChange;
 import dev.dunlin.api.JobSpec;
@@ -17,6 +18,7 @@ import dev.dunlin.api.Options;
 import dev.dunlin.api.Quote;
 import dev.dunlin.core.Event;
 import dev.dunlin.core.JobView;
+import dev.dunlin.core.contracts.Award;
 import dev.dunlin.core.job.JobTerms;
 import dev.dunlin.core.model.Terms;
 import dev.dunlin.expression.Expression;
@@ -51,6 +53,7 @@ public final class JobControl {
     private final Uploads uploads;
     private final Catalogue catalogue;
     private final Components components;
+    private @Nullable Market market;
 
     public JobControl(Engine engine, BlobStore blobs, Uploads uploads, Catalogue catalogue, Components components) {
         this.components = components;
@@ -58,6 +61,11 @@ public final class JobControl {
         this.blobs = blobs;
         this.engine = engine;
         this.uploads = uploads;
+    }
+
+    /** Before the engine starts. An embedded server has no market. */
+    public void trade(Market pools) {
+        market = pools;
     }
 
     /** @param givenKey a submission with a key that the caller has used before gets the first one's job */
@@ -68,6 +76,8 @@ public final class JobControl {
         long blobRemovals = checkCode(caller, spec, user);
         Components.Placed placed = components.place(spec);
         Submission submission = new Submission(placed.job());
+        Award award = award(caller, placed.job(), submission, requestKey);
+        Submission awarded = award == null ? submission : submission.under(award);
         return engine.change(submission.bytes(), round -> {
             Optional<Long> known =
                     requestKey == null ? Optional.empty() : round.store().jobWithKey(requestKey);
@@ -75,7 +85,7 @@ public final class JobControl {
                 round.checkOpen();
                 checkOwnsAwaited(round, caller, spec);
                 checkStillStored(spec, blobRemovals);
-                return submission.store(round, requestKey);
+                return awarded.store(round, requestKey, award);
             });
             if (!placed.warnings().isEmpty()) {
                 return new Accepted(job, placed.warnings());
@@ -89,15 +99,37 @@ public final class JobControl {
         });
     }
 
+    /** A submission that is sent again must not be refused for the room that it has taken itself. */
+    private @Nullable Award award(Caller caller, JobSpec spec, Submission submission, @Nullable String requestKey) {
+        if (market == null
+                || (spec.options().deadlineMillis() == 0 && spec.options().least() == null)
+                || (requestKey != null
+                        && engine.query(
+                                round -> round.store().jobWithKey(requestKey).isPresent()))) {
+            return null;
+        }
+        return market.award(wish(caller, spec, submission));
+    }
+
     /** When the job would finish, and which deadline it could have. Its files need not have been uploaded. */
     public Quote quote(Caller caller, JobSpec given) {
+        Market.Wish wish = wish(caller, given);
+        return engine.query(round -> round.pool()
+                .projector()
+                .quote(wish.proposal().apply(round), given.options().deadlineMillis(), round.now()));
+    }
+
+    public Market.Wish wish(Caller caller, JobSpec given) {
         JobSpec spec = checked(caller, given);
         checkExpressions(spec);
-        Submission submission = new Submission(spec);
-        return engine.query(round -> {
+        return wish(caller, spec, new Submission(spec));
+    }
+
+    private static Market.Wish wish(Caller caller, JobSpec spec, Submission submission) {
+        return new Market.Wish(spec, round -> {
             round.checkOpen();
             checkOwnsAwaited(round, caller, spec);
-            return submission.quote(round);
+            return submission.proposal(round);
         });
     }
 
@@ -159,6 +191,7 @@ public final class JobControl {
         if (work.options().deadlineMillis() != 0) {
             throw badInput("Only the job as a whole can have a deadline.");
         }
+        Submissions.checkUnpriced(work);
         long blobRemovals =
                 checkCode(caller, work, requireNonNull(whole.options().user()));
         Caller.Task task = caller.task();
@@ -254,6 +287,13 @@ public final class JobControl {
         return engine.change(0, round -> {
             JobSpec old = round.definition(round.row(job).id());
             JobSpec changed = old.options(change.applyTo(old.options()));
+            if (market != null && change.budget() != null) {
+                Credits committed = market.committed(round, job);
+                if (committed.exceeds(change.budget())) {
+                    throw badInput("Job " + job + " has spent or reserved " + committed
+                            + " credits, so its budget cannot be less.");
+                }
+            }
 
             long raised = (long) changed.options().priority() - old.options().priority();
             // A step may refuse the change, so all are asked before any is changed.
@@ -272,7 +312,9 @@ public final class JobControl {
     private static JobSpec changeStep(Round round, long step, JobChange change, long raised) {
         JobSpec old = round.definition(step);
         int priority = Math.clamp(old.options().priority() + raised, Integer.MIN_VALUE, Integer.MAX_VALUE);
-        return old.options(
-                change.applyTo(old.options()).toBuilder().priority(priority).build());
+        return old.options(change.applyTo(old.options()).toBuilder()
+                .priority(priority)
+                .budget(null)
+                .build());
     }
 }

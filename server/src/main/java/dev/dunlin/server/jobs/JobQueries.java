@@ -75,11 +75,17 @@ public final class JobQueries {
     private final Engine engine;
     private final History history;
     private final Yields yields;
+    private @Nullable Market market;
 
     public JobQueries(Engine engine, History history) {
         this.engine = engine;
         this.history = history;
         yields = new Yields(history);
+    }
+
+    /** Before the engine starts. An embedded server has no market. */
+    public void trade(Market pools) {
+        market = pools;
     }
 
     private <T> AsOf<T> ask(Function<Round, T> query) {
@@ -104,24 +110,28 @@ public final class JobQueries {
                 .map(own -> engine.abroad()
                         .map(others -> others.explain(round, own))
                         .orElse(own))
+                .map(own -> market == null ? own : market.explain(round, own))
                 .orElseGet(() -> round.pool()
                         .explain(round.listing(job).parts().from(0).next().job(), round.now())));
     }
 
     public Projection projection(long job) {
-        return engine.query(round -> {
-            JobStatus status = round.status(round.row(job));
-            Projection projection = round.pool().projector().project(job, round.now());
-            long deadline = round.inputs().definition(job).options().deadlineMillis();
-            if (deadline != 0 && requireNonNullElse(status.finishedAtMillis(), round.now()) > deadline) {
-                return projection.withPromise(deadline, Projection.Promise.MISSED);
-            }
-            // A job that was retried after it had ended is promised nothing more.
-            boolean met = status.state().ended() && status.state() != JobState.CANCELLED;
-            return deadline == 0 || projection.promise() != null
-                    ? projection
-                    : projection.withPromise(deadline, met ? Projection.Promise.MET : Projection.Promise.WITHDRAWN);
-        });
+        return engine.query(
+                round -> market == null ? projection(round, job) : market.project(round, job, projection(round, job)));
+    }
+
+    private static Projection projection(Round round, long job) {
+        JobStatus status = round.status(round.row(job));
+        Projection projection = round.pool().projector().project(job, round.now());
+        long deadline = round.inputs().definition(job).options().deadlineMillis();
+        if (deadline != 0 && requireNonNullElse(status.finishedAtMillis(), round.now()) > deadline) {
+            return projection.withPromise(deadline, Projection.Promise.MISSED);
+        }
+        // A job that was retried after it had ended is promised nothing more.
+        boolean met = status.state().ended() && status.state() != JobState.CANCELLED;
+        return deadline == 0 || projection.promise() != null
+                ? projection
+                : projection.withPromise(deadline, met ? Projection.Promise.MET : Projection.Promise.WITHDRAWN);
     }
 
     /** In the order of their tasks, from the step that has this task. */

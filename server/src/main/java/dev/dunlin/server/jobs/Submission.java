@@ -10,10 +10,10 @@ import dev.dunlin.api.IndexRanges;
 import dev.dunlin.api.JobSpec;
 import dev.dunlin.api.JobState;
 import dev.dunlin.api.Limits;
-import dev.dunlin.api.Quote;
 import dev.dunlin.api.Staging;
 import dev.dunlin.api.Step;
 import dev.dunlin.core.Event;
+import dev.dunlin.core.contracts.Award;
 import dev.dunlin.core.job.JobTerms;
 import dev.dunlin.core.job.Links;
 import dev.dunlin.core.projection.Proposal;
@@ -26,6 +26,7 @@ import dev.dunlin.protocol.Sweep;
 import dev.dunlin.server.engine.Round;
 import dev.dunlin.store.InputChunk;
 import dev.dunlin.store.StepStore;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -147,10 +148,22 @@ final class Submission {
                 : name.substring(0, name.offsetByCodePoints(0, Limits.NAME_CHARS - 1)) + "…";
     }
 
-    /** Returns the new job's id. */
-    long store(Round round, @Nullable String requestKey) {
+    /** Lenders have bid with what this pool has learnt as the estimate, and need it to keep their word. */
+    Submission under(Award award) {
+        return award.lent().isEmpty()
+                        || award.usualMillis() == 0
+                        || spec.options().estimateMillis() != 0
+                ? this
+                : new Submission(spec.options(spec.options().toBuilder()
+                        .estimate(Duration.ofMillis(award.usualMillis()))
+                        .build()));
+    }
+
+    /** Returns the new job's id. A deadline that lenders share in was promised by the award. */
+    long store(Round round, @Nullable String requestKey, @Nullable Award award) {
         List<Long> awaited = awaited(round, spec);
-        long deadlineMillis = spec.options().deadlineMillis();
+        long deadlineMillis =
+                award == null || award.lent().isEmpty() ? spec.options().deadlineMillis() : 0;
         if (deadlineMillis != 0) {
             round.pool()
                     .projector()
@@ -172,14 +185,13 @@ final class Submission {
         if (deadlineMillis != 0) {
             round.handle(new Event.Promised(job, deadlineMillis));
         }
+        if (award != null) {
+            round.store().ledger().saveAward(job, award);
+        }
         return job;
     }
 
-    Quote quote(Round round) {
-        return round.pool().projector().quote(proposal(round), spec.options().deadlineMillis(), round.now());
-    }
-
-    private Proposal proposal(Round round) {
+    Proposal proposal(Round round) {
         List<Long> awaited = awaited(round, spec);
         Proposal proposal = new Proposal();
         Map<String, Long> ids = new HashMap<>();

@@ -57,7 +57,10 @@ final class LoanPolicies implements LoanPolicy {
 
     @Override
     public long queued(Round round, Loan loan) {
-        return all.stream().mapToLong(policy -> policy.queued(round, loan)).max().orElse(0);
+        return all.stream()
+                .mapToLong(policy -> policy.queued(round, loan))
+                .max()
+                .orElse(0);
     }
 
     private @Nullable String first(Function<LoanPolicy, @Nullable String> question) {

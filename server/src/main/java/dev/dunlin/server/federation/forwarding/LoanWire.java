@@ -36,7 +36,11 @@ final class LoanWire {
      * @param graceMillis how long the lender may need to stop tasks once its lease has ended
      * @param held null if it has lost the loan, and none of its tasks runs any more
      */
-    record Grant(long graceMillis, Offer offer, FromAgent.@Nullable Held held, @Nullable String answer) {
+    record Grant(
+            long graceMillis,
+            Offer offer,
+            FromAgent.@Nullable Held held,
+            @Nullable String answer) {
         Grant(long graceMillis, Offer offer, FromAgent.@Nullable Held held) {
             this(graceMillis, offer, held, null);
         }

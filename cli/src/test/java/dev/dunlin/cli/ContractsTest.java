@@ -1,0 +1,132 @@
+package dev.dunlin.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.dunlin.api.Balance;
+import dev.dunlin.api.Credits;
+import dev.dunlin.api.Explanation;
+import dev.dunlin.api.LedgerEntry;
+import dev.dunlin.api.Lending;
+import dev.dunlin.api.Projection;
+import dev.dunlin.api.Spending;
+import dev.dunlin.api.TaskState;
+import dev.dunlin.cli.LinkedPools.Site;
+import java.io.IOException;
+import java.util.Comparator;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+class ContractsTest {
+    @RegisterExtension
+    final LinkedPools pools = new LinkedPools();
+
+    private Site lender(Site home, String name, String cpus, String attemptPrice) throws IOException {
+        Site lender = pools.inProcess(name).linkTo(home);
+        lender.links().lend(Lending.ANY, Lending.Terms.ALL);
+        lender.sandbox.agent(name + "1", "--cpus", cpus);
+        lender.sandbox.run("prices", "--attempt", attemptPrice).succeeded();
+        return lender;
+    }
+
+    private static void awaitBids(Site home, int count) {
+        Sandbox.await(() -> home.sandbox
+                        .run("quote", "--json", "--", "true")
+                        .out()
+                        .split("\"home\":false,\"tariff\":\\{", -1)
+                        .length
+                == count + 1);
+    }
+
+    private static Spending spending(Site home, String job) {
+        return home.api().contracts().spending(Long.parseLong(job));
+    }
+
+    private static List<List<Object>> ledger(Site site, String other) {
+        return site.api().contracts().entries(other, 0, 100).stream()
+                .<List<Object>>map(entry -> List.of(
+                        entry.job(), entry.user(), entry.tariff(), entry.attempts(), entry.micros(), entry.charge()))
+                .sorted(Comparator.comparing(Object::toString))
+                .toList();
+    }
+
+    @Test
+    void aBudgetHoldsThroughRetriesRestartsAndANewPriceAndCanBeRaised() throws IOException {
+        Site home = pools.inProcess("home").shareAll();
+        Site lab = lender(home, "lab", "2", "1.5");
+        String job = home.sandbox.submit(
+                "--array",
+                "1-6",
+                "--retries",
+                "1",
+                "--budget",
+                "7",
+                "--shell",
+                "--",
+                "test {index}.$DUNLIN_ATTEMPT != 1.1");
+
+        Sandbox.await(() -> spending(home, job).shortfall() != null
+                && spending(home, job).reserved().equals(Credits.ZERO));
+        assertThat(home.sandbox.run("status", job).succeeded().out())
+                .contains("6 of 7 credits", "The budget has run out: 1 credits are left");
+        assertThat(home.api().explain(Long.parseLong(job)).verdict()).isEqualTo(Explanation.Verdict.LIMITED);
+        assertThat(home.sandbox.run("update", job, "--budget", "5").exited(2).err())
+                .contains("has spent or reserved 6 credits");
+
+        lab.sandbox.run("prices", "--attempt", "100").succeeded();
+        home.stop();
+        home.start();
+        home.sandbox.run("update", job, "--budget", "10.5").succeeded();
+        assertThat(home.sandbox.finished(job)).allMatch(task -> task.state() == TaskState.SUCCEEDED);
+        assertThat(spending(home, job).spent()).hasToString("10.5");
+
+        Sandbox.await(() -> ledger(lab, "home").equals(ledger(home, "lab")));
+        assertThat(lab.sandbox.run("usage").succeeded().out()).containsPattern("lent +home +1 +7 .* 10\\.5 +0");
+    }
+
+    @Test
+    void aJobIsSplitByPriceAndItsLendersAreJudgedByTheirPromises() throws IOException {
+        Site home = pools.inProcess("home").shareAll();
+        Site cheap = lender(home, "cheap", "1", "1");
+        Site dear = lender(home, "dear", "4", "5");
+        awaitBids(home, 2);
+        home.sandbox.write("job.yaml", """
+                array: 1-6
+                estimate: 10m
+                deadline: 25m
+                least: cost
+                shell: while [ ! -e '%s' ]; do sleep 0.05; done
+                """.formatted(home.sandbox.work().resolve("go")));
+
+        Running refused =
+                home.sandbox.run("quote", "-f", "job.yaml", "--budget", "21").exited(2);
+        assertThat(refused.out()).contains("No agent that takes tasks could run it.", "It could promise them only in");
+        assertThat(refused.err()).contains("The least budget for that deadline is 22.");
+        home.sandbox.run("submit", "-f", "job.yaml", "--budget", "21").exited(2);
+
+        String job = home.sandbox.submit("-f", "job.yaml", "--budget", "22");
+        assertThat(home.sandbox.run("status", job).out()).contains("2 tasks to cheap, 4 tasks to dear", "on track");
+        Sandbox.await(() -> !cheap.api().jobs(Long.MAX_VALUE, 1).isEmpty()
+                && cheap.api().projection(1).promise() == Projection.Promise.ON_TRACK);
+        assertThat(cheap.sandbox
+                        .run("submit", "--estimate", "10m", "--deadline", "24m", "--priority", "9", "--", "true")
+                        .exited(2)
+                        .err())
+                .contains("promised to an earlier job");
+
+        home.sandbox.write("go", "");
+        assertThat(home.sandbox.finished(job)).allMatch(task -> task.state() == TaskState.SUCCEEDED);
+        assertThat(spending(home, job).entries())
+                .map(LedgerEntry::charge)
+                .containsExactly(Credits.parse("2"), Credits.parse("20"));
+        assertThat(home.api().contracts().balances()).map(Balance::trust).allMatch(trust -> trust.kept() == 1);
+        Sandbox.await(() -> ledger(dear, "home").equals(ledger(home, "dear")));
+
+        // Its task takes longer than it was said to, so the cheap pool is late.
+        String late =
+                home.sandbox.submit("--estimate", "100ms", "--deadline", "3s", "--least", "cost", "--", "sleep", "600");
+        Sandbox.await(() -> spending(home, late).lapse() != null);
+        assertThat(home.api().contracts().balances().getFirst().trust())
+                .matches(trust -> trust.broken() == 1 && trust.score() < 0.5);
+    }
+}

@@ -1,0 +1,195 @@
+package dev.dunlin.server.federation.contracts;
+
+import static dev.dunlin.api.DunlinException.badInput;
+import static java.util.Objects.requireNonNull;
+
+import dev.dunlin.api.Credits;
+import dev.dunlin.api.IndexRanges;
+import dev.dunlin.api.JobSpec;
+import dev.dunlin.api.LedgerEntry;
+import dev.dunlin.api.Limits;
+import dev.dunlin.api.Loan;
+import dev.dunlin.api.Options;
+import dev.dunlin.api.Tariff;
+import dev.dunlin.core.Decisions;
+import dev.dunlin.core.Event;
+import dev.dunlin.core.contracts.Offer;
+import dev.dunlin.core.job.JobTerms;
+import dev.dunlin.core.projection.Proposal;
+import dev.dunlin.protocol.Description;
+import dev.dunlin.protocol.wire.Json;
+import dev.dunlin.server.engine.Engine;
+import dev.dunlin.server.engine.Round;
+import dev.dunlin.server.federation.Mesh;
+import dev.dunlin.server.federation.forwarding.GuestJobs;
+import dev.dunlin.server.federation.forwarding.LoanPolicy;
+import dev.dunlin.server.federation.forwarding.Loans;
+import dev.dunlin.store.LedgerStore;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The lender's side: it answers calls for proposals, promises the lots that it wins, and enters what it has lent. */
+final class Bids implements LoanPolicy, Engine.Listener {
+    static final String KIND = "proposal";
+
+    /**
+     * Some of a job's tasks.
+     *
+     * @param samples what a few of them are like
+     * @param withinMillis from now until the deadline, since clocks may differ; 0 for none
+     * @param usualMillis of a task at its home, which stands in for an estimate; 0 if unknown
+     */
+    record Share(long tasks, List<Description> samples, long withinMillis, long usualMillis) {}
+
+    /** @param work with its user at its home */
+    record Call(JobSpec work, Share share) {}
+
+    /** What a home tells a lender that has won a lot. */
+    record Won(Tariff tariff, Share share) {}
+
+    private record Due(long tasks, long deadlineMillis) {}
+
+    private final Engine engine;
+    private final Mesh mesh;
+    private final Loans loans;
+
+    /** By loan, until its tasks have come. */
+    private final Map<String, Due> due = new HashMap<>();
+
+    Bids(Engine engine, Mesh mesh, Loans loans) {
+        this.loans = loans;
+        this.engine = engine;
+        this.mesh = mesh;
+        mesh.onCall(KIND, Call.class, this::bid);
+    }
+
+    private Offer bid(String home, Call call) {
+        String user = String.valueOf(call.work().options().user());
+        var _ = mesh.lending().admit(home, user, call.work());
+        JobSpec guest = GuestJobs.of(new Loan("", home, mesh.name(), 0, 0, user), call.work());
+        return engine.query(round -> {
+            round.checkOpen();
+            JobSpec work = with(guest, call.share(), round.now());
+            return round.pool()
+                    .projector()
+                    .offer(proposal(work, call.share(), round.now()), work.options(), tariff(round, work), round.now());
+        });
+    }
+
+    private static JobSpec with(JobSpec guest, Share share, long now) {
+        Options.Builder options = guest.options().toBuilder();
+        if (share.withinMillis() > 0) {
+            options.deadline(Instant.ofEpochMilli(now + share.withinMillis()));
+        }
+        if (guest.options().estimateMillis() == 0) {
+            options.estimate(Duration.ofMillis(share.usualMillis()));
+        }
+        return guest.options(options.build());
+    }
+
+    private static Proposal proposal(JobSpec work, Share share, long now) {
+        if (share.tasks() < 1
+                || share.tasks() > Limits.TASKS_PER_JOB
+                || share.samples().isEmpty()) {
+            throw badInput("A call for proposals must have tasks, and describe some.");
+        }
+        Proposal proposal = new Proposal();
+        proposal.add(Proposal.ID, JobTerms.of(work), IndexRanges.parse("1-" + share.tasks()), 0, null, now);
+        proposal.describe(
+                Proposal.ID, task -> share.samples().get(task % share.samples().size()));
+        return proposal;
+    }
+
+    private static Tariff tariff(Round round, JobSpec work) {
+        return round.store().settings().prices().of(work.options());
+    }
+
+    /** A job keeps the tariff of its first loan. */
+    private static LedgerEntry entry(Round round, Loan loan, JobSpec definition) {
+        return round.store()
+                .ledger()
+                .lent(loan.home(), loan.job(), loan.part())
+                .orElseGet(() -> LedgerEntry.blank(
+                        LedgerEntry.Side.LENT, loan, tariff(round, GuestJobs.of(loan, definition)), round.now()));
+    }
+
+    @Override
+    public @Nullable String refusal(Round round, Loan loan, JobSpec definition, @Nullable String terms) {
+        if (terms == null) {
+            return null;
+        }
+        Won won = Json.MAPPER.readValue(terms, Won.class);
+        Tariff tariff = entry(round, loan, definition).tariff();
+        if (tariff.hour().exceeds(won.tariff().hour())
+                || tariff.attempt().exceeds(won.tariff().attempt())) {
+            return "Its prices have risen since it bid.";
+        }
+        JobSpec work = with(GuestJobs.of(loan, definition), won.share(), round.now());
+        return won.share().withinMillis() == 0
+                ? null
+                : round.pool()
+                        .projector()
+                        .refusal(
+                                proposal(work, won.share(), round.now()),
+                                work.options().deadlineMillis(),
+                                round.now())
+                        .orElse(null);
+    }
+
+    @Override
+    public String granted(Round round, Loan loan, JobSpec definition, @Nullable String terms) {
+        LedgerEntry entry = entry(round, loan, definition);
+        round.store().ledger().save(entry);
+        Share share =
+                terms == null ? null : Json.MAPPER.readValue(terms, Won.class).share();
+        if (share != null && share.withinMillis() > 0) {
+            due.put(loan.id(), new Due(share.tasks(), round.now() + share.withinMillis()));
+        }
+        return Json.MAPPER.writeValueAsString(entry.tariff());
+    }
+
+    @Override
+    public void beforeDecide(Round round) {
+        if (!due.isEmpty()) {
+            Map<String, Long> guests = new HashMap<>();
+            loans.statuses(round).stream()
+                    .filter(status -> !status.borrowed())
+                    .forEach(status -> guests.put(status.loan().id(), status.localJob()));
+            due.entrySet()
+                    .removeIf(lot -> !guests.containsKey(lot.getKey())
+                            || promise(round, requireNonNull(guests.get(lot.getKey())), lot.getValue()));
+        }
+    }
+
+    /** Returns false while it has no tasks. More than were admitted are promised nothing. */
+    private static boolean promise(Round round, long guest, Due lot) {
+        long tasks = round.pool()
+                .job(guest)
+                .map(view -> view.counts().total() - view.counts().ended())
+                .orElse(0L);
+        if (tasks > 0 && tasks <= lot.tasks() && round.now() < lot.deadlineMillis()) {
+            round.handle(new Event.Promised(guest, lot.deadlineMillis()));
+        }
+        return tasks > 0;
+    }
+
+    @Override
+    public void committed(Round round, Decisions decisions) {}
+
+    @Override
+    public void failed() {
+        due.clear();
+    }
+
+    @Override
+    public void settled(Round round, Loan loan, Loan.Tally more) {
+        LedgerStore ledger = round.store().ledger();
+        ledger.save(ledger.lent(loan.home(), loan.job(), loan.part())
+                .orElseGet(() -> LedgerEntry.blank(LedgerEntry.Side.LENT, loan, Tariff.FREE, round.now()))
+                .plus(more.attempts(), more.micros(), new Credits(more.charge()), round.now()));
+    }
+}
