@@ -14,7 +14,7 @@ final class Distances {
     private static final int PINGS = 5;
     private static final int BLOCK_BYTES = 32 << 10;
     private static final int MOST_BLOCKS = 128;
-    private static final double ENOUGH_MILLIS = 200;
+    private static final double ENOUGH_MILLIS = 1000;
 
     private record Measurement(CompletableFuture<Distance> result, long atNanos) {
         boolean holds() {
@@ -50,18 +50,25 @@ final class Distances {
         known.clear();
     }
 
-    /** The transfer grows until it takes long enough to time, so a slow link is not held up by a large one. */
+    /**
+     * The transfers grow until the time is spent, so a slow link is not held up by a large one. The best counts, since
+     * the first run on code that is not compiled yet, and on a socket that is still gathering speed.
+     */
     private static Distance measure(Mesh.Pipe pipe) {
         double roundTrip = Double.MAX_VALUE;
         for (int i = 0; i < PINGS; i++) {
             roundTrip = Math.min(roundTrip, millisToSend(pipe, 0));
         }
-        for (int blocks = 2; ; blocks *= 4) {
-            double millis = Math.max(millisToSend(pipe, blocks) - roundTrip, 0.01);
-            if (millis >= ENOUGH_MILLIS + 2 * roundTrip || blocks >= MOST_BLOCKS) {
-                return new Distance(roundTrip, 1000.0 * blocks * BLOCK_BYTES / millis);
-            }
+        double best = 0;
+        double spent = 0;
+        for (int blocks = 2; blocks <= MOST_BLOCKS && spent < ENOUGH_MILLIS; blocks *= 2) {
+            double millis = millisToSend(pipe, blocks);
+            // A transfer that is lost in the round trip's jitter must not pass for a boundless one.
+            double own = Math.max(millis - roundTrip, millis / 2);
+            best = Math.max(best, 1000.0 * blocks * BLOCK_BYTES / own);
+            spent += own;
         }
+        return new Distance(roundTrip, best);
     }
 
     private static double millisToSend(Mesh.Pipe pipe, int blocks) {

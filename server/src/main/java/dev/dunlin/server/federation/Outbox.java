@@ -28,6 +28,10 @@ final class Outbox {
         if (closed) {
             return true;
         }
+        if (item.type() == Item.Type.BRANCH) { // each tells all, so in a storm of joins the newest will do
+            urgent.stream().filter(Outbox::isBranch).forEach(stale -> queuedBytes -= stale.cost());
+            urgent.removeIf(Outbox::isBranch);
+        }
         switch (item.type()) {
             case OPEN, PIECE, FRAME, CLOSE ->
                 turns.computeIfAbsent(item.number(), _ -> new ArrayDeque<>()).add(item);
@@ -36,6 +40,10 @@ final class Outbox {
         queuedBytes += item.cost();
         notifyAll();
         return queuedBytes <= Limits.UNSENT_BYTES;
+    }
+
+    private static boolean isBranch(Item item) {
+        return item.type() == Item.Type.BRANCH;
     }
 
     synchronized void confirm(long bytes) {
