@@ -293,7 +293,7 @@ final class LinkCommands {
         }
         new Table<TermsLine>()
                 .text("TERMS", TermsLine::direction)
-                .text("POOL", TermsLine::pool)
+                .text("POOL", TermsLine::poolInWords)
                 .text("USERS", TermsLine::users)
                 .text("WORK", TermsLine::work)
                 .number("WEIGHT", TermsLine::weight)

@@ -125,6 +125,7 @@ class AccessTest {
             "GET /console/jobs",
             "GET /console/submit",
             "POST /console/submit",
+            "GET /console/federation",
             "GET /console/agents",
             "POST /console/agents",
             "GET /console/agents/{name}",

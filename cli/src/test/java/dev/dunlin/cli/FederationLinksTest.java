@@ -1,12 +1,15 @@
 package dev.dunlin.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.dunlin.api.AuditEntry;
 import dev.dunlin.api.Lending;
 import dev.dunlin.client.http.LinksApi;
+import dev.dunlin.protocol.wire.Dialer;
 import dev.dunlin.protocol.wire.Home;
+import dev.dunlin.protocol.wire.Http;
 import dev.dunlin.server.Exposure;
 import dev.dunlin.server.Server;
 import dev.dunlin.server.ServerSettings;
@@ -38,6 +41,7 @@ class FederationLinksTest {
         LinkProxy proxy = leaf.linkThroughProxyTo(middle);
         leaf.fallBackOn(root).shareAll();
         root.awaitTree("root, middle<root, leaf<middle");
+        assertThat(page(leaf, "/console/federation?pool=root")).contains("Tables of root", "3 pools", "any pool");
         assertThat(leaf.links().distance("root").bytesPerSecond()).isPositive();
         assertThatThrownBy(() -> root.linkTo(leaf)).hasMessageContaining("cycle");
         assertThatThrownBy(() -> leaf.links().name("other")).hasMessageContaining("Unlink");
@@ -167,6 +171,15 @@ class FederationLinksTest {
                 assertThat(second.mesh().lending().lend()).containsOnlyKeys("below");
             }
         }
+    }
+
+    private static String page(LinkedPools.Site site, String path) {
+        return new Http(new Dialer(site.sandbox::endpoint), Sandbox.PATIENCE)
+                .call(
+                        "GET",
+                        path,
+                        Http.Request.EMPTY,
+                        reply -> new String(reply.getInputStream().readAllBytes(), UTF_8));
     }
 
     private static String parentsAddresses(LinkedPools.Site child) {

@@ -26,6 +26,7 @@ import dev.dunlin.server.access.Uploads;
 import dev.dunlin.server.access.UserControl;
 import dev.dunlin.server.components.Components;
 import dev.dunlin.server.console.Console;
+import dev.dunlin.server.console.FederationPage;
 import dev.dunlin.server.console.Services;
 import dev.dunlin.server.engine.Engine;
 import dev.dunlin.server.engine.Seat;
@@ -35,6 +36,7 @@ import dev.dunlin.server.events.Webhooks;
 import dev.dunlin.server.federation.Federation;
 import dev.dunlin.server.federation.LinkControl;
 import dev.dunlin.server.federation.Mesh;
+import dev.dunlin.server.federation.Overviews;
 import dev.dunlin.server.federation.contracts.Contracts;
 import dev.dunlin.server.federation.discovery.Discovery;
 import dev.dunlin.server.federation.discovery.Finder;
@@ -258,6 +260,8 @@ public final class Server implements AutoCloseable {
             components.federate(mesh, finder, loans);
             contracts = new Contracts(engine, control, queries, mesh, discovery, loans);
             federated.add(new ContractRoutes(contracts));
+            federated.add(new FederationPage(
+                    links, new Overviews(federation.mesh(), discovery::state, () -> engine.query(loans()::statuses))));
             federated.add(routes -> routes.ws(
                     Link.POOL_PATH, sockets -> PoolLinks.serve(sockets, gate, peers, federation::accept), Access.POOL));
         }

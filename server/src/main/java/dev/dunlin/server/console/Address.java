@@ -19,6 +19,7 @@ record Address(String path, Map<String, String> query) {
     static final String TASK = JOB + "/tasks/{task}";
     static final String SUBMIT = HOME + "/submit";
     static final String PREDICTIONS = HOME + "/predictions";
+    static final String FEDERATION = HOME + "/federation";
     static final String AGENTS = HOME + "/agents";
     static final String SCHEDULING = HOME + "/scheduling";
     static final String USAGE = HOME + "/usage";

@@ -11,9 +11,11 @@ import dev.dunlin.protocol.Problem;
 import dev.dunlin.server.access.Caller;
 import dev.dunlin.server.http.Gate;
 import io.javalin.http.Context;
+import io.javalin.http.Handler;
 import io.javalin.http.HandlerType;
 import io.javalin.http.HttpStatus;
 import j2html.tags.DomContent;
+import java.util.function.Consumer;
 
 /** Replies to browsers: with htmx in parts, and without it in whole pages. */
 final class Answers {
@@ -44,6 +46,14 @@ final class Answers {
         } else {
             redirect(context, back);
         }
+    }
+
+    /** Makes the change that a form asks for, and then says so. */
+    static Handler changing(Consumer<Form> change, String outcome, String back) {
+        return context -> {
+            change.accept(Form.read(context));
+            done(context, outcome, back);
+        };
     }
 
     /** Shows a secret, this once, in the form that asked for it. */

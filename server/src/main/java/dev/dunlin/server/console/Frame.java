@@ -93,6 +93,7 @@ final class Frame {
                                 entry(current, Address.HOME, Icon.OVERVIEW, "Overview"),
                                 entry(current, Address.JOBS, Icon.JOBS, "Jobs"),
                                 entry(current, Address.AGENTS, Icon.AGENTS, "Agents"),
+                                entry(current, Address.FEDERATION, Icon.FEDERATION, "Federation"),
                                 entry(current, Address.SUBMIT, Icon.PLUS, "Submit"),
                                 entry(current, Address.PREDICTIONS, Icon.CLOCK, "Predictions"),
                                 entry(current, Address.SCHEDULING, Icon.SCHEDULING, "Scheduling"),

@@ -77,13 +77,7 @@ final class SchedulingPage implements WebServer.Routes {
     }
 
     private static void change(JavalinDefaultRoutingApi routes, String name, String outcome, Consumer<Form> change) {
-        routes.post(
-                BASE + name,
-                context -> {
-                    change.accept(Form.read(context));
-                    Answers.done(context, outcome, Address.SCHEDULING);
-                },
-                Access.ADMIN);
+        routes.post(BASE + name, Answers.changing(change, outcome, Address.SCHEDULING), Access.ADMIN);
     }
 
     private Page page(Context context) {
