@@ -9,6 +9,7 @@ import dev.dunlin.server.links.Outlet;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -17,6 +18,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -279,6 +281,40 @@ class MeshTest {
             await(() -> root.position().descendants().containsKey("twin"));
             assertThat(ask(root, "twin")).startsWith("twin hears");
         }
+    }
+
+    @Test
+    void afterAnyStormOfMovesAndCutsAllAgreeOnTheTree() {
+        for (int seed = 0; seed < 20; seed++) {
+            Random random = new Random(seed);
+            List<Exchanges> all =
+                    IntStream.range(0, 8).mapToObj(i -> pool("p" + i)).toList();
+            Map<Exchanges, Hop> latest = new HashMap<>();
+            for (int step = 0; step < 40; step++) {
+                Exchanges pool = all.get(random.nextInt(all.size()));
+                if (latest.containsKey(pool) && random.nextInt(5) == 0) {
+                    latest.get(pool).closed();
+                } else {
+                    latest.put(pool, dial(pool, all.get(random.nextInt(all.size()))));
+                }
+                if (random.nextBoolean()) { // otherwise the next step races with this one
+                    latest.get(pool).joined.exceptionally(_ -> false).join();
+                }
+            }
+            latest.values().forEach(hop -> hop.joined.exceptionally(_ -> false).join());
+
+            await(() -> all.stream().allMatch(pool -> agrees(pool.position(), all)));
+        }
+    }
+
+    /** Whether exactly those are below it that have it above them, under the parents that they name. */
+    private static boolean agrees(Mesh.Position position, List<Exchanges> all) {
+        return !position.ancestors().contains(position.name())
+                && position.descendants()
+                        .equals(all.stream()
+                                .map(Exchanges::position)
+                                .filter(other -> other.ancestors().contains(position.name()))
+                                .collect(Collectors.toMap(Mesh.Position::name, Mesh.Position::parent)));
     }
 
     @Test
