@@ -42,6 +42,10 @@ public record Capability(@Nullable String pool, int hops, int scope, Kind kind, 
     public record Kind(Resources size, Map<String, Object> facts, Names unknown, Names borrowers, Names work) {
         static final int MOST_FACTS = 24;
         static final int FACT_CHARS = 200;
+        static final int MOST_RESOURCES = 64;
+
+        /** Stands for more counted resources than an entry has room for, and so meets a need for any. */
+        private static final String ANY_RESOURCE = "*";
 
         /** They tell one machine from the next, or change by the minute. */
         private static final Set<String> NEVER_TOLD = Stream.concat(
@@ -75,7 +79,7 @@ public record Capability(@Nullable String pool, int hops, int scope, Kind kind, 
                     withheld.add(name);
                 }
             });
-            return new Kind(size, told, unknown.or(Names.of(withheld)).bounded(), borrowers.bounded(), work.bounded());
+            return new Kind(bounded(size), told, unknown.or(Names.of(withheld)).bounded(), borrowers.bounded(), work.bounded());
         }
 
         private Kind received() {
@@ -90,7 +94,7 @@ public record Capability(@Nullable String pool, int hops, int scope, Kind kind, 
         /** How many such tasks one machine might run at once. */
         public int room(Want want, String home) {
             TaskFacts task = want.demand().task();
-            int room = size.roomFor(task.needs());
+            int room = size.roomFor(judged(task.needs()));
             if (room == 0 || !borrowers.has(home) || !work.has(general(want.work()))) {
                 return 0;
             }
@@ -134,14 +138,27 @@ public record Capability(@Nullable String pool, int hops, int scope, Kind kind, 
             }
             Map<String, Long> named = new TreeMap<>(one.named());
             other.named().forEach((name, amount) -> named.merge(name, amount, Math::max));
-            return new Resources(
+            return bounded(new Resources(
                     Math.max(one.milliCpus(), other.milliCpus()),
                     Math.max(one.memoryBytes(), other.memoryBytes()),
-                    named);
+                    named));
+        }
+
+        private static Resources bounded(Resources size) {
+            return size.named().size() > MOST_RESOURCES || size.amount(ANY_RESOURCE) > 0
+                    ? new Resources(size.milliCpus(), size.memoryBytes(), Map.of(ANY_RESOURCE, 1L))
+                    : size;
+        }
+
+        /** The part of some amounts by which this kind can be judged. */
+        private Resources judged(Resources amounts) {
+            return size.amount(ANY_RESOURCE) > 0
+                    ? new Resources(amounts.milliCpus(), amounts.memoryBytes(), Map.of())
+                    : amounts;
         }
 
         private boolean covers(Kind other) {
-            return size.fits(other.size)
+            return size.fits(judged(other.size))
                     && borrowers.hasAll(other.borrowers)
                     && work.hasAll(other.work)
                     && unknown.hasAll(other.unknown)

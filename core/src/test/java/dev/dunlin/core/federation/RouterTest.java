@@ -18,6 +18,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class RouterTest {
@@ -117,6 +118,25 @@ class RouterTest {
         assertThat(path).containsExactly("a");
         assertThat(find("root", want(2), 1)).isEmpty();
         assertThat(path).isEmpty();
+    }
+
+    @Test
+    void anEntryStaysSmallAndHidesNothingHoweverManyResourcesThereAre() {
+        tree(Stream.concat(
+                        Stream.of("root", "hub<root"), IntStream.range(0, 200).mapToObj(i -> "p" + i + "<hub"))
+                .toArray(String[]::new));
+        for (int i = 0; i < 200; i++) {
+            Resources size = new Resources(1000, 0, Map.of(i == 199 ? "gpu" : "licence" + i, 1L));
+            Capability.Kind kind = Capability.Kind.of(size, Map.of(), Names.ALL, Names.ALL);
+            machines.put("p" + i, List.of(new Capability(null, 0, Capability.EVERYWHERE, kind, 1, 1)));
+            routers.get("p" + i).offer(machines.get("p" + i));
+        }
+        settle();
+        assertThat(routers.get("root").tables(now))
+                .hasSizeLessThanOrEqualTo(Advert.MOST_ENTRIES)
+                .allMatch(entry -> entry.resources().size() <= Capability.Kind.MOST_RESOURCES);
+        assertThat(find("root", want(1), 1)).containsExactly("p199");
+        assertThat(path).containsExactly("hub", "p199");
     }
 
     /** Periodic upkeep may miss a pool between two periods, but here the tables settle before each request. */
