@@ -28,7 +28,8 @@ public final class Discovery {
     public static void main(String[] args) {
         boolean held = true;
         System.out.println("Messages for each request, and in brackets the links that they crossed.");
-        System.out.println("| tree | pools | depth | common | rare | too large | unknown | upkeep for each pool and step |");
+        System.out.println(
+                "| tree | pools | depth | common | rare | too large | unknown | upkeep for each pool and step |");
         Map<String, IntUnaryOperator> shapes = new LinkedHashMap<>();
         for (int children : List.of(2, 10, 100)) {
             shapes.put(children + " children each", pool -> (pool - 1) / children);
@@ -70,8 +71,8 @@ public final class Discovery {
         double upkeep = 0;
         StringBuilder row = new StringBuilder(String.format(Locale.ROOT, "| %s | %,d | %d |", shape, size, depth));
         for (int i = 0; i < workloads.size(); i++) {
-            Outcome outcome =
-                    FederationRun.total(new Model(1, STEPS, 1000, members, services, workloads.get(i), List.of()), PLAN);
+            Outcome outcome = FederationRun.total(
+                    new Model(1, STEPS, 1000, members, services, workloads.get(i), List.of()), PLAN);
             double messages = 1 / outcome.speed();
             held &= messages <= 2 * depth && outcome.served() == (i < 2 ? outcome.requests() : 0);
             upkeep = outcome.advertising() / (double) size / STEPS;

@@ -65,8 +65,10 @@ class FederationModelTest {
         Model fresh = file.model().withSeed(99);
         Outcome advised = FederationRun.total(fresh, Model.Plan.of(advice.strategy()));
         for (Model.Plan plan : plans.values()) {
-            assertThat(advised.merit()).isGreaterThan(FederationRun.total(fresh, plan).merit());
-            assertThat(advised.served()).isGreaterThanOrEqualTo(FederationRun.total(fresh, plan).served());
+            assertThat(advised.merit())
+                    .isGreaterThan(FederationRun.total(fresh, plan).merit());
+            assertThat(advised.served())
+                    .isGreaterThanOrEqualTo(FederationRun.total(fresh, plan).served());
         }
     }
 
@@ -116,13 +118,20 @@ class FederationModelTest {
     @Test
     void mistakesAreNamedWithTheirLine() {
         Map.of(
-                        TWO + "moves: [{step: 1, pool: a, parent: b}]", "line 3: 'a' cannot join 'b'",
-                        TWO + "services: [{name: x, at: c}]", "line 3: There is no pool or group 'c'",
-                        TWO + "strategies: {s: {push-up: 0s}}", "line 3: A period or a lifetime must be",
-                        TWO + "strategies: {s: {pushup: change}}", "Did you mean 'push-up'",
-                        TWO + "steps: 1000000000", "The limits are",
-                        TWO.replace("parent: a", "parent: a, count: 257"), "at most 256 children",
-                        TWO.replace("name: b", "name: a"), "line 1: There is already a pool 'a'")
+                        TWO + "moves: [{step: 1, pool: a, parent: b}]",
+                        "line 3: 'a' cannot join 'b'",
+                        TWO + "services: [{name: x, at: c}]",
+                        "line 3: There is no pool or group 'c'",
+                        TWO + "strategies: {s: {push-up: 0s}}",
+                        "line 3: A period or a lifetime must be",
+                        TWO + "strategies: {s: {pushup: change}}",
+                        "Did you mean 'push-up'",
+                        TWO + "steps: 1000000000",
+                        "The limits are",
+                        TWO.replace("parent: a", "parent: a, count: 257"),
+                        "at most 256 children",
+                        TWO.replace("name: b", "name: a"),
+                        "line 1: There is already a pool 'a'")
                 .forEach((text, message) -> assertThatThrownBy(() -> read(text))
                         .isInstanceOf(DunlinException.class)
                         .hasMessageContaining(message));

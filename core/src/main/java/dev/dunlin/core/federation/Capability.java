@@ -79,7 +79,8 @@ public record Capability(@Nullable String pool, int hops, int scope, Kind kind, 
                     withheld.add(name);
                 }
             });
-            return new Kind(bounded(size), told, unknown.or(Names.of(withheld)).bounded(), borrowers.bounded(), work.bounded());
+            return new Kind(
+                    bounded(size), told, unknown.or(Names.of(withheld)).bounded(), borrowers.bounded(), work.bounded());
         }
 
         private Kind received() {

@@ -39,7 +39,7 @@ final class Tables implements AutoCloseable {
     private long looks;
     private long lendingLooks;
     private @Nullable Thread keeper;
-    private boolean closed;
+    private volatile boolean closed;
     private volatile boolean configured;
     private volatile long lookAtMillis = now();
 
@@ -89,11 +89,13 @@ final class Tables implements AutoCloseable {
 
     private void keep() {
         try {
-            while (true) {
+            while (!closed) {
                 try {
                     tick();
                 } catch (DunlinException e) {
                     LOG.debug("The pool's own table was not read: {}", e.getMessage());
+                } catch (RuntimeException e) {
+                    LOG.warn("The capability tables were not kept", e);
                 }
                 Thread.sleep(GAP_MILLIS);
                 var _ = news.tryAcquire(TICK_MILLIS - GAP_MILLIS, TimeUnit.MILLISECONDS);
