@@ -1,5 +1,7 @@
 package dev.dunlin.api;
 
+import static java.util.Objects.requireNonNull;
+
 import java.math.RoundingMode;
 
 /** A pool's {@link Prices} for the tasks of one job or step. A contract keeps the tariff with which it began. */
@@ -7,6 +9,11 @@ public record Tariff(Credits hour, Credits attempt) {
     public static final Tariff FREE = new Tariff(Credits.ZERO, Credits.ZERO);
 
     private static final long HOUR_MICROS = 3_600_000_000L;
+
+    public Tariff {
+        requireNonNull(hour);
+        requireNonNull(attempt);
+    }
 
     /** For so many attempts that took so long together. Only the total is rounded, and down. */
     public Credits charge(long attempts, long micros) {

@@ -1,18 +1,21 @@
 package dev.dunlin.cli;
 
+import dev.dunlin.api.Credits;
 import dev.dunlin.api.DunlinException;
 import dev.dunlin.api.Projection;
+import dev.dunlin.api.Spending;
 import dev.dunlin.cli.show.Progress;
 import dev.dunlin.cli.show.Terminal;
 import dev.dunlin.client.http.Api;
 import dev.dunlin.protocol.text.Outlooks;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Asks beside a run when its job will finish, for the progress bar and to warn of its deadline. It waits before it first
+ * Asks beside a run when its job will finish, for the progress bar and to warn of its deadline and its budget. It waits before it first
  * asks, so a short job pays nothing.
  */
 final class Lookout implements AutoCloseable {
@@ -24,6 +27,7 @@ final class Lookout implements AutoCloseable {
     private volatile boolean promised;
     private volatile @Nullable Progress progress;
     private Projection.@Nullable Promise told;
+    private @Nullable Credits spentBudget;
 
     /** @param promised whether the job is known to have a deadline */
     Lookout(Api api, long job, boolean promised) {
@@ -40,8 +44,10 @@ final class Lookout implements AutoCloseable {
     private void watch() {
         try {
             boolean wanted = true;
+            boolean budgeted = true;
             while (wanted && !closed.await(POLL_MILLIS, TimeUnit.MILLISECONDS)) {
-                wanted = !look() || promised || (progress != null && Terminal.interactive());
+                budgeted = budgeted && lookAtBudget();
+                wanted = !look() || budgeted || promised || (progress != null && Terminal.interactive());
             }
         } catch (InterruptedException _) {
             // Only the end of the process does that.
@@ -58,6 +64,20 @@ final class Lookout implements AutoCloseable {
             return true;
         } catch (DunlinException _) {
             return false; // The run itself meets the same trouble, and reports it.
+        }
+    }
+
+    /** Returns whether the job may have one. An embedded server has no such route. */
+    private boolean lookAtBudget() {
+        try {
+            Spending spending = api.contracts().spending(job);
+            if (spending.shortfall() != null && !Objects.equals(spending.budget(), spentBudget)) {
+                spentBudget = spending.budget();
+                Terminal.say(spending.shortfall());
+            }
+            return spending.budget() != null;
+        } catch (DunlinException e) {
+            return e.code() == DunlinException.Code.UNAVAILABLE;
         }
     }
 

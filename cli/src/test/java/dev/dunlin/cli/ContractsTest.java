@@ -73,6 +73,9 @@ class ContractsTest {
         assertThat(home.sandbox.run("update", job, "--budget", "5").exited(2).err())
                 .contains("has spent or reserved 6 credits");
 
+        home.sandbox.start("wait", job).awaitErr("The budget has run out").kill();
+        assertThat(FederationLinksTest.page(home, "/console/jobs/" + job)).contains("6 of 7 credits");
+
         lab.sandbox.run("prices", "--attempt", "100").succeeded();
         home.stop();
         home.start();
@@ -81,6 +84,7 @@ class ContractsTest {
         assertThat(spending(home, job).spent()).hasToString("10.5");
 
         Sandbox.await(() -> ledger(lab, "home").equals(ledger(home, "lab")));
+        assertThat(FederationLinksTest.page(lab, "/console/usage")).contains("lent", "10.5", "An attempt", "100");
         assertThat(lab.sandbox.run("usage").succeeded().out()).containsPattern("lent +home +1 +7 .* 10\\.5 +0");
     }
 
@@ -124,7 +128,7 @@ class ContractsTest {
 
         // Its task takes longer than it was said to, so the cheap pool is late.
         String late =
-                home.sandbox.submit("--estimate", "100ms", "--deadline", "3s", "--least", "cost", "--", "sleep", "600");
+                home.sandbox.submit("--estimate", "100ms", "--deadline", "5s", "--least", "cost", "--", "sleep", "600");
         Sandbox.await(() -> spending(home, late).lapse() != null);
         assertThat(home.api().contracts().balances().getFirst().trust())
                 .matches(trust -> trust.broken() == 1 && trust.score() < 0.5);

@@ -173,7 +173,7 @@ class FederationLinksTest {
         }
     }
 
-    private static String page(LinkedPools.Site site, String path) {
+    static String page(LinkedPools.Site site, String path) {
         return new Http(new Dialer(site.sandbox::endpoint), Sandbox.PATIENCE)
                 .call(
                         "GET",

@@ -11,7 +11,9 @@ import dev.dunlin.api.Tariff;
 import dev.dunlin.core.contracts.Award;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -132,6 +134,15 @@ public final class LedgerStore {
     public Optional<Award> award(long job) {
         return sql.first(
                 "SELECT packed FROM awards WHERE job = ?", row -> Packing.unpack(row.getBytes(1), Award.class), job);
+    }
+
+    /** By job, of those that have not ended. */
+    public Map<Long, Award> liveAwards() {
+        Map<Long, Award> awards = new HashMap<>();
+        sql.visit(
+                "SELECT job, packed FROM awards JOIN jobs ON id = job WHERE finished_at IS NULL",
+                row -> awards.put(row.getLong(1), Packing.unpack(row.getBytes(2), Award.class)) == null);
+        return awards;
     }
 
     public void saveAward(long job, Award award) {

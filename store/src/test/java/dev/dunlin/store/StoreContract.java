@@ -127,7 +127,9 @@ abstract class StoreContract {
                 store.ledger().save(LedgerEntry.blank(LedgerEntry.Side.LENT, loan, tariff, 1));
             }
             store.ledger().judge("lab", false);
+            assertThat(store.ledger().liveAwards()).containsOnlyKeys(job);
             store.write("UPDATE jobs SET finished_at = 1, wanted_at = 1");
+            assertThat(store.ledger().liveAwards()).isEmpty();
             assertThat(store.ledger().award(job).map(Award::lapse)).contains("why");
             assertThat(store.purge().remove(job, 1)).isTrue();
             assertThat(store.purge().erase()).isTrue();

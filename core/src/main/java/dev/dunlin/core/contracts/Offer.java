@@ -1,5 +1,7 @@
 package dev.dunlin.core.contracts;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.dunlin.api.Credits;
 import dev.dunlin.api.Projection;
 import dev.dunlin.api.Tariff;
@@ -32,6 +34,15 @@ public record Offer(
 
     /** When so many tasks are expected to have ended, and the earliest deadline that it would promise for them. */
     public record Point(long tasks, long expectedMillis, long promisedMillis) {}
+
+    /** It may come from another pool. */
+    public Offer {
+        requireNonNull(tariff);
+        usualMillis = Math.max(0, usualMillis);
+        reservedMillis = Math.max(0, reservedMillis);
+        capacity = Math.max(0, capacity);
+        curve = List.copyOf(curve);
+    }
 
     public static Offer refused(String why) {
         return new Offer(Tariff.FREE, 0, 0, 0, List.of(), null, why);

@@ -85,7 +85,11 @@ public final class JobControl {
                 round.checkOpen();
                 checkOwnsAwaited(round, caller, spec);
                 checkStillStored(spec, blobRemovals);
-                return awarded.store(round, requestKey, award);
+                long stored = awarded.store(round, requestKey, award);
+                if (award != null) {
+                    requireNonNull(market).awarded(round, stored, award);
+                }
+                return stored;
             });
             if (!placed.warnings().isEmpty()) {
                 return new Accepted(job, placed.warnings());

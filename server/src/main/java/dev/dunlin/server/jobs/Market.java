@@ -24,6 +24,9 @@ public interface Market {
     @Nullable
     Award award(Wish wish);
 
+    /** In the round that stores the job. */
+    void awarded(Round round, long job, Award award);
+
     /** What the job has spent and reserved. With the engine's turn. */
     Credits committed(Round round, long job);
 

@@ -185,9 +185,6 @@ final class Submission {
         if (deadlineMillis != 0) {
             round.handle(new Event.Promised(job, deadlineMillis));
         }
-        if (award != null) {
-            round.store().ledger().saveAward(job, award);
-        }
         return job;
     }
 

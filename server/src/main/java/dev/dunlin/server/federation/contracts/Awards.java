@@ -6,7 +6,6 @@ import static java.util.Objects.requireNonNullElse;
 import dev.dunlin.api.Attempt;
 import dev.dunlin.api.Counts;
 import dev.dunlin.api.Loan;
-import dev.dunlin.api.Options;
 import dev.dunlin.api.Projection;
 import dev.dunlin.api.Tender;
 import dev.dunlin.core.Decisions;
@@ -39,9 +38,10 @@ final class Awards implements LoanPolicy, Engine.Listener {
 
     private final Loans loans;
 
-    /** Of the jobs in the core's memory. */
+    /** Of the jobs that have not ended. One that is retried afterwards is forwarded like any other. */
     private final Map<Long, Award> live = new HashMap<>();
 
+    private boolean recovered;
     private long reviewAtMillis;
 
     Awards(Loans loans) {
@@ -52,15 +52,18 @@ final class Awards implements LoanPolicy, Engine.Listener {
         return round.inputs().definition(job).options().deadlineMillis();
     }
 
+    void add(Round round, long job, Award award) {
+        round.store().ledger().saveAward(job, award);
+        live.put(job, award);
+    }
+
+    /** It is asked for each job that arrives, so it must cost the others nothing. */
     private Optional<Award> find(Round round, long job) {
-        if (round.pool().job(job).isEmpty()) {
-            return Optional.ofNullable(live.get(job));
+        if (!recovered) {
+            recovered = true;
+            live.putAll(round.store().ledger().liveAwards());
         }
-        Options options = round.inputs().definition(job).options();
-        return options.least() == null && options.deadlineMillis() == 0
-                ? Optional.empty()
-                : Optional.ofNullable(live.computeIfAbsent(
-                        job, _ -> round.store().ledger().award(job).orElse(null)));
+        return Optional.ofNullable(live.get(job));
     }
 
     Optional<Contract> contract(Round round, long job, String lender) {
@@ -280,5 +283,6 @@ final class Awards implements LoanPolicy, Engine.Listener {
     @Override
     public void failed() {
         live.clear();
+        recovered = false;
     }
 }

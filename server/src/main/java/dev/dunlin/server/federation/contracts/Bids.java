@@ -30,11 +30,15 @@ import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JacksonException;
 
 /** The lender's side: it answers calls for proposals, promises the lots that it wins, and enters what it has lent. */
 final class Bids implements LoanPolicy, Engine.Listener {
     static final String KIND = "proposal";
+
+    private static final long LONGEST_MILLIS = Duration.ofDays(3650).toMillis();
 
     /**
      * Some of a job's tasks.
@@ -43,13 +47,37 @@ final class Bids implements LoanPolicy, Engine.Listener {
      * @param withinMillis from now until the deadline, since clocks may differ; 0 for none
      * @param usualMillis of a task at its home, which stands in for an estimate; 0 if unknown
      */
-    record Share(long tasks, List<Description> samples, long withinMillis, long usualMillis) {}
+    record Share(long tasks, List<Description> samples, long withinMillis, long usualMillis) {
+        Share {
+            if (tasks < 1
+                    || tasks > Limits.TASKS_PER_JOB
+                    || samples.isEmpty()
+                    || !samples.stream().allMatch(Share::whole)) {
+                throw badInput("A call for proposals must have tasks, and describe some.");
+            }
+            withinMillis = Math.clamp(withinMillis, 0, LONGEST_MILLIS);
+            usualMillis = Math.clamp(usualMillis, 0, LONGEST_MILLIS);
+        }
+
+        private static boolean whole(Description task) {
+            return task.kind() != null && task.parameters().values().stream().allMatch(Double::isFinite);
+        }
+    }
 
     /** @param work with its user at its home */
-    record Call(JobSpec work, Share share) {}
+    record Call(JobSpec work, Share share) {
+        Call {
+            requireNonNull(share);
+        }
+    }
 
     /** What a home tells a lender that has won a lot. */
-    record Won(Tariff tariff, Share share) {}
+    record Won(Tariff tariff, Share share) {
+        Won {
+            requireNonNull(tariff);
+            requireNonNull(share);
+        }
+    }
 
     private record Due(long tasks, long deadlineMillis) {}
 
@@ -92,16 +120,21 @@ final class Bids implements LoanPolicy, Engine.Listener {
     }
 
     private static Proposal proposal(JobSpec work, Share share, long now) {
-        if (share.tasks() < 1
-                || share.tasks() > Limits.TASKS_PER_JOB
-                || share.samples().isEmpty()) {
-            throw badInput("A call for proposals must have tasks, and describe some.");
-        }
         Proposal proposal = new Proposal();
         proposal.add(Proposal.ID, JobTerms.of(work), IndexRanges.parse("1-" + share.tasks()), 0, null, now);
         proposal.describe(
                 Proposal.ID, task -> share.samples().get(task % share.samples().size()));
         return proposal;
+    }
+
+    /** What another pool has written. Any other exception would fail the engine's round. */
+    static <T> T read(String json, Class<T> type) {
+        try {
+            return Optional.ofNullable(Json.MAPPER.readValue(json, type))
+                    .orElseThrow(() -> badInput("The other pool's terms are empty."));
+        } catch (JacksonException e) {
+            throw badInput("The other pool's terms cannot be read.");
+        }
     }
 
     private static Tariff tariff(Round round, JobSpec work) {
@@ -122,7 +155,7 @@ final class Bids implements LoanPolicy, Engine.Listener {
         if (terms == null) {
             return null;
         }
-        Won won = Json.MAPPER.readValue(terms, Won.class);
+        Won won = read(terms, Won.class);
         Tariff tariff = entry(round, loan, definition).tariff();
         if (tariff.hour().exceeds(won.tariff().hour())
                 || tariff.attempt().exceeds(won.tariff().attempt())) {
@@ -144,8 +177,7 @@ final class Bids implements LoanPolicy, Engine.Listener {
     public String granted(Round round, Loan loan, JobSpec definition, @Nullable String terms) {
         LedgerEntry entry = entry(round, loan, definition);
         round.store().ledger().save(entry);
-        Share share =
-                terms == null ? null : Json.MAPPER.readValue(terms, Won.class).share();
+        Share share = terms == null ? null : read(terms, Won.class).share();
         if (share != null && share.withinMillis() > 0) {
             due.put(loan.id(), new Due(share.tasks(), round.now() + share.withinMillis()));
         }
@@ -190,6 +222,10 @@ final class Bids implements LoanPolicy, Engine.Listener {
         LedgerStore ledger = round.store().ledger();
         ledger.save(ledger.lent(loan.home(), loan.job(), loan.part())
                 .orElseGet(() -> LedgerEntry.blank(LedgerEntry.Side.LENT, loan, Tariff.FREE, round.now()))
-                .plus(more.attempts(), more.micros(), new Credits(more.charge()), round.now()));
+                .plus(
+                        more.attempts(),
+                        Math.max(0, more.micros()),
+                        new Credits(Math.clamp(more.charge(), 0, Credits.ENDLESS.millionths())),
+                        round.now()));
     }
 }

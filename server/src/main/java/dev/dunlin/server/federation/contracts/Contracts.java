@@ -52,6 +52,11 @@ public final class Contracts implements Market {
     }
 
     @Override
+    public void awarded(Round round, long job, Award award) {
+        awards.add(round, job, award);
+    }
+
+    @Override
     public Credits committed(Round round, long job) {
         Spending spending = treasury.spending(round, job);
         return spending.spent().plus(spending.reserved());

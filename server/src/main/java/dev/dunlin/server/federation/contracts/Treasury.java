@@ -15,7 +15,6 @@ import dev.dunlin.core.Decisions;
 import dev.dunlin.core.contracts.Award;
 import dev.dunlin.core.contracts.Purse;
 import dev.dunlin.core.job.Job;
-import dev.dunlin.protocol.wire.Json;
 import dev.dunlin.server.engine.Engine;
 import dev.dunlin.server.engine.Round;
 import dev.dunlin.server.federation.forwarding.LoanPolicy;
@@ -32,6 +31,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The home's side of the ledger: it charges for what lenders have run, and holds their loans to the job's budget. */
 final class Treasury implements LoanPolicy, Engine.Listener {
+    /** A year. Whatever a lender reports, sums must not overflow. */
+    private static final long LONGEST_MICROS = 366 * 86_400_000_000L;
+
     private final Loans loans;
     private final Awards awards;
     private final Map<Long, Purse> purses = new HashMap<>();
@@ -112,7 +114,7 @@ final class Treasury implements LoanPolicy, Engine.Listener {
 
     @Override
     public void opened(Round round, Loan loan, @Nullable String answer) {
-        Tariff tariff = answer == null ? Tariff.FREE : Json.MAPPER.readValue(answer, Tariff.class);
+        Tariff tariff = answer == null ? Tariff.FREE : Bids.read(answer, Tariff.class);
         LedgerEntry blank = LedgerEntry.blank(LedgerEntry.Side.BORROWED, loan, tariff, round.now());
         if (purse(round, loan.job()).open(blank)) {
             round.store().ledger().save(blank);
@@ -124,8 +126,9 @@ final class Treasury implements LoanPolicy, Engine.Listener {
         long micros = 0;
         long longest = 0;
         for (Attempt attempt : attempts) {
-            micros += attempt.durationMicros();
-            longest = Math.max(longest, attempt.durationMicros());
+            long duration = Math.clamp(attempt.durationMicros(), 0, LONGEST_MICROS);
+            micros += duration;
+            longest = Math.max(longest, duration);
         }
         Purse purse = purse(round, loan.job());
         Credits before = requireNonNull(purse.entry(key(loan))).charge();
