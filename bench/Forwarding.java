@@ -3,6 +3,7 @@ import dev.dunlin.client.JobFuture;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import java.util.logging.LogManager;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.NullMarked;
 
@@ -14,6 +15,7 @@ public final class Forwarding {
     private Forwarding() {}
 
     public static void main(String[] args) {
+        LogManager.getLogManager().reset(); // each forwarded job is warned that it waits for another pool
         List<Integer> numbers =
                 IntStream.range(0, Integer.parseInt(args[0])).boxed().toList();
         double[] local = new double[RUNS];

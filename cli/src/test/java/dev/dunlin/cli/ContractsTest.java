@@ -42,7 +42,7 @@ class ContractsTest {
         return home.api().contracts().spending(Long.parseLong(job));
     }
 
-    private static List<List<Object>> ledger(Site site, String other) {
+    static List<List<Object>> ledger(Site site, String other) {
         return site.api().contracts().entries(other, 0, 100).stream()
                 .<List<Object>>map(entry -> List.of(
                         entry.job(), entry.user(), entry.tariff(), entry.attempts(), entry.micros(), entry.charge()))

@@ -5,7 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.dunlin.api.Allowance;
 import dev.dunlin.api.Attempt;
 import dev.dunlin.api.Cause;
+import dev.dunlin.api.Credits;
 import dev.dunlin.api.JobSpec;
+import dev.dunlin.api.LedgerEntry;
 import dev.dunlin.api.Lending;
 import dev.dunlin.api.Options;
 import dev.dunlin.api.TaskState;
@@ -52,7 +54,8 @@ class ForwardingFaultsTest {
                 lender -> lender.sandbox.agent("a", Sandbox.serving(GUEST, "--cpus", "2", "--resource", "scope=2")));
         home.sandbox.agent("plain", "--cpus", "2");
         home.awaitTree("root, east<root, home<east, west<root, far<west");
-        // PRICES
+        lenders.forEach(lender ->
+                lender.sandbox.run("prices", "--attempt", "2", "--cpu", "3600").succeeded());
 
         long job = home.api()
                 .submit(JobSpec.shell("sleep 0.4; echo out {index}; echo file {index} > {index}.txt")
@@ -87,9 +90,14 @@ class ForwardingFaultsTest {
                     .forEach(attempt -> accepted.merge(attempt.agent(), 1L, Long::sum));
         }
         assertThat(accepted).containsOnlyKeys("a@root", "a@west", "a@far");
-        // LEDGERS
         for (LinkedPools.Site lender : lenders) {
             Sandbox.await(() -> lender.api().jobs(Long.MAX_VALUE, 1).isEmpty());
+            assertThat(ContractsTest.ledger(lender, "home")).isEqualTo(ContractsTest.ledger(home, lender.name));
+            List<LedgerEntry> entries = lender.api().contracts().entries("home", 0, 100);
+            assertThat(entries)
+                    .noneMatch(entry -> entry.attempts() > 0 && entry.charge().equals(Credits.ZERO));
+            assertThat(entries.stream().mapToLong(LedgerEntry::attempts).sum())
+                    .isEqualTo(accepted.get("a@" + lender.name));
         }
     }
 

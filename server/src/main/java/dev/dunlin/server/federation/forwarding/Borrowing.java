@@ -329,7 +329,13 @@ final class Borrowing {
         Inlet inlet = links.open(outlet, new LenderIdentity(profile));
         try {
             boolean holds = !held.active().isEmpty() || !held.ended().isEmpty();
-            var hello = new FromAgent.Hello(profile, Map.of(), holds ? List.of(held) : List.of());
+            var hello = new FromAgent.Hello(
+                    profile,
+                    Map.of(),
+                    holds
+                            ? List.of(new FromAgent.Held(
+                                    loan.part(), Math.max(0, held.slots()), held.active(), held.ended()))
+                            : List.of());
             inlet.received(Frames.write(new FromAgent.Frame(0, false, List.of(hello))));
             while (true) {
                 inlet.received(LoanWire.next(opened));

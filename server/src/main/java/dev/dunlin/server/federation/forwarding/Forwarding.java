@@ -46,6 +46,7 @@ public final class Forwarding implements Loans, Abroad, Engine.Listener, AutoClo
 
     private boolean recovered;
     private boolean alarmSet;
+    private boolean reviewNext;
     private long reviewAtMillis;
 
     /** @param lease of the pool's agents */
@@ -126,7 +127,10 @@ public final class Forwarding implements Loans, Abroad, Engine.Listener, AutoClo
         if (!inUse()) {
             return;
         }
-        if (round.now() >= reviewAtMillis) {
+        boolean due = round.now() >= reviewAtMillis;
+        // Only this round's dispatch shows whether a new job must wait, so the next round is the one to look.
+        reviewNext = due && !arrivals.isEmpty() && !reviewNext;
+        if (due && !reviewNext) {
             reviewAtMillis = round.now() + REVIEW_MILLIS / 2;
             borrower.review(round);
             lender.review(round);
@@ -151,6 +155,9 @@ public final class Forwarding implements Loans, Abroad, Engine.Listener, AutoClo
         if (inUse()) {
             borrower.committed(round);
             lender.committed(round, decisions);
+            if (reviewNext) {
+                engine.post(0, _ -> {}, _ -> {});
+            }
             if (!alarmSet && !alarms.isShutdown()) {
                 alarmSet = true;
                 var _ = alarms.schedule(this::wake, REVIEW_MILLIS, TimeUnit.MILLISECONDS);
