@@ -78,8 +78,9 @@ class FederationModelTest {
         long hour = 3_600_000;
         DiscoveryCounters asking = new DiscoveryCounters(3600, 0, 0, 0, 0, 0);
         DiscoveryCounters changing = new DiscoveryCounters(0, 0, 0, 0, 0, 360);
+        // The one that asks has such machines too, but a live request is for other pools.
         List<Surveyed> pools = List.of(
-                new Surveyed("a", null, strategy, true, asking, hour, 0, Map.of("s", 3600L), Map.of()),
+                new Surveyed("a", null, strategy, true, asking, hour, 1, Map.of("s", 3600L), Map.of("s", 1L)),
                 new Surveyed("b", "a", strategy, false, changing, hour, 0.75, Map.of(), Map.of("s", 4L)));
         Model model = Observed.model(pools);
         double seconds = model.steps() * model.stepMillis() / 1000.0;

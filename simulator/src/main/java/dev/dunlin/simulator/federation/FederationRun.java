@@ -121,8 +121,11 @@ public final class FederationRun {
         for (Model.Request request : model.requests()) {
             Resources needs = new Resources(1, 0, Map.of(request.service(), request.performance()));
             Demand demand = new Demand(new TaskFacts("", "", 0, needs, 1, 0, false), List.of(), null, List.of());
-            Want want = new Want(demand, "commands", Names.ALL, request.scope());
-            choose(request.where()).forEach(site -> askers.add(new Asker(site, want, new Rhythm(request.every()))));
+            for (Site site : choose(request.where())) {
+                Names lenders = request.abroad() ? Names.ALL.without(List.of(site.router.name())) : Names.ALL;
+                Want want = new Want(demand, "commands", lenders, request.scope());
+                askers.add(new Asker(site, want, new Rhythm(request.every())));
+            }
         }
     }
 

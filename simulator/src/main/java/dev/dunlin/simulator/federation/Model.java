@@ -43,8 +43,15 @@ public record Model(
     public record Service(
             String name, long least, long most, double every, int from, int until, int scope, Where where) {}
 
-    /** @param every how often each of its pools asks for a service with at least this performance */
-    public record Request(String service, long performance, double every, int scope, Where where) {}
+    /**
+     * @param every how often each of its pools asks for a service with at least this performance
+     * @param abroad whether only another pool will do
+     */
+    public record Request(String service, long performance, double every, int scope, Where where, boolean abroad) {
+        public Request(String service, long performance, double every, int scope, Where where) {
+            this(service, performance, every, scope, where, false);
+        }
+    }
 
     /** @param parent null if the pool leaves, with its descendants */
     public record Move(int step, String pool, @Nullable String parent) {}

@@ -60,8 +60,8 @@ public final class Observed {
             Model.Where here = new Model.Where(List.of(pool.pool()), 100);
             pool.slots().forEach((sort, slots) -> services.add(service(pool, sort, slots, stepMillis, here)));
             pool.requests()
-                    .forEach((sort, count) ->
-                            asked.add(new Model.Request(sort, NEED, 1 / (rate(count, pool) * stepMillis), 0, here)));
+                    .forEach((sort, count) -> asked.add(
+                            new Model.Request(sort, NEED, 1 / (rate(count, pool) * stepMillis), 0, here, true)));
         }
         double perStep = members.size() + services.size() + asked.size() + requestsPerMilli * stepMillis;
         double steps = Math.max(LEAST_STEPS, REQUESTS_PLAYED / (requestsPerMilli * stepMillis));
