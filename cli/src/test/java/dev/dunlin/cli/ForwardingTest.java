@@ -128,6 +128,15 @@ class ForwardingTest {
     }
 
     @Test
+    void runShowsOutputAndBringsFilesBack() throws IOException {
+        Running run = home.sandbox.run("run", "--out", "made.txt", "--", "sh", "-c", "echo said; echo made > made.txt");
+
+        assertThat(run.succeeded().out()).isEqualTo("said\n");
+        assertThat(run.err()).contains("waits for another pool");
+        assertThat(home.sandbox.lines("made.txt")).containsExactly("made");
+    }
+
+    @Test
     void functionsBringTheirClasses() {
         List<Integer> numbers = IntStream.range(0, 20_000).boxed().toList();
         assertThat(dunlin.map(numbers, n -> -n).join())

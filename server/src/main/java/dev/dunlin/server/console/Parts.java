@@ -113,8 +113,9 @@ final class Parts {
         return span(state.toString()).withClass("state " + state);
     }
 
+    /** Another pool's has no page here. */
     static @Nullable DomContent agent(@Nullable String name) {
-        return name == null ? null : to(Address.agent(name), name);
+        return name == null ? null : name.contains("@") ? span(name) : to(Address.agent(name), name);
     }
 
     /** A user's text on one line, cut to fit. */

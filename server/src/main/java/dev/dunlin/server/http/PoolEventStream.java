@@ -88,7 +88,7 @@ final class PoolEventStream {
             caller.checkOwns(filter.job(), queries.owner(filter.job()));
         }
         if (filter.agent() != null) {
-            AgentProfile.checkName(filter.agent());
+            AgentProfile.checkName(filter.agent().replaceFirst("@[a-z0-9-]+$", "")); // it may be another pool's
         }
     }
 
