@@ -91,7 +91,8 @@ public final class JobControl {
                 }
                 return stored;
             });
-            if (!placed.warnings().isEmpty()) {
+            // What this pool lacks is no news if a plan has found it elsewhere.
+            if (!placed.warnings().isEmpty() || Components.planOf(placed.job()).isPresent()) {
                 return new Accepted(job, placed.warnings());
             }
             List<String> warnings = round.pool().warnings(job, round.now());
