@@ -88,7 +88,7 @@ class ComponentsAcrossPoolsTest {
 
     @Test
     void aPlainJobRunsOnlyInItsPoolAndOnlyIfTheTermsAllow() {
-        assertThat(agents(home, Long.parseLong(home.sandbox.submit("--pool", "lab", "--", "true"))))
+        assertThat(agents(home, Long.parseLong(home.sandbox.submit("--pool", "lab", "--budget", "5", "--", "true"))))
                 .containsExactly("far@lab");
         assertThat(home.sandbox
                         .run("submit", "--pool", "lap", "--", "true")

@@ -29,11 +29,11 @@ public final class ComponentRules {
             throw badInput("Only the steps of a workflow can take data from each other, or run together.");
         }
         Options whole = job.options();
-        if ((whole.deadlineMillis() != 0 || whole.budget() != null || whole.least() != null)
+        if ((whole.deadlineMillis() != 0 || whole.least() != null)
                 && Stream.concat(Stream.of(job), job.steps().stream())
                         .anyMatch(work -> !Component.of(work).equals(Component.NONE))) {
             throw badInput(
-                    "--pool, 'data' and 'together' rule out --deadline, --budget and --least, which choose pools themselves.");
+                    "--pool, 'data' and 'together' rule out --deadline and --least, which choose pools themselves.");
         }
         if (!planned(job)) {
             return;
@@ -42,6 +42,10 @@ public final class ComponentRules {
             throw new DunlinException(
                     DunlinException.Code.TOO_LARGE,
                     "A job that uses 'data' or 'together' may have at most " + Limits.COMPONENTS + " steps.");
+        }
+        if (whole.budget() != null
+                && job.steps().stream().anyMatch(work -> Component.of(work).together() != null)) {
+            throw badInput("A budget may hold single tasks back, and so rules out 'together'.");
         }
         Map<String, JobSpec> byName = new HashMap<>();
         job.steps().forEach(work -> byName.put(step(work).name(), work));

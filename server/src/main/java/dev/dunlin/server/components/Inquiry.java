@@ -20,9 +20,16 @@ record Inquiry(String user, List<Item> items, long embeddedJob) {
             }
         }
 
-        /** Without its files, which bear on nothing that is asked, and may be many. */
+        /** Without its files and its environment, which bear on nothing that is asked. */
         static Item of(JobSpec step, int tasks) {
-            return new Item(step.definition().as(null).options(step.options().withStaging(Staging.NONE)), tasks);
+            return new Item(
+                    step.definition()
+                            .as(null)
+                            .options(step.options().toBuilder()
+                                    .staging(Staging.NONE)
+                                    .withoutEnv()
+                                    .build()),
+                    tasks);
         }
     }
 
