@@ -27,7 +27,6 @@ import dev.dunlin.core.job.JobTerms;
 import dev.dunlin.core.job.Jobs;
 import dev.dunlin.core.job.Links;
 import dev.dunlin.core.job.TaskSets;
-import dev.dunlin.core.job.Tasks;
 import dev.dunlin.core.matching.Matchmaker;
 import dev.dunlin.core.matching.Shape;
 import dev.dunlin.core.policy.Policies;
@@ -49,16 +48,13 @@ import dev.dunlin.protocol.StepIds;
 import dev.dunlin.protocol.ToAgent;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Comparator;
 import java.util.EnumSet;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -67,7 +63,6 @@ import org.roaringbitmap.RoaringBitmap;
  * that again by {@link #nextAlarm} even if nothing happens. Time never runs backwards.
  */
 public final class Pool {
-    private static final int SHAPES_CHECKED = 1000;
     private static final Set<TaskState> UNSUCCESSFUL =
             EnumSet.of(TaskState.FAILED, TaskState.CANCELLED, TaskState.EXPIRED);
 
@@ -472,53 +467,19 @@ public final class Pool {
 
     /** For a workflow, of the step that is likeliest to be stuck. Empty if the job has left memory. */
     public Optional<Explanation> explain(long id, long now) {
-        Comparator<Job> interest = Comparator.comparing((Job part) -> part.finished())
-                .thenComparing(part -> part.readyCount() == 0)
-                .thenComparing(part -> !part.anyPaused())
-                .thenComparing(part -> !part.waits(Tasks.BLOCKED))
-                .thenComparingLong(Job::arrival);
-        return impossibleParts(id, now)
-                .findFirst()
-                .or(() -> parts(id).stream().min(interest))
-                .map(part -> explain(part, now))
-                .map(why -> Wish.ofEmbedded(parts(id)).stream()
-                                .anyMatch(wish -> !dispatcher.paused()
-                                        && whyNoRoom(wish, now).isPresent())
-                        ? why.concluding(
-                                Explanation.Verdict.IMPOSSIBLE, "Its steps that start together do not all fit at once.")
-                        : why);
+        return explanations().explain(id, now);
     }
 
     public Explanation explain(Job job, long now) {
-        return new Explainer(fleet, shares, matchmaker, dispatcher, jobs, job, now).explain(supplies);
-    }
-
-    private Stream<Job> impossibleParts(long id, long now) {
-        Set<Demand> seen = new HashSet<>();
-        return parts(id).stream()
-                .filter(part -> !part.finished() && seen.add(part.terms().demand()))
-                .limit(SHAPES_CHECKED)
-                .filter(part -> {
-                    Shape shape = matchmaker.shape(part);
-                    fleet.reclassify();
-                    return !ledger.couldEverRun(shape)
-                            || fleet.tooLong(shape, part.terms().expectedMillis(), now);
-                });
+        return explanations().explain(job, now);
     }
 
     /** Why a job would wait for ever on the agents that are here now, or would not get what it prefers. */
     public List<String> warnings(long id, long now) {
-        Stream<String> doubts = parts(id).stream()
-                .filter(part -> part.terms().demand().prefer() != null)
-                .limit(1)
-                .flatMap(part -> new Explainer(fleet, shares, matchmaker, dispatcher, jobs, part, now)
-                        .doubtPreference().stream());
-        Optional<String> impossible = impossibleParts(id, now)
-                .findFirst()
-                .filter(part -> !part.terms().embedded())
-                .map(part -> explain(part, now))
-                .filter(why -> why.verdict() == Explanation.Verdict.IMPOSSIBLE)
-                .map(why -> "Job " + id + " waits. " + why.summary() + " " + String.join(" ", why.advice()));
-        return Stream.concat(impossible.stream(), doubts).toList();
+        return explanations().warnings(id, now);
+    }
+
+    private Explanations explanations() {
+        return new Explanations(jobs, workflows, fleet, shares, matchmaker, dispatcher, supplies);
     }
 }

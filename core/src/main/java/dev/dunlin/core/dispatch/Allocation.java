@@ -5,6 +5,7 @@ import dev.dunlin.core.job.Job;
 import dev.dunlin.core.matching.Shape;
 import dev.dunlin.core.queue.Line;
 import dev.dunlin.core.queue.Lines;
+import dev.dunlin.core.queue.Pass;
 import dev.dunlin.core.sharing.Account;
 import dev.dunlin.core.sharing.Ledger;
 import java.util.HashMap;
@@ -52,7 +53,7 @@ final class Allocation {
 
     void run() {
         Lines lines = waitlist.lines();
-        Lines.Pass pass = lines.pass(now);
+        Pass pass = lines.pass(now);
         while (vacancies.anyChanged() || (lines.anyFresh() && (vacancies.any() || preemption.possible()))) {
             Line line = pass.first();
             if (line == null) {

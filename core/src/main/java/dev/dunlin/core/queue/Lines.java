@@ -26,9 +26,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.PriorityQueue;
 import java.util.function.Consumer;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -42,11 +40,8 @@ import org.jspecify.annotations.Nullable;
 public final class Lines {
     private static final Comparator<Line> BY_RANK = Comparator.comparing(Line::rank);
 
-    private static final Comparator<Line> SHORTEST_FIRST = Comparator.comparingLong(
-                    (Line line) -> line.prediction.medianMillis())
-            .thenComparing(BY_RANK);
-
-    private static final class Sorted {
+    /** One user's lines, or all, and how far the present pass has come. */
+    static final class Sorted {
         final List<Line> lines = new ArrayList<>();
         int cursor;
     }
@@ -340,65 +335,10 @@ public final class Lines {
     }
 
     public Pass pass(long now) {
-        return new Pass(now);
-    }
-
-    /** Goes through the lines in order. Between two calls, only the jobs of the line last returned may come or go. */
-    public final class Pass {
-        private final PriorityQueue<Sorted> users;
-        private @Nullable Sorted current;
-
-        /** What remains once the order has given way to that of backfilling. */
-        private @Nullable PriorityQueue<Line> shortest;
-
-        private @Nullable Line shortestNow;
-
-        private Pass(long now) {
-            fairShare = null;
-            users = new PriorityQueue<>((a, b) -> {
-                Line first = a.lines.get(a.cursor);
-                Line second = b.lines.get(b.cursor);
-                return compare(first.rank(), first.account(), 0, second.rank(), second.account(), now);
-            });
-            for (Sorted sorted : byUser.values()) {
-                sorted.cursor = 0;
-                offer(sorted);
-            }
-        }
-
-        private void offer(@Nullable Sorted sorted) {
-            if (sorted != null && sorted.cursor < sorted.lines.size()) {
-                users.add(sorted);
-            }
-        }
-
-        /** The first line that was not skipped. */
-        public @Nullable Line first() {
-            if (shortest != null) {
-                if (shortestNow != null && shortestNow.size() > 0) {
-                    shortest.add(shortestNow);
-                }
-                shortestNow = shortest.poll();
-                return shortestNow;
-            }
-            if (!users.isEmpty() || current == null || current.cursor >= current.lines.size()) {
-                offer(current);
-                current = users.poll();
-            }
-            return current == null ? null : current.lines.get(current.cursor);
-        }
-
-        public void skip() {
-            if (shortest != null) {
-                shortestNow = null;
-                return;
-            }
-            requireNonNull(current).cursor++;
-            if (order.backfillsShortestFirst()) {
-                shortest = byUser.values().stream()
-                        .flatMap(sorted -> sorted.lines.stream().skip(sorted.cursor))
-                        .collect(Collectors.toCollection(() -> new PriorityQueue<>(SHORTEST_FIRST)));
-            }
-        }
+        fairShare = null;
+        return new Pass(
+                byUser.values(),
+                (a, b) -> compare(a.rank(), a.account(), 0, b.rank(), b.account(), now),
+                order.backfillsShortestFirst());
     }
 }
