@@ -30,7 +30,7 @@ public record Lending(Map<String, Terms> lend, Map<String, Terms> borrow) {
     /**
      * @param users by their names in their home pool, or {@link #ANY}
      * @param work {@code commands}, {@code java}, {@code types}, {@code type:NAME} or {@link #ANY}
-     * @param allowance of each guest user. It means nothing for work that goes out.
+     * @param allowance of all guests from the pool together. It means nothing for work that goes out.
      */
     public record Terms(List<String> users, List<String> work, Allowance allowance) {
         public static final Terms ALL = new Terms(List.of(ANY), List.of(ANY), Allowance.DEFAULT);
@@ -130,7 +130,7 @@ public record Lending(Map<String, Terms> lend, Map<String, Terms> borrow) {
     }
 
     /**
-     * What the guest may have here.
+     * What the guests from that pool may have here.
      *
      * @throws DunlinException if its job may not come in
      */

@@ -213,13 +213,13 @@ final class LinkCommands {
         @Option(
                 names = "--weight",
                 paramLabel = "W",
-                description = "Each guest user's weight, where a local user's is 1 at first (default: 1).")
+                description = "The weight of all its users together, where a local user's is 1 at first (default: 1).")
         double weight = Allowance.DEFAULT.weight();
 
         @Option(
                 names = "--max-running",
                 paramLabel = "N",
-                description = "Run at most N tasks of each guest user at once (default: no limit).")
+                description = "Run at most N tasks of all its users together (default: no limit).")
         int maxRunning;
 
         @Override

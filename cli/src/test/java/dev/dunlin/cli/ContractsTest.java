@@ -2,16 +2,22 @@ package dev.dunlin.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.dunlin.api.Allowance;
 import dev.dunlin.api.Balance;
 import dev.dunlin.api.Credits;
 import dev.dunlin.api.Explanation;
+import dev.dunlin.api.JobSpec;
 import dev.dunlin.api.LedgerEntry;
 import dev.dunlin.api.Lending;
+import dev.dunlin.api.Options;
 import dev.dunlin.api.Projection;
 import dev.dunlin.api.Spending;
 import dev.dunlin.api.TaskState;
 import dev.dunlin.cli.LinkedPools.Site;
+import dev.dunlin.client.Dunlin;
 import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -86,6 +92,23 @@ class ContractsTest {
         Sandbox.await(() -> ledger(lab, "home").equals(ledger(home, "lab")));
         assertThat(FederationLinksTest.page(lab, "/console/usage")).contains("lent", "10.5", "An attempt", "100");
         assertThat(lab.sandbox.run("usage").succeeded().out()).containsPattern("lent +home +1 +7 .* 10\\.5 +0");
+    }
+
+    @Test
+    void aLenderBidsOnlyWhatTheShareOfItsTermsCanDo() throws IOException {
+        Site home = pools.inProcess("home").shareAll();
+        Site lab = lender(home, "lab", "4", "1");
+        List<String> all = List.of(Lending.ANY);
+        lab.links().lend("home", new Lending.Terms(all, all, new Allowance(1, 1)));
+        Options options = Options.builder()
+                .estimate(Duration.ofMinutes(10))
+                .deadline(Instant.now().plus(Duration.ofMinutes(25)))
+                .build();
+        JobSpec job = JobSpec.command("true").array("1-6").options(options);
+        try (Dunlin dunlin = home.sandbox.connect()) {
+            Sandbox.await(() -> dunlin.tender(job).bids().size() == 2);
+            assertThat(dunlin.tender(job).bids().getLast().tasks()).isEqualTo(2);
+        }
     }
 
     @Test

@@ -1,8 +1,8 @@
 package dev.dunlin.core;
 
 import dev.dunlin.api.AgentAction;
-import dev.dunlin.api.Allowance;
 import dev.dunlin.api.IndexRanges;
+import dev.dunlin.api.Lending;
 import dev.dunlin.api.Scheduling;
 import dev.dunlin.core.fleet.Registration;
 import dev.dunlin.core.job.Job;
@@ -114,7 +114,8 @@ public sealed interface Event {
     /** The most tasks that the loan may run at once, and may hold, until it is told again. At first it gets none. */
     record LoanLimited(String agent, int slots, int tasks) implements OfLoan {}
 
-    record GuestAllowed(String user, Allowance allowance) implements OfLoan {}
+    /** The terms with other pools, which give the guests from each their share. */
+    record GuestsAllowed(Lending terms) implements OfLoan {}
 
     /** Tasks that a guest job does not have, or has ended, with the numbers of the attempts that they are to be. */
     record Lent(long job, int[] tasks, int[] attempts, int inputBytes) implements OfLoan {}

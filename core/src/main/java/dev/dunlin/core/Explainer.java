@@ -25,6 +25,7 @@ import dev.dunlin.protocol.AgentFacts;
 import dev.dunlin.protocol.Resources;
 import dev.dunlin.protocol.Spelling;
 import dev.dunlin.protocol.StepIds;
+import dev.dunlin.protocol.Users;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -337,6 +338,12 @@ final class Explainer {
             return Optional.of("The job may run " + most + " at once.");
         }
         Account account = shares.ledger().account(user);
+        if (!account.mayRun(nodes) && Users.isGuest(user)) {
+            String home = Users.homeOf(user);
+            advice.add("An administrator can raise it with 'dunlin pool lend " + home + "'.");
+            return Optional.of("The guests from " + home + " may run "
+                    + account.allowance().maxRunning() + " at once.");
+        }
         if (!account.mayRun(nodes)) {
             advice.add("An administrator can raise it with 'dunlin shares set " + user + " --max-running N'.");
             return Optional.of(

@@ -1,6 +1,6 @@
 package dev.dunlin.core;
 
-import dev.dunlin.api.Allowance;
+import dev.dunlin.api.Lending;
 import dev.dunlin.api.Limits;
 import dev.dunlin.core.dispatch.Dispatcher;
 import dev.dunlin.core.fleet.Agent;
@@ -71,8 +71,8 @@ public final class Forwarded {
                     dispatcher.revisit(loan);
                 }
             }
-            case Event.GuestAllowed(String user, Allowance allowance) -> {
-                shares.ledger().allowGuest(user, allowance);
+            case Event.GuestsAllowed(Lending terms) -> {
+                shares.ledger().allowGuests(terms);
                 dispatcher.refreshSoon();
             }
             case Event.Lent(long id, int[] tasks, int[] attempts, int inputBytes) -> {

@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.dunlin.api.Allowance;
 import dev.dunlin.api.Explanation;
+import dev.dunlin.api.Lending;
 import dev.dunlin.api.PoolResource;
 import java.util.List;
 import java.util.Map;
@@ -100,6 +101,34 @@ class SharingTest {
         pool.settle();
         assertThat(Stream.of(capped, second).map(job -> pool.counts(job).running()))
                 .containsExactly(3L, 2L);
+    }
+
+    private void lend(Allowance allowance) {
+        List<String> all = List.of(Lending.ANY);
+        pool.handle(new Event.GuestsAllowed(Lending.NONE.lending("lab", new Lending.Terms(all, all, allowance))));
+    }
+
+    private long running(List<Long> jobs) {
+        return jobs.stream().mapToLong(job -> pool.counts(job).running()).sum();
+    }
+
+    @Test
+    void allGuestsFromOnePoolHaveOneShare() {
+        lend(new Allowance(0.5, 0));
+        List<Long> guests = Stream.of("a~lab", "b~lab", "c~lab", "d~lab")
+                .map(user -> pool.submit(20, HOUR, task().user(user)))
+                .toList();
+        long own = pool.submit(12, HOUR, task());
+        pool.agent("a", 12);
+        pool.settle();
+        assertThat(running(guests)).isEqualTo(4);
+        assertThat(pool.counts(own).running()).isEqualTo(8);
+
+        lend(new Allowance(0.5, 5));
+        pool.agent("b", 12);
+        pool.settle();
+        assertThat(running(guests)).isEqualTo(5);
+        assertThat(pool.explain(guests.getLast()).summary()).isEqualTo("The guests from lab may run 5 at once.");
     }
 
     @Test

@@ -22,6 +22,16 @@ public final class Users {
         return user.indexOf('~') >= 0;
     }
 
+    /** The pool from which a guest has come. */
+    public static String homeOf(String guest) {
+        return guest.substring(guest.indexOf('~') + 1);
+    }
+
+    /** The name under which a user's share is counted. All guests from one pool have one share. */
+    public static String shareholder(String user) {
+        return isGuest(user) ? guest("*", homeOf(user)) : user;
+    }
+
     /** Whether the job holds another pool's tasks. */
     public static boolean isGuest(JobSpec job) {
         return job.options().user() != null && isGuest(job.options().user());

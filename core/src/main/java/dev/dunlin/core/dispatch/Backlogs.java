@@ -13,6 +13,7 @@ import dev.dunlin.core.queue.Lines;
 import dev.dunlin.core.queue.Rank;
 import dev.dunlin.core.sharing.Account;
 import dev.dunlin.protocol.Resources;
+import dev.dunlin.protocol.Users;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -159,7 +160,9 @@ final class Backlogs {
     private boolean wants(Line line, Share share, long now) {
         Shape shape = line.shape();
         if (!line.account().mayRun(shape.task().nodes())) {
-            return shape.task().user().equals(share.shape().task().user())
+            return line.account()
+                            .holder()
+                            .equals(Users.shareholder(share.shape().task().user()))
                     && shares.ledger().couldEverRun(shape);
         }
         for (Map.Entry<String, Long> need : shape.poolNeeds().entrySet()) {

@@ -15,6 +15,7 @@ import dev.dunlin.core.matching.Shape;
 import dev.dunlin.core.queue.Line;
 import dev.dunlin.core.sharing.Account;
 import dev.dunlin.protocol.Resources;
+import dev.dunlin.protocol.Users;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -146,7 +147,7 @@ public final class Holds implements Desk.Room<Wish>, Safeguard {
             return Desk.State.GATHERING;
         }
         hold.repackAtMillis = now + REPACK_MILLIS;
-        String user = wish.wants().getFirst().demand().task().user();
+        String user = account(wish).holder();
         int others = slotsOfUser.getOrDefault(user, 0) - hold.seats.size();
         boolean gathered = sound
                 && !hold.seats.isEmpty()
@@ -194,7 +195,7 @@ public final class Holds implements Desk.Room<Wish>, Safeguard {
         for (Hold hold : holds.values()) {
             for (Seat seat : hold.seats) {
                 wanted.merge(seat.agent(), seat.needs(), (a, b) -> a.plus(b, 1));
-                slotsOfUser.merge(seat.want().demand().task().user(), 1, Integer::sum);
+                slotsOfUser.merge(Users.shareholder(seat.want().demand().task().user()), 1, Integer::sum);
                 if (hold.whole) {
                     kept.merge(seat.agent(), seat.needs(), (a, b) -> a.plus(b, 1));
                 } else {
@@ -259,7 +260,7 @@ public final class Holds implements Desk.Room<Wish>, Safeguard {
         if (!wanted.isEmpty()) {
             Shape shape = line.shape();
             boolean ahead = line.claim() != null || shape.task().priority() > gatheringPriority;
-            int reserved = slotsOfUser.getOrDefault(shape.task().user(), 0);
+            int reserved = slotsOfUser.getOrDefault(line.account().holder(), 0);
             if (!leaves(ahead ? kept : wanted, agent, shape.needs())
                     || (reserved > 0
                             && !line.account().mayRun(reserved + shape.task().nodes()))) {

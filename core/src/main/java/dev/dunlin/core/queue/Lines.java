@@ -219,7 +219,7 @@ public final class Lines {
         if (Objects.equals(rank, line.rank)) {
             return;
         }
-        Sorted sorted = byUser.computeIfAbsent(fair ? line.shape().task().user() : "", _ -> new Sorted());
+        Sorted sorted = byUser.computeIfAbsent(fair ? line.account().holder() : "", _ -> new Sorted());
         if (line.rank != null) {
             int at = Collections.binarySearch(sorted.lines, line, BY_RANK);
             sorted.lines.remove(at);

@@ -3,7 +3,7 @@ package dev.dunlin.core.sharing;
 import dev.dunlin.api.Allowance;
 import dev.dunlin.api.UserShare;
 
-/** What one user has now, and has had lately. */
+/** What one user, or all guests from one pool, have now and have had lately. */
 public final class Account {
     private static final double HALF_LIFE_MILLIS = 86_400_000;
 
@@ -18,6 +18,11 @@ public final class Account {
         this.user = user;
         recentCpus = usage.cpus();
         recentAsOfMillis = usage.atMillis();
+    }
+
+    /** Its name among the shares. */
+    public String holder() {
+        return user;
     }
 
     void add(int moreSlots, long milliCpusEach, long now) {

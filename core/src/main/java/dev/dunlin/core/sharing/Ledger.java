@@ -1,11 +1,13 @@
 package dev.dunlin.core.sharing;
 
 import dev.dunlin.api.Allowance;
+import dev.dunlin.api.Lending;
 import dev.dunlin.api.PoolResource;
 import dev.dunlin.api.Scheduling;
 import dev.dunlin.api.UserShare;
 import dev.dunlin.core.matching.Shape;
 import dev.dunlin.protocol.TaskFacts;
+import dev.dunlin.protocol.Users;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -23,25 +25,29 @@ public final class Ledger {
     /** Of every named resource, so that one which becomes the pool's is counted from the start. */
     private final Map<String, Long> used = new HashMap<>();
 
-    private final Map<String, Allowance> guests = new HashMap<>();
     private final Set<String> unsaved = new LinkedHashSet<>();
     private Scheduling settings = Scheduling.DEFAULT;
+    private Lending lending = Lending.NONE;
     private long savedAtMillis;
 
     public void configure(Scheduling scheduling) {
         settings = scheduling;
         scheduling.users().keySet().forEach(this::account);
-        accounts.forEach((user, account) -> account.allowance = allowance(user));
+        accounts.forEach(this::allow);
     }
 
-    /** As the terms with its pool have it. It holds unless the user has an allowance by name. */
-    public void allowGuest(String user, Allowance allowance) {
-        guests.put(user, allowance);
-        account(user).allowance = allowance(user);
+    public void allowGuests(Lending terms) {
+        lending = terms;
+        accounts.forEach(this::allow);
     }
 
-    private Allowance allowance(String user) {
-        return settings.users().getOrDefault(user, guests.getOrDefault(user, Allowance.DEFAULT));
+    /** Guests whose terms are withdrawn keep their last allowance while their tasks run out. */
+    private void allow(String holder, Account account) {
+        if (Users.isGuest(holder)) {
+            lending.lendingTo(Users.homeOf(holder)).ifPresent(terms -> account.allowance = terms.allowance());
+        } else {
+            account.allowance = settings.users().getOrDefault(holder, Allowance.DEFAULT);
+        }
     }
 
     /** Comes before anything else is known of the user. */
@@ -49,15 +55,21 @@ public final class Ledger {
         accounts.put(user, new Account(user, usage));
     }
 
+    /** All guests from one pool have the same. */
     public Account account(String user) {
-        return accounts.computeIfAbsent(user, _ -> new Account(user, new Usage(0, 0)));
+        return accounts.computeIfAbsent(Users.shareholder(user), holder -> {
+            Account account = new Account(holder, new Usage(0, 0));
+            allow(holder, account);
+            return account;
+        });
     }
 
     /** @param slots negative when they end */
     public void charge(TaskFacts task, int slots, long now) {
-        account(task.user()).add(slots, task.needs().milliCpus(), now);
+        Account account = account(task.user());
+        account.add(slots, task.needs().milliCpus(), now);
         task.needs().named().forEach((name, amount) -> used.merge(name, amount * slots, Long::sum));
-        unsaved.add(task.user());
+        unsaved.add(account.holder());
     }
 
     public long amount(String resource) {

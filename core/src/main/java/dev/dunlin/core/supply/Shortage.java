@@ -110,7 +110,7 @@ final class Shortage {
     private long allowed(Line line, List<Source> able) {
         Shape shape = line.shape();
         int nodes = shape.task().nodes();
-        String user = shape.task().user();
+        String user = line.account().holder();
         // Each job wants at least one task, and one slot more than there can be shows as much as any number.
         long enough = 1
                 + able.stream()

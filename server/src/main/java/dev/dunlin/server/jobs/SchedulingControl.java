@@ -16,6 +16,7 @@ import dev.dunlin.core.policy.Policies;
 import dev.dunlin.expression.Expression;
 import dev.dunlin.protocol.Resources;
 import dev.dunlin.protocol.Spelling;
+import dev.dunlin.protocol.Users;
 import dev.dunlin.server.engine.Engine;
 import dev.dunlin.server.engine.Round;
 import java.util.Collection;
@@ -84,6 +85,10 @@ public final class SchedulingControl {
     }
 
     public Scheduling setAllowance(String user, Allowance allowance) {
+        if (Users.isGuest(user)) {
+            throw badInput("The guests from a pool have one share, that of its terms. Set it with 'dunlin pool lend "
+                    + Users.homeOf(user) + "'.");
+        }
         Options.checkUser(user);
         return change(old -> old.withUser(user, allowance));
     }

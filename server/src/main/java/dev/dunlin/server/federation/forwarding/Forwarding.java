@@ -2,9 +2,11 @@ package dev.dunlin.server.federation.forwarding;
 
 import dev.dunlin.api.DunlinException;
 import dev.dunlin.api.Explanation;
+import dev.dunlin.api.Lending;
 import dev.dunlin.api.Loan;
 import dev.dunlin.api.LoanStatus;
 import dev.dunlin.core.Decisions;
+import dev.dunlin.core.Event;
 import dev.dunlin.core.job.Job;
 import dev.dunlin.protocol.FromAgent;
 import dev.dunlin.protocol.Provisions;
@@ -43,6 +45,9 @@ public final class Forwarding implements Loans, Abroad, Engine.Listener, AutoClo
     /** Has no thread until there is something to review. */
     private final ScheduledExecutorService alarms = Executors.newSingleThreadScheduledExecutor(
             Thread.ofPlatform().name("dunlin-loans").daemon().factory());
+
+    /** The terms as the core knows them. */
+    private Lending told = Lending.NONE;
 
     private boolean recovered;
     private boolean alarmSet;
@@ -120,6 +125,11 @@ public final class Forwarding implements Loans, Abroad, Engine.Listener, AutoClo
     @Override
     public void beforeDecide(Round round) {
         recover(round);
+        Lending terms = mesh.lending();
+        if (!terms.equals(told)) { // before any loan, since bids and reservations count on the share too
+            told = terms;
+            round.handle(new Event.GuestsAllowed(terms));
+        }
         List<Job> arrivals = round.pool().forwarded().arrivals();
         for (int i = 0; i < arrivals.size(); i++) { // a policy may bring more jobs into memory
             borrower.consider(round, arrivals.get(i), true);
@@ -171,6 +181,7 @@ public final class Forwarding implements Loans, Abroad, Engine.Listener, AutoClo
 
     @Override
     public void failed() {
+        told = Lending.NONE;
         recovered = false;
         alarmSet = false;
         borrower.forgetAll();

@@ -3,7 +3,6 @@ package dev.dunlin.server.federation.forwarding;
 import static dev.dunlin.api.DunlinException.notAllowed;
 import static java.util.Objects.requireNonNull;
 
-import dev.dunlin.api.Allowance;
 import dev.dunlin.api.DunlinException;
 import dev.dunlin.api.IndexRanges;
 import dev.dunlin.api.JobSpec;
@@ -17,7 +16,6 @@ import dev.dunlin.core.job.JobDelta;
 import dev.dunlin.core.job.JobTerms;
 import dev.dunlin.protocol.FromAgent;
 import dev.dunlin.protocol.ToAgent;
-import dev.dunlin.protocol.Users;
 import dev.dunlin.protocol.wire.Frames;
 import dev.dunlin.server.engine.Engine;
 import dev.dunlin.server.engine.Round;
@@ -134,9 +132,9 @@ final class Lender {
         }
     }
 
-    private Allowance admit(Round round, LoanWire.Request request, JobSpec definition) {
+    private Loan admit(Round round, LoanWire.Request request, JobSpec definition) {
         Loan loan = request.loan();
-        Allowance allowance = mesh.lending().admit(loan.home(), loan.user(), definition);
+        var _ = mesh.lending().admit(loan.home(), loan.user(), definition);
         round.checkOpen();
         String refusal = policy.refusal(round, loan, request.definition(), request.terms());
         if (refusal != null) {
@@ -150,7 +148,7 @@ final class Lender {
             throw notAllowed("None of its agents can run the job's tasks, as "
                     + definition.options().user() + ".");
         }
-        return allowance;
+        return loan;
     }
 
     private Guest open(Round round, LoanWire.Request request, JobSpec definition) {
@@ -272,11 +270,6 @@ final class Lender {
         boolean welcome = terms.whyNotAdmit(
                         loan.home(), loan.user(), round.inputs().definition(guest.job()))
                 .isEmpty();
-        if (welcome) {
-            round.handle(new Event.GuestAllowed(
-                    Users.guest(loan.user(), loan.home()),
-                    terms.lendingTo(loan.home()).orElseThrow().allowance()));
-        }
         guest.review(round, welcome && !round.gates().closed() && !round.draining());
     }
 
