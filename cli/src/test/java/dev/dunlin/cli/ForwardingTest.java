@@ -208,6 +208,31 @@ class ForwardingTest {
     }
 
     @Test
+    void aLenderThatWithdrawsItsTermsStartsNothingMoreWhateverTheHomeDoes() throws IOException {
+        List<String> all = List.of(Lending.ANY);
+        lender.links().lend("home", new Lending.Terms(all, all, new Allowance(1, 1)));
+        Job first = dunlin.submit(JobSpec.command("sleep", "600"));
+        Sandbox.await(() -> first.status().counts().running() == 1);
+        long running = lender.api().jobs(Long.MAX_VALUE, 1).getFirst().id();
+        Job second = dunlin.submit(JobSpec.command("true"));
+        Sandbox.await(() -> lender.api().jobs(Long.MAX_VALUE, 1).stream()
+                .anyMatch(guest -> guest.id() > running && guest.counts().waiting() == 1));
+        link.cut();
+        try {
+            lender.links().lend("home", new Lending.Terms(List.of(), List.of(), Allowance.DEFAULT));
+            Sandbox.await(() -> lender.api().status(running + 1).counts().waiting() == 0);
+            assertThat(lender.api().status(running + 1).counts().total()).isZero();
+            assertThat(lender.api().status(running).counts().running()).isEqualTo(1);
+        } finally {
+            link.mend();
+            lender.links().lend("home", Lending.Terms.ALL);
+            first.cancel();
+        }
+        assertThat(finish(second).succeeded()).isEqualTo(1);
+        assertThat(finish(first).cancelled()).isEqualTo(1);
+    }
+
+    @Test
     void noLocalUserCanPassForAGuest() {
         assertThatThrownBy(() -> lender.api().accounts().addUser(GUEST, Role.USER, null))
                 .hasMessageContaining("not a user's name");

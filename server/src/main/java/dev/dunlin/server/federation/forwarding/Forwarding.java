@@ -129,6 +129,7 @@ public final class Forwarding implements Loans, Abroad, Engine.Listener, AutoClo
         if (!terms.equals(told)) { // before any loan, since bids and reservations count on the share too
             told = terms;
             round.handle(new Event.GuestsAllowed(terms));
+            lender.review(round);
         }
         List<Job> arrivals = round.pool().forwarded().arrivals();
         for (int i = 0; i < arrivals.size(); i++) { // a policy may bring more jobs into memory

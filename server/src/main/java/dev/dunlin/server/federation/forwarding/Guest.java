@@ -57,6 +57,7 @@ final class Guest {
     private int slots;
     private int keep = Integer.MAX_VALUE;
     private long stoppedAtMillis;
+    private boolean unwelcome;
     private boolean lost;
     private boolean saidGoodbye;
 
@@ -257,14 +258,15 @@ final class Guest {
         }
     }
 
-    /** Gives back the waiting tasks that the home has recalled or paused, and any that it never gave. */
+    /** Gives back the waiting tasks that the home has recalled or paused, any that it never gave, and all that are unwelcome. */
     void beforeDecide(Round round) {
         Job its = view(round).map(JobView::job).orElse(null);
         if (its == null || (its.readyCount() == 0 && paused.isEmpty())) {
             return;
         }
         RoaringBitmap waiting = its.tasks().unassigned();
-        RoaringBitmap staying = RoaringBitmap.andNot(RoaringBitmap.and(waiting, owned), paused);
+        RoaringBitmap staying =
+                unwelcome ? new RoaringBitmap() : RoaringBitmap.andNot(RoaringBitmap.and(waiting, owned), paused);
         // Those that have left in this round are still counted as owned.
         long excess =
                 excess() - RoaringBitmap.andNotCardinality(owned, its.tasks().unfinished());
@@ -279,6 +281,11 @@ final class Guest {
         if (!stopped() && reports.leaseEnded()) {
             stop(round);
         }
+        // The home may be out of reach, or may not heed an offer of nothing.
+        if (!welcome && !unwelcome && view(round).isPresent()) {
+            round.handle(new Event.GuestRecalled(job));
+        }
+        unwelcome = !welcome;
         LoanWire.Offer now = LoanWire.Offer.NONE;
         if (welcome && !stopped()) {
             Forwarded core = round.pool().forwarded();
