@@ -98,6 +98,8 @@ class ContractsTest {
     void aLenderBidsOnlyWhatTheShareOfItsTermsCanDo() throws IOException {
         Site home = pools.inProcess("home").shareAll();
         Site lab = lender(home, "lab", "4", "1");
+        home.api().scheduling().setResource("licence", 1);
+        lab.api().scheduling().setResource("licence", 1);
         List<String> all = List.of(Lending.ANY);
         lab.links().lend("home", new Lending.Terms(all, all, new Allowance(1, 1)));
         Options options = Options.builder()
@@ -108,6 +110,12 @@ class ContractsTest {
         try (Dunlin dunlin = home.sandbox.connect()) {
             Sandbox.await(() -> dunlin.tender(job).bids().size() == 2);
             assertThat(dunlin.tender(job).bids().getLast().tasks()).isEqualTo(2);
+
+            // No other pool hears of a job that could not be sent to it.
+            assertThat(dunlin.tender(job.options(
+                                    options.toBuilder().resource("licence", 1).build()))
+                            .bids())
+                    .hasSize(1);
         }
     }
 

@@ -7,13 +7,12 @@ import dev.dunlin.api.Component;
 import dev.dunlin.api.DunlinException;
 import dev.dunlin.api.JobSpec;
 import dev.dunlin.api.Limits;
-import dev.dunlin.api.Options;
 import dev.dunlin.core.components.Problem.Way;
 import dev.dunlin.core.job.JobTerms;
 import dev.dunlin.protocol.Sweep;
 import dev.dunlin.server.components.Host.Estimate;
+import dev.dunlin.server.federation.forwarding.GuestJobs;
 import java.time.Duration;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -111,14 +110,6 @@ final class Canvass {
         return pools;
     }
 
-    /** Such work is never forwarded. */
-    static boolean staysHome(Options work, Set<String> ownResources) {
-        return work.open()
-                || work.nodes() > 1
-                || !work.on().isEmpty()
-                || !Collections.disjoint(work.resources().keySet(), ownResources);
-    }
-
     /** The steps that may go there. */
     private List<Integer> allowed(String pool) {
         return IntStream.range(0, steps.size())
@@ -131,7 +122,8 @@ final class Canvass {
                                 .lending()
                                 .whyNotSend(pool, user, steps.get(step))
                                 .isEmpty())
-                .filter(step -> pool.equals(home) || !staysHome(steps.get(step).options(), ownResources))
+                .filter(step -> pool.equals(home)
+                        || !GuestJobs.staysHome(steps.get(step).options(), ownResources))
                 .boxed()
                 .toList();
     }

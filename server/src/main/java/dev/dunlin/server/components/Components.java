@@ -16,6 +16,7 @@ import dev.dunlin.server.engine.Engine;
 import dev.dunlin.server.engine.Round;
 import dev.dunlin.server.federation.Mesh;
 import dev.dunlin.server.federation.discovery.Finder;
+import dev.dunlin.server.federation.forwarding.GuestJobs;
 import dev.dunlin.server.federation.forwarding.LoanPolicy;
 import dev.dunlin.server.federation.forwarding.Loans;
 import dev.dunlin.server.federation.forwarding.Reach;
@@ -90,7 +91,7 @@ public final class Components implements Engine.Listener {
         if (pool.equals(federation.mesh().name())) {
             return;
         }
-        if (whole.options().open() || Canvass.staysHome(step.options(), new Host(engine).ownResources())) {
+        if (whole.options().open() || GuestJobs.staysHome(step.options(), new Host(engine).ownResources())) {
             throw badInput(
                     "Work stays at home if it is open, names its agents, or needs several nodes or a resource of the pool,"
                             + " so it cannot be fixed to '" + pool + "'.");
