@@ -23,6 +23,7 @@ import dev.dunlin.protocol.Users;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
@@ -230,6 +231,19 @@ class ForwardingTest {
         }
         assertThat(finish(second).succeeded()).isEqualTo(1);
         assertThat(finish(first).cancelled()).isEqualTo(1);
+    }
+
+    @Test
+    void aCallThatLacksAPartIsRefusedBeforeItReachesTheEngine() {
+        Map<String, Object> hollow = Map.of("loan", "0123456789abcdef", "last", true, "steps", List.of());
+        for (String kind : List.of("loan-provisions", "loan-statement")) {
+            assertThatThrownBy(() -> home.mesh()
+                            .call("lender", kind, hollow, Object.class, Duration.ofSeconds(20))
+                            .join())
+                    .cause()
+                    .as("a failed round would have broken the link")
+                    .hasMessageContaining("failed at '" + kind + "'");
+        }
     }
 
     @Test

@@ -24,7 +24,7 @@ public final class Users {
 
     /** The pool from which a guest has come. */
     public static String homeOf(String guest) {
-        return guest.substring(guest.indexOf('~') + 1);
+        return guest.substring(guest.lastIndexOf('~') + 1);
     }
 
     /** The name under which a user's share is counted. All guests from one pool have one share. */

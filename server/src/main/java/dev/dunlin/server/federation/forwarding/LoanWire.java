@@ -1,5 +1,8 @@
 package dev.dunlin.server.federation.forwarding;
 
+import static dev.dunlin.api.DunlinException.badInput;
+import static java.util.Objects.requireNonNull;
+
 import dev.dunlin.api.DunlinException;
 import dev.dunlin.api.JobSpec;
 import dev.dunlin.api.Limits;
@@ -10,11 +13,13 @@ import dev.dunlin.server.federation.Mesh;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What two pools say about a loan. The home opens a pipe and sends a {@link Request}, and the lender answers with a
  * {@link Grant}. From then on the pipe carries the frames of an agent's link, under the home's id for the job.
+ * A message that lacks a part is refused as it is read, since an exception in the engine's turn fails the whole round.
  */
 final class LoanWire {
     static final String LOAN = "loan";
@@ -27,10 +32,18 @@ final class LoanWire {
 
     static final Duration PATIENCE = Duration.ofSeconds(20);
 
+    private static final Pattern LOAN_ID = Pattern.compile("[0-9a-f]{16}");
+
     private LoanWire() {}
 
     /** @param again whether the loan was granted before, on a pipe that has broken */
-    record Request(Loan loan, JobSpec definition, @Nullable String terms, boolean again) {}
+    record Request(Loan loan, JobSpec definition, @Nullable String terms, boolean again) {
+        Request {
+            if (!LOAN_ID.matcher(loan.id()).matches()) {
+                throw badInput("The loan's id is not 16 hexadecimal digits.");
+            }
+        }
+    }
 
     /**
      * @param graceMillis how long the lender may need to stop tasks once its lease has ended
@@ -78,18 +91,37 @@ final class LoanWire {
     }
 
     /** All that the home has accepted so far. It may be sent any number of times. */
-    record Statement(String loan, Loan.Tally tally, boolean last) {}
+    record Statement(String loan, Loan.Tally tally, boolean last) {
+        Statement {
+            requireNonNull(loan);
+            requireNonNull(tally);
+        }
+    }
 
     record Receipt(String loan) {}
 
     /** An attempt that the lender holds. */
-    record Held(String loan, int task, int attempt) {}
+    record Held(String loan, int task, int attempt) {
+        Held {
+            requireNonNull(loan);
+        }
+    }
 
-    record Needs(Held attempt, List<String> steps) {}
+    record Needs(Held attempt, List<String> steps) {
+        Needs {
+            requireNonNull(attempt);
+            steps = List.copyOf(steps);
+        }
+    }
 
     /** @param madeBy null if the lender wants these files; otherwise it offers them */
     record Parcel(
-            String loan, List<String> hashes, @Nullable Held madeBy) {}
+            String loan, List<String> hashes, @Nullable Held madeBy) {
+        Parcel {
+            requireNonNull(loan);
+            hashes = List.copyOf(hashes);
+        }
+    }
 
     static void send(Mesh.Pipe pipe, Object message) {
         pipe.send(Cbor.MAPPER.writeValueAsBytes(message));
