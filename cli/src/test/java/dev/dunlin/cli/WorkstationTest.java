@@ -127,6 +127,8 @@ class WorkstationTest {
             task.awaitSuspended();
             awaitReason("keyboard or mouse");
             owner.kill();
+            // A key that is still down would repeat for ever.
+            run(desktop, "xdotool", "keyup", "a").succeeded();
             task.awaitRunning();
 
             xServer.process().destroy();
