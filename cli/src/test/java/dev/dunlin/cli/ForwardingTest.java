@@ -138,6 +138,30 @@ class ForwardingTest {
     }
 
     @Test
+    void aRuleOfTheHomeKeepsWorkThereUnlessItNamesTheLender() {
+        String when = "task.program == 'pwd'";
+        home.sandbox
+                .run("rules", "add", "secret", "--when", when, "--then", "agent.site == 'lab'")
+                .succeeded();
+        Job job = dunlin.submit(JobSpec.command("pwd"));
+        Sandbox.await(() -> job.explain().toString().contains("The rule 'secret' keeps the job from it."));
+        assertThat(job.attempts(1)).isEmpty();
+
+        home.sandbox
+                .run(
+                        "rules",
+                        "add",
+                        "secret",
+                        "--when",
+                        when,
+                        "--then",
+                        "agent.site == 'lab' || agent.pool == 'lender'")
+                .succeeded();
+        assertThat(finish(job).succeeded()).isEqualTo(1);
+        home.sandbox.run("rules", "remove", "secret").succeeded();
+    }
+
+    @Test
     void functionsBringTheirClasses() {
         List<Integer> numbers = IntStream.range(0, 20_000).boxed().toList();
         assertThat(dunlin.map(numbers, n -> -n).join())

@@ -15,6 +15,8 @@ import dev.dunlin.core.matching.Matchmaker;
 import dev.dunlin.core.matching.Shape;
 import dev.dunlin.core.sharing.Account;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
@@ -113,6 +115,13 @@ public final class Forwarded {
                 || terms.gang()
                 || !terms.demand().on().isEmpty()
                 || !shape(terms.demand()).poolNeeds().isEmpty();
+    }
+
+    /** To this pool's rules, another pool is an agent of which only the pool's name is known. */
+    public Optional<String> ruleAgainst(Job job, String pool) {
+        return matchmaker
+                .ruleAgainst(Map.of("pool", pool), job.terms().task())
+                .map(rule -> "The rule '" + rule.name() + "' keeps the job from it.");
     }
 
     private Shape shape(Demand demand) {

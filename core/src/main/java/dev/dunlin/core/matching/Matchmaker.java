@@ -16,6 +16,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -222,7 +223,7 @@ public final class Matchmaker {
                     "rule",
                     rule.name() + ": when " + when + " then " + then,
                     then.facts(),
-                    agents -> !when.holds(agents.facts(), task) || then.holds(agents.facts(), task)));
+                    agents -> meets(when, then, agents.facts(), task)));
         }
         conditions.add(new Condition(
                 "rights",
@@ -238,6 +239,17 @@ public final class Matchmaker {
             return accept == null || Expression.of(accept).holds(agents.facts(), task);
         }));
         return conditions;
+    }
+
+    private static boolean meets(Expression when, Expression then, Map<String, Object> facts, TaskFacts task) {
+        return !when.holds(facts, task) || then.holds(facts, task);
+    }
+
+    /** The first rule that keeps the task from an agent with just these facts. */
+    public Optional<Rule> ruleAgainst(Map<String, Object> facts, TaskFacts task) {
+        return settings.rules().stream()
+                .filter(rule -> !meets(Expression.of(rule.when()), Expression.of(rule.then()), facts, task))
+                .findFirst();
     }
 
     private static boolean allows(@Nullable List<String> users, TaskFacts task) {

@@ -154,6 +154,7 @@ final class Borrower {
                 ? mesh.lending()
                         .whyNotSend(
                                 pool, job.terms().task().user(), round.inputs().definition(job.id()))
+                        .or(() -> round.pool().forwarded().ruleAgainst(job, pool))
                 : Optional.of(
                         "A job stays at home if it is open, names its agents, or needs several nodes or a resource of the pool.");
     }
