@@ -87,7 +87,7 @@ class AgentFactsTest {
                 "yes heat=1", "It printed more than 64 KiB",
                 "echo warm", "'warm' is not an attribute",
                 "echo load=0", "'load' is a built-in fact",
-                "seq -f n%g=1 255", "at most 248 facts");
+                "seq -f n%g=1 255", "at most 244 facts");
         for (var failure : failures.entrySet()) {
             replace("probe.sh", failure.getKey());
             agent.awaitErr(failure.getValue());
