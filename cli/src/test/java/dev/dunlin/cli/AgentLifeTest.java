@@ -29,6 +29,7 @@ import java.time.ZonedDateTime;
 import java.time.format.DateTimeFormatter;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -184,6 +185,7 @@ class AgentLifeTest {
     }
 
     @Test
+    @Tag("long")
     void anAgentKeepsTheHoursOfItsOwnZoneAndEndsAtItsEndDate() {
         sandbox.server();
         ZonedDateTime there = ZonedDateTime.now(ZoneId.of("Asia/Kathmandu"));

@@ -20,6 +20,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -120,6 +121,7 @@ class ContractsTest {
     }
 
     @Test
+    @Tag("long")
     void aJobIsSplitByPriceAndItsLendersAreJudgedByTheirPromises() throws IOException {
         Site home = pools.inProcess("home").shareAll();
         Site cheap = lender(home, "cheap", "1", "1");

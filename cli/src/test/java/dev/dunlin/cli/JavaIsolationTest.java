@@ -20,6 +20,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -82,6 +83,7 @@ class JavaIsolationTest {
     }
 
     @Test
+    @Tag("long")
     void oneHugeAllocation() throws IOException {
         Job job = start(Options.builder().memoryBytes(SMALL_HEAP_BYTES), () -> new long[100_000_000].length);
         assertThat(onlyTheCulpritFails(job, Cause.MEMORY).message()).contains("out of memory");

@@ -21,6 +21,7 @@ class JavaProgramTest {
     final Sandbox sandbox = new Sandbox();
 
     @Test
+    @Tag("long")
     void exampleCountsPrimesOnAgentsThatNeverHadItsClasses() {
         sandbox.server();
         sandbox.agent("a", "--cpus", "1");

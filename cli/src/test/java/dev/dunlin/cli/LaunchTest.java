@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -28,6 +29,7 @@ class LaunchTest {
     }
 
     @Test
+    @Tag("long")
     void portableLauncherExplainsBadLaunchesToo() throws IOException {
         checkBadLaunches(Sandbox.PORTABLE);
     }
@@ -69,6 +71,7 @@ class LaunchTest {
     }
 
     @Test
+    @Tag("long")
     void fewDescriptorsSlowTheAgentDownAndFailNoTask() throws IOException {
         checkFewDescriptors("", 5000);
     }

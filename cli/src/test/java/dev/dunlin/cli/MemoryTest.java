@@ -9,6 +9,7 @@ import dev.dunlin.api.Options;
 import dev.dunlin.api.TaskState;
 import dev.dunlin.api.TaskStatus;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -25,6 +26,7 @@ class MemoryTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"-Ddunlin.cgroups=true", "-Ddunlin.cgroups=false", "-Ddunlin.launcher=portable"})
+    @Tag("long")
     void onlyTasksWhoseTreesPassTheLimitFail(String javaOption) {
         sandbox.server();
         sandbox.agent(Map.of("DUNLIN_JAVA_OPTS", javaOption), "a", "--cpus", "4", "--memory", "2G");

@@ -8,6 +8,7 @@ import dev.dunlin.client.Dunlin;
 import dev.dunlin.store.TestPostgres;
 import java.io.IOException;
 import java.nio.file.Files;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -34,6 +35,7 @@ class PoolActionsTest {
     }
 
     @Test
+    @Tag("long")
     void drainEndsAllServersOnceWhatRunsHasEnded() throws IOException {
         String database = TestPostgres.shared().newDatabase();
         Running active = sandbox.server("--db", database).awaitErr("now the active one");

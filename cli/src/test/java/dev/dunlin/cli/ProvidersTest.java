@@ -23,6 +23,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -61,6 +62,7 @@ class ProvidersTest {
     }
 
     @Test
+    @Tag("long")
     void aSweepOnAnEmptyPoolOutlivesItsServerAndLeavesNoMachineAndNoSecret() throws IOException {
         String database = TestPostgres.shared().newDatabase();
         Running first = server("first", database).awaitErr("now the active one");

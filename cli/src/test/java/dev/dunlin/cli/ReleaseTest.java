@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import java.util.zip.ZipFile;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -40,6 +41,7 @@ class ReleaseTest {
     }
 
     @Test
+    @Tag("long")
     void antBuildsOnOneAgentAndBundlesOnAnotherAndTheBundleComesBackIntact() throws IOException {
         sandbox.server();
         Stream.of(agent("build"), agent("test")).forEach(agent -> agent.awaitErr("Joined"));

@@ -126,6 +126,7 @@ class SchedulingSettingsTest {
     }
 
     @Test
+    @Tag("long")
     void celIsLoadedOnlyForAnExpressionAndInSilence() throws IOException {
         // The cache would load its classes all at once, used or not.
         Map<String, String> logged =

@@ -10,6 +10,7 @@ import dev.dunlin.api.TaskStatus;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -72,6 +73,7 @@ class StoppingTest {
     }
 
     @Test
+    @Tag("long")
     void portableLauncherGivesTheSameGrace() throws IOException {
         checkGrace(Sandbox.PORTABLE);
     }

@@ -12,6 +12,7 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -45,6 +46,7 @@ class UsersTest {
     }
 
     @Test
+    @Tag("long")
     void aUserLogsInBringsAnAgentAndLogsOut() throws IOException {
         Running server = sandbox.server();
         String address = sandbox.endpoint().address().toString();

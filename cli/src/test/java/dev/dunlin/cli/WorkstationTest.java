@@ -17,6 +17,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -85,6 +86,7 @@ class WorkstationTest {
     }
 
     @Test
+    @Tag("long")
     void inputOnAnXServerSuspendsATaskUntilItHasRested() throws IOException {
         require("/usr/bin/Xvfb", "/usr/bin/xdotool", "/usr/bin/xauth");
         String authority = sandbox.work().resolve("Xauthority").toString();
@@ -169,6 +171,7 @@ class WorkstationTest {
     }
 
     @Test
+    @Tag("long")
     void logindsHintIsFollowed() throws IOException {
         require("/usr/bin/dbus-daemon", "/usr/lib/python3/dist-packages/dbus", "/usr/lib/python3/dist-packages/gi");
         String address = "unix:path=" + sandbox.work().resolve("bus");
